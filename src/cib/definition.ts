@@ -1,0 +1,50 @@
+import type { Agent } from "./configuration.ts";
+
+/** One action of an agent, with defaults applied. */
+export interface OperationDefinition {
+  readonly action: string;
+  /** 0 for all but recurring monitors. */
+  readonly intervalMs: number;
+  readonly timeoutMs: number;
+  readonly startDelayMs: number;
+  /** Added to the resource's parameters, such as OCF_CHECK_LEVEL. */
+  readonly parameters: Readonly<Record<string, string>>;
+}
+
+/** All that a node needs to run a primitive, with inheritance and defaults applied. Plain data. */
+export interface Definition {
+  readonly id: string;
+  readonly agent: Agent;
+  readonly parameters: Readonly<Record<string, string>>;
+  readonly meta: Readonly<Record<string, string>>;
+  /** False under `is-managed=false` or any kind of maintenance. */
+  readonly managed: boolean;
+  readonly operations: Readonly<Record<"probe" | "start" | "stop" | "promote" | "demote", OperationDefinition>>;
+  /** The enabled recurring monitors, each for a running instance or a stopped one. Empty in maintenance. */
+  readonly monitors: readonly (OperationDefinition & { readonly role: "Started" | "Stopped" })[];
+}
+
+/** One run of a resource agent. */
+export interface AgentCall {
+  readonly resource: Pick<Definition, "id" | "agent" | "parameters" | "meta">;
+  readonly operation: OperationDefinition;
+  readonly grant?: Grant;
+}
+
+/** Comes with a start, so that storage agents can tell a rightful takeover from a stale one. */
+export interface Grant {
+  /** `TERM.NUMBER`; it grows with every start that the cluster orders. */
+  readonly generation: string;
+  /** The nodes that are down, or have cleanly stopped this resource. */
+  readonly releasedBy: readonly string[];
+}
+
+/** One run of a fence agent against a node. */
+export interface FenceCall {
+  readonly device: Pick<Definition, "id" | "agent" | "parameters">;
+  readonly target: string;
+  /** The device's own name for the target, from `pcmk_host_map`; else the target's name. */
+  readonly plug: string;
+  readonly action: "off" | "reboot";
+  readonly timeoutMs: number;
+}

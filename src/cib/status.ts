@@ -1,0 +1,73 @@
+// What the nodes have observed. With the configuration and the time, it is all that the scheduler knows.
+import type { Role } from "./configuration.ts";
+
+/** What can be put in a resource's lane. `cleanup` and `refresh` probe; `delete` makes the node forget the resource. */
+export type LaneAction = "probe" | "start" | "stop" | "promote" | "demote" | "cleanup" | "refresh" | "delete";
+
+/** How an agent's run ended. `missing` means that it could not be launched at all. */
+export type Ending = "exited" | "timeout" | "missing";
+
+export interface AgentResult {
+  readonly ending: Ending;
+  /** An OCF exit code: 1 after a timeout or a signal, 5 for a missing agent. */
+  readonly rc: number;
+  readonly exitReason?: string;
+}
+
+/** The latest failure of one operation, and how often that operation has failed since the last cleanup. */
+export interface Failure extends AgentResult {
+  /** A probe is a `monitor` with an interval of 0. */
+  readonly action: string;
+  readonly intervalMs: number;
+  /** INFINITY for a failed stop, and for a failed start under `start-failure-is-fatal`. */
+  readonly count: number;
+  /** Wall clock, in milliseconds since 1970. */
+  readonly at: number;
+}
+
+/** One instance of a primitive, as one node knows it. A node that has never been asked about it has no such record. */
+export interface InstanceStatus {
+  readonly resource: string;
+  /** The agent that the record is about, such as `ocf:heartbeat:Dummy`. The configuration may name another by now. */
+  readonly agent: string;
+  /** As of the last operation that ended. Whatever may be running counts as running, even after a failure. */
+  readonly role: Role | "Unknown";
+  /** What it was started or found with, or last failed with. Absent while it is stopped and has no failures. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** The failure that it has not recovered from. A stop that succeeds clears it. */
+  readonly failed?: Failure;
+  readonly failures: readonly Failure[];
+  /** Ordered, queued or in flight, oldest first. Recurring monitors are left out. */
+  readonly pending: readonly LaneAction[];
+}
+
+export interface NodeStatus {
+  readonly name: string;
+  /**
+   * - `online` takes orders.
+   * - `pending` is alive but takes no orders yet; its instances are as last known.
+   * - `lost` is silent or condemned; its instances may still run until it is fenced.
+   * - `offline` runs nothing.
+   */
+  readonly state: "online" | "pending" | "lost" | "offline";
+  /** It has asked to shut down. */
+  readonly leaving: boolean;
+  /** Whether anything could fence it. If not, a failure that calls for a fence blocks the resource instead. */
+  readonly fenceable: boolean;
+  /** Attributes that last until it reboots. */
+  readonly attributes: Readonly<Record<string, string>>;
+  readonly instances: readonly InstanceStatus[];
+}
+
+/** Two primitives, of which `then` needs `first`, and so stops before it. */
+export interface Dependency {
+  readonly first: string;
+  readonly then: string;
+}
+
+export interface ClusterStatus {
+  readonly quorum: boolean;
+  readonly nodes: readonly NodeStatus[];
+  /** Dependencies that left the configuration with a deleted resource, and still order its stop. */
+  readonly formerDependencies: readonly Dependency[];
+}

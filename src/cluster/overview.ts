@@ -1,0 +1,68 @@
+// The controller's account of the cluster: what `status` prints and what waits look at. It holds no parameters.
+import type { Role } from "../cib/configuration.ts";
+import type { Ending } from "../cib/status.ts";
+
+export interface Overview {
+  readonly quorum: boolean;
+  /** Null while there is none; the rest is then as last known. */
+  readonly controller: string | null;
+  /** Nothing is left to do, and every member that is up has confirmed the latest change. */
+  readonly settled: boolean;
+  /** The version of the configuration that this reflects. */
+  readonly version: number;
+  readonly warnings: readonly string[];
+  /** What the cluster is doing or waiting for, in words, such as "start db on node2". Empty when settled. */
+  readonly waitingFor: readonly string[];
+  /** Why the cluster cannot settle without the operator, and how to go on. */
+  readonly blocked?: string;
+  readonly nodes: readonly NodeOverview[];
+  readonly resources: readonly ResourceOverview[];
+}
+
+export interface NodeOverview {
+  readonly name: string;
+  readonly state: "online" | "standby" | "maintenance" | "pending" | "lost" | "offline";
+  /** How often it has been counted down, so that a wait cannot miss a fence that a quick reboot follows. */
+  readonly timesDown: number;
+  /** A verdict against it stands. */
+  readonly condemned: boolean;
+  /** Why the latest attempt to fence it failed. */
+  readonly fenceError?: string;
+}
+
+export interface ResourceOverview {
+  readonly id: string;
+  readonly agent: string;
+  readonly group?: string;
+  readonly managed: boolean;
+  /** It is no longer configured, but a node still knows it. */
+  readonly removed?: true;
+  /** Wherever it runs or may run, failed and lost instances included. */
+  readonly instances: readonly InstanceOverview[];
+  readonly failures: readonly FailureOverview[];
+  /** Why it is not running, or why it is stuck. */
+  readonly reason?: string;
+  /** What is planned or in flight for it, in words. While this is empty, nothing about it will change by itself. */
+  readonly waitingFor: readonly string[];
+}
+
+export interface InstanceOverview {
+  readonly node: string;
+  readonly role: Exclude<Role, "Stopped">;
+  /** It has failed and has not been stopped since. */
+  readonly failed?: true;
+  /** Its node is silent and not yet fenced. */
+  readonly lost?: true;
+}
+
+export interface FailureOverview {
+  readonly node: string;
+  readonly action: string;
+  readonly intervalMs: number;
+  readonly ending: Ending;
+  readonly rc: number;
+  readonly exitReason?: string;
+  readonly count: number;
+  /** ISO 8601. */
+  readonly at: string;
+}

@@ -1,0 +1,46 @@
+// What a client asks of the controller. A client repeats a request, unchanged, until it is answered.
+import type { Configuration } from "../cib/configuration.ts";
+import type { Revision } from "./revision.ts";
+
+export type Wish =
+  /** Replaces the configuration, if its version is still `base`. */
+  | { readonly type: "edit"; readonly base: number; readonly configuration: Configuration }
+  /** Changes nothing. Its answer marks the point from which an overview is known to be fresh. */
+  | { readonly type: "sync" }
+  /** Without `resources` or `node`, all of them. Answered once every node concerned has it in its lanes. */
+  | { readonly type: "cleanup" | "refresh"; readonly resources?: readonly string[]; readonly node?: string }
+  /** Answered once the verdict is committed. */
+  | { readonly type: "fence"; readonly node: string }
+  | { readonly type: "clearstate"; readonly node: string }
+  /** Without `resource`, all of them. */
+  | { readonly type: "explain"; readonly resource?: string };
+
+export interface Request {
+  readonly id: string;
+  /** Who asks, such as `alice@node1`. */
+  readonly who: string;
+  readonly wish: Wish;
+}
+
+export type Outcome =
+  /** Any overview at `seenFrom` or later reflects the request. `version` is the configuration's, as the request left it. */
+  | { readonly type: "done"; readonly version: number; readonly seenFrom: Revision }
+  | { readonly type: "explained"; readonly explanations: readonly Explanation[] }
+  /** Another edit came first, so this one never will: read the configuration again and redo it under a new id. */
+  | { readonly type: "conflict" }
+  | { readonly type: "refused"; readonly kind: "invalid" | "no-such-object" | "failed"; readonly reason: string };
+
+export interface Answer {
+  readonly id: string;
+  readonly outcome: Outcome;
+}
+
+export interface Explanation {
+  readonly resource: string;
+  /** One sentence, such as "db runs on node2". */
+  readonly summary: string;
+  /** The causes, a line each. */
+  readonly details: readonly string[];
+  /** Commands that would change it. */
+  readonly remedies: readonly string[];
+}

@@ -1,0 +1,19 @@
+import type { LaneAction } from "../cib/status.ts";
+
+export interface Action {
+  readonly id: number;
+  /** An action with neither `resource` nor `node` is a mere ordering point. */
+  readonly action: LaneAction | "fence" | "point";
+  readonly resource?: string;
+  readonly node?: string;
+  /** The actions that must end first. Whatever has none may run now. */
+  readonly after: readonly number[];
+  /** The node has it already, so it is only waited for. */
+  readonly inFlight?: true;
+}
+
+export interface Plan {
+  readonly actions: readonly Action[];
+  /** The wall-clock time at which the same input would give another plan, such as when a failure expires. */
+  readonly recheckAt?: number;
+}
