@@ -1,0 +1,107 @@
+// Bundles src/ into dist/. Does nothing when dist/ is up to date, and is safe to run while dist/ is in use.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+const ROOT = dirname(import.meta.dirname);
+const DIST = join(ROOT, "dist");
+
+const BUNDLES = {
+  "cli.cjs": "src/cli/main.ts",
+  "daemon.cjs": "src/daemon/main.ts",
+  "heartbeat.cjs": "src/daemon/heartbeat-thread.ts",
+};
+const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(
+  ["build.mjs", "launcher.cjs", "warm-up.mjs"].map((name) => `scripts/${name}`),
+);
+
+/** A bundle that imports another bundle's entry loads that bundle, rather than holding a copy of it. */
+const linkBundles = {
+  name: "link-bundles",
+  setup(build) {
+    build.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const name = Object.keys(BUNDLES).find((name) => join(ROOT, BUNDLES[name]) === resolve(resolveDir, path));
+      return name && kind !== "entry-point" ? { path: `./${name}`, external: true } : undefined;
+    });
+  },
+};
+
+// CommonJS starts faster than ESM, and only a script can use V8's code cache on Node 20.
+// Nothing is minified: it would gain little, and stack traces should name our functions.
+const ESBUILD_OPTIONS = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: {
+    "import.meta.url": "importMetaUrl",
+    "import.meta.dirname": "__dirname",
+    "import.meta.filename": "__filename",
+  },
+  banner: { js: '"use strict";\nconst importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+  plugins: [linkBundles],
+  logLevel: "warning",
+  write: false,
+};
+
+function hashOf(parts) {
+  return parts
+    .reduce((hash, part) => hash.update(part).update("\0"), createHash("sha256"))
+    .digest("hex")
+    .slice(0, 20);
+}
+
+function hashInputs() {
+  const sources = readdirSync(join(ROOT, "src"), { recursive: true }).map((path) => join("src", path));
+  const files = [...BUILD_INPUTS, ...sources.sort()].filter((path) => statSync(join(ROOT, path)).isFile());
+  return hashOf([process.version, ...files.flatMap((path) => [path, readFileSync(join(ROOT, path))])]);
+}
+
+/** Each output says itself what it was built from, so one that an interrupted or parallel build left is noticed. */
+function isUpToDate(stamp) {
+  const hasStamp = (file) => existsSync(file) && readFileSync(file, "latin1").startsWith(stamp);
+  const stamped = [...Object.keys(BUNDLES), "cli.cache"];
+  return existsSync(join(DIST, "systole.cjs")) && stamped.every((name) => hasStamp(join(DIST, name)));
+}
+
+/** `write` fills a temporary file, which then takes the output's place in one step. */
+function publish(name, write) {
+  const draft = join(DIST, `.${name}.${process.pid}`);
+  write(draft);
+  renameSync(draft, join(DIST, name));
+}
+
+async function bundle(name, stamp) {
+  const esbuild = await import("esbuild");
+  const { outputFiles } = await esbuild.build({ ...ESBUILD_OPTIONS, entryPoints: [BUNDLES[name]] });
+  const code = outputFiles[0].text;
+  publish(name, (file) => writeFileSync(file, `${stamp}, code ${hashOf([code])}\n${code}`, { mode: 0o644 }));
+}
+
+async function build() {
+  const stamp = `// inputs ${hashInputs()}`;
+  if (isUpToDate(stamp)) return;
+
+  mkdirSync(DIST, { recursive: true, mode: 0o755 });
+  const launcher = readFileSync(join(ROOT, "scripts/launcher.cjs"));
+  publish("systole.cjs", (file) => writeFileSync(file, launcher, { mode: 0o755 }));
+
+  const results = await Promise.allSettled(Object.keys(BUNDLES).map((name) => bundle(name, stamp)));
+  const failure = results.find(({ status }) => status === "rejected");
+  if (failure) throw failure.reason;
+
+  const warmUp = join(ROOT, "scripts/warm-up.mjs");
+  publish("cli.cache", (file) => execFileSync(process.execPath, [warmUp, file], { stdio: "pipe", timeout: 60_000 }));
+}
+
+try {
+  await build();
+} catch (error) {
+  if (error.code === "ERR_MODULE_NOT_FOUND") console.error("The build needs its packages. Run: npm ci --include=dev");
+  // esbuild has printed its own errors, with their lines.
+  else console.error(error.errors ? "The build failed." : `The build failed: ${error.message}`);
+  process.exitCode = 1;
+}

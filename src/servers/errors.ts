@@ -1,0 +1,8 @@
+/** A server cannot be set up, started or stopped. The message is for the operator, and holds no password. */
+export class ServerError extends Error {
+  override readonly name = "ServerError";
+}
+
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof Error && "code" in error && error.code === code;
+}

@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { hasCode, ServerError } from "./errors.ts";
+import { claimPort, LOOPBACK } from "./ports.ts";
+
+export const CONFIG_NAME = "redis.conf";
+
+export interface RedisSettings {
+  /** Holds the server's configuration, data and log. */
+  readonly home: string;
+  readonly port: number;
+  readonly password: string;
+}
+
+export function redisHome(dir: string): string {
+  return resolve(dir, "redis");
+}
+
+export function redisUrl({ port, password }: RedisSettings): string {
+  return `redis://:${encodeURIComponent(password)}@${LOOPBACK}:${port}`;
+}
+
+/** The port and password are drawn on first use. From then on the configuration file is their only record. */
+export async function loadSettings(dir: string): Promise<RedisSettings> {
+  const home = redisHome(dir);
+  const file = join(home, CONFIG_NAME);
+  if (!existsSync(file)) {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    createOnce(file, configText(await claimPort(home), randomBytes(24).toString("hex")));
+  }
+  const text = readFileSync(file, "utf8");
+  const port = Number(/^port\s+(\d+)\s*$/m.exec(text)?.[1]);
+  const password = /^requirepass\s+("?)(\S+?)\1\s*$/m.exec(text)?.[2];
+  if (!(port >= 1 && port <= 65_535) || password === undefined) {
+    throw new ServerError(`${file} needs a "port" line and a "requirepass" line. Restore them as they were.`);
+  }
+  return { home, port, password };
+}
+
+function configText(port: number, password: string): string {
+  return `# Written once by systole. Whoever knows this password can run programs as the daemon's user.
+bind ${LOOPBACK}
+port ${port}
+requirepass ${password}
+
+appendonly yes
+appendfsync everysec
+aof-load-truncated yes
+save ""
+
+# The command line is how systole recognises this server.
+set-proc-title no
+`;
+}
+
+/** The file appears whole or not at all, and of two processes that race, the first one wins. */
+function createOnce(file: string, text: string): void {
+  const draft = `${file}.${randomBytes(6).toString("hex")}`;
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, file);
+  } catch (error) {
+    if (!hasCode(error, "EEXIST")) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}

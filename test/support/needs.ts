@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const onPath = (program: string) =>
+  (process.env.PATH ?? "").split(delimiter).some((dir) => existsSync(join(dir, program)));
+
+const NEEDS = {
+  root: () => process.getuid?.() === 0,
+  ceph: () => ["ceph", "ceph-mon", "ceph-osd", "rbd"].every(onPath),
+  "resource-agents": () => existsSync(join(process.env.OCF_ROOT ?? "/usr/lib/ocf", "resource.d/heartbeat/Dummy")),
+};
+
+/**
+ * Skips the running test, or from a `before` hook its whole suite, unless this machine has what it needs.
+ * CI installs everything, so there a missing need is a failure.
+ */
+export function needs(context: Mocha.Context, ...wanted: (keyof typeof NEEDS)[]): void {
+  const missing = wanted.filter((need) => !NEEDS[need]()).join(" and ");
+  if (missing === "") return;
+  if (process.env.CI === "true") throw new Error(`This test needs ${missing}, and nothing may be skipped in CI.`);
+
+  // Titles are all that reaches the reporter from a parallel worker.
+  aboutToBeSkipped(context).title += ` (needs ${missing})`;
+  context.skip();
+}
+
+function aboutToBeSkipped(context: Mocha.Context): { title: string } {
+  const running = context.runnable();
+  if (running.type === "test") return running;
+  return running.title.startsWith('"before each"') ? context.currentTest : running.parent;
+}
