@@ -44,6 +44,8 @@ export interface ResourceOverview {
   readonly reason?: string;
   /** What is planned or in flight for it, in words. While this is empty, nothing about it will change by itself. */
   readonly waitingFor: readonly string[];
+  /** What it waits for cannot happen without the operator, so a wait should fail with this. */
+  readonly blocked?: string;
 }
 
 export interface InstanceOverview {

@@ -1,0 +1,62 @@
+// What can still be said about a cluster while no controller speaks for it.
+import type { InstanceStatus } from "../cib/status.ts";
+import { majorityOf } from "./ledger.ts";
+import type { Report } from "./messages.ts";
+import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "./overview.ts";
+
+/** Brings the last controller's overview up to date with the reports of the nodes that are alive. */
+export function withoutController(last: Overview, alive: ReadonlyMap<string, Report | undefined>): Overview {
+  const quorum = alive.size >= majorityOf(last.nodes.length);
+  const noQuorum = `there is no quorum: ${alive.size} of ${last.nodes.length} nodes answer, so nothing is started or fenced. Start the others.`;
+  const waitingFor = [quorum ? "a controller to be elected" : "quorum"];
+  const reported = new Map(
+    [...alive].flatMap(([node, report]) =>
+      report ? [[node, new Map(report.instances.map((instance) => [instance.resource, instance]))] as const] : [],
+    ),
+  );
+  const update = (resource: ResourceOverview): ResourceOverview => {
+    const instances = instancesOf(resource, reported);
+    return {
+      ...resource,
+      instances,
+      reason: quorum || instances.length > 0 ? resource.reason : "there is no quorum",
+      waitingFor,
+      blocked: quorum ? undefined : noQuorum,
+    };
+  };
+  return {
+    quorum,
+    controller: null,
+    settled: false,
+    version: last.version,
+    warnings: [quorum ? "There is no controller at the moment; this is as last known." : capitalised(noQuorum)],
+    waitingFor,
+    blocked: quorum ? undefined : noQuorum,
+    nodes: last.nodes.map((node) => ({ ...node, state: stateOf(node, alive.has(node.name)) })),
+    resources: last.resources.map(update),
+  };
+}
+
+function stateOf({ state }: NodeOverview, alive: boolean): NodeOverview["state"] {
+  if (alive) return state === "lost" || state === "offline" ? "pending" : state;
+  return state === "offline" ? state : "lost";
+}
+
+function instancesOf(
+  resource: ResourceOverview,
+  reported: ReadonlyMap<string, ReadonlyMap<string, InstanceStatus>>,
+): InstanceOverview[] {
+  const instances: InstanceOverview[] = resource.instances
+    .filter(({ node }) => !reported.has(node))
+    .map((instance) => ({ ...instance, lost: true }));
+  for (const [node, known] of reported) {
+    const instance = known.get(resource.id);
+    if (!instance || instance.role === "Stopped" || instance.role === "Unknown") continue;
+    instances.push({ node, role: instance.role, failed: instance.failed && true });
+  }
+  return instances;
+}
+
+function capitalised(sentence: string): string {
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}

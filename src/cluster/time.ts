@@ -1,0 +1,27 @@
+/** Time is an input. Every rule of the protocol reads `now`; `wall` only dates things and feeds date rules. */
+export interface Instant {
+  /** Monotonic, in milliseconds. */
+  readonly now: number;
+  /** Milliseconds since 1970. */
+  readonly wall: number;
+}
+
+export const HEARTBEAT_MS = 250;
+
+/** A member is heard if its count has moved this recently. */
+export const HEARD_MS = 750;
+
+/** How long an observer must have heard a majority before it blames anyone for silence. */
+export const GRACE_MS = 1000;
+
+/** How long the controller may be silent before the first member stands, and how long each next one waits. */
+export const TAKEOVER_MS = 1000;
+
+/** A candidate that has no majority by then gives up. */
+export const CANDIDACY_MS = 3000;
+
+/** Heartbeats cease when the main thread has been stuck for this long. */
+export const STUCK_MS = 10_000;
+
+/** A member that is heard, but has ignored the controller for this long, is lost all the same. */
+export const ANSWER_MS = 20_000;

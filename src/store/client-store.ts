@@ -1,0 +1,160 @@
+import type { HistoryEntry } from "../cluster/history.ts";
+import { withoutController } from "../cluster/leaderless.ts";
+import type { Edition } from "../cluster/ledger.ts";
+import type { Heartbeat } from "../cluster/messages.ts";
+import type { Overview } from "../cluster/overview.ts";
+import type { Outcome, Request } from "../cluster/requests.ts";
+import type { Revision } from "../cluster/revision.ts";
+import type { StoreAddress } from "./address.ts";
+import { Connection, StoreError } from "./connection.ts";
+import { decode, encode } from "./format.ts";
+import { Keys } from "./keys.ts";
+import { fetchNotices, parseRevision } from "./notices.ts";
+import { LOOK, SUBMIT } from "./scripts.ts";
+
+export { StoreError };
+
+const COMMAND_TIMEOUT_MS = 3000;
+const ALIVE_MS = 1500;
+const REPEAT_MS = 500;
+const REREAD_MS = 100;
+
+export interface Look {
+  /** The nodes whose heartbeats reach the store. With none, nobody is there to answer. */
+  readonly alive: readonly string[];
+  /** Absent until a controller has spoken, and for a moment after the store was wiped. */
+  readonly latest?: { readonly overview: Overview; readonly revision: Revision };
+}
+
+/** The store as a client uses it. Reads are tried once and throw `StoreError`; the connection comes back by itself. */
+export class ClientStore {
+  readonly #address: StoreAddress;
+  readonly #keys: Keys;
+  readonly #connection: Connection;
+  readonly #sleepers = new Set<() => void>();
+  #listener: Connection | undefined;
+  #pushes = 0;
+  #pushesWhenRead = 0;
+
+  constructor(address: StoreAddress) {
+    this.#address = address;
+    this.#keys = new Keys(address.cluster);
+    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
+  }
+
+  /** Without a live controller, the last overview is brought up to date from the nodes' own reports. */
+  async readOverview(): Promise<Look> {
+    const { notices, index, heartbeats, arrivals } = this.#keys;
+    const connection = await this.#beginRead();
+    const reply = await connection.run(LOOK, [notices, index, heartbeats, arrivals], [ALIVE_MS]);
+    const [body, revisionText, heartbeatTexts] = reply as [string, string, string[]];
+    const beating = heartbeatTexts.map((text) => decode(text, "a heartbeat") as Heartbeat);
+    const alive = beating.map(({ node }) => node);
+    if (body === "") return { alive };
+
+    const revision = parseRevision(revisionText);
+    const overview = decode(body, "the store's overview") as Overview;
+    if (beating.some(({ node, leads }) => node === overview.controller && leads === revision.era)) {
+      return { alive, latest: { overview, revision } };
+    }
+    const slots = alive.map((node) => `report/${node}` as const);
+    const reports = await fetchNotices(connection, this.#keys, slots);
+    const reportOf = new Map(alive.map((node, i) => [node, reports.find(({ slot }) => slot === slots[i])?.body]));
+    return { alive, latest: { overview: withoutController(overview, reportOf), revision } };
+  }
+
+  /** The latest committed configuration that the store has. An edit based on a stale one is answered `conflict`. */
+  async readConfiguration(): Promise<Edition | undefined> {
+    const [notice] = await fetchNotices(await this.#beginRead(), this.#keys, ["edition"] as const);
+    return notice?.body;
+  }
+
+  async readVersion(version: number): Promise<Edition | undefined> {
+    const connection = await this.#beginRead();
+    const text = await connection.use((redis) => redis.hget(this.#keys.editions, String(version)));
+    return text === null ? undefined : (decode(text, `version ${version}`) as Edition);
+  }
+
+  /** The kept versions, oldest first. */
+  async readVersions(): Promise<Edition[]> {
+    const connection = await this.#beginRead();
+    const texts = await connection.use((redis) => redis.hvals(this.#keys.editions));
+    return texts.map((text) => decode(text, "a kept version") as Edition).sort((a, b) => a.version - b.version);
+  }
+
+  /** Oldest first. */
+  async readHistory(): Promise<HistoryEntry[]> {
+    const connection = await this.#beginRead();
+    const entries = await connection.use((redis) => redis.xrange(this.#keys.history, "-", "+"));
+    // An append that timed out is repeated, so an entry may be there twice.
+    const texts = new Set(entries.flatMap(([, fields]) => fields.slice(1)));
+    const history = [...texts].map((text) => decode(text, "the history") as HistoryEntry);
+    return history.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  }
+
+  /**
+   * Repeats the request until it is answered, through cut connections and changes of controller.
+   * Gives `undefined` once `timeoutMs` has passed; the request may then have been carried out or not.
+   */
+  async ask(request: Request, timeoutMs: number): Promise<Outcome | undefined> {
+    const { requests, pushes } = this.#keys;
+    const text = encode(request);
+    const deadline = performance.now() + timeoutMs;
+    let repeatAt = 0;
+    this.#listen();
+    do {
+      try {
+        const connection = await this.#beginRead();
+        if (performance.now() >= repeatAt) {
+          await connection.run(SUBMIT, [requests], [pushes, request.id, text]);
+          repeatAt = performance.now() + REPEAT_MS;
+        }
+        const answer = await connection.use((redis) => redis.get(this.#keys.answer(request.id)));
+        if (answer !== null) return decode(answer, "an answer") as Outcome;
+      } catch (error) {
+        if (!(error instanceof StoreError)) throw error;
+      }
+      await this.changed(Math.min(REREAD_MS, deadline - performance.now()));
+    } while (performance.now() < deadline);
+    return undefined;
+  }
+
+  /** Resolves when something may have changed since the last read began, and at the latest after `timeoutMs`. */
+  async changed(timeoutMs: number): Promise<void> {
+    this.#listen();
+    if (this.#pushes !== this.#pushesWhenRead) return;
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#sleepers.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, Math.max(0, timeoutMs));
+      this.#sleepers.add(wake);
+    });
+  }
+
+  close(): void {
+    this.#connection.close();
+    this.#listener?.close();
+  }
+
+  async #beginRead(): Promise<Connection> {
+    this.#pushesWhenRead = this.#pushes;
+    await this.#connection.attempted();
+    return this.#connection;
+  }
+
+  #listen(): void {
+    if (this.#listener) return;
+    const wakeAll = (): void => {
+      this.#pushes++;
+      for (const wake of this.#sleepers) wake();
+    };
+    this.#listener = new Connection(this.#address, COMMAND_TIMEOUT_MS);
+    this.#listener.listen(this.#keys.pushes, (push) => {
+      if (/^(answer|overview |edition )/.test(push)) wakeAll();
+    });
+    this.#listener.onReady(wakeAll);
+  }
+}

@@ -1,0 +1,88 @@
+import type { HistoryEntry } from "../cluster/history.ts";
+import type { Edition } from "../cluster/ledger.ts";
+import type { Notice, Slot } from "../cluster/messages.ts";
+import type { Answer } from "../cluster/requests.ts";
+import type { Revision } from "../cluster/revision.ts";
+import type { StoreAddress } from "./address.ts";
+import { Connection } from "./connection.ts";
+import { encode } from "./format.ts";
+import { Keys } from "./keys.ts";
+import { fetchNotices, parseRevision } from "./notices.ts";
+import { ANSWER, COLLECT, POST } from "./scripts.ts";
+
+const COMMAND_TIMEOUT_MS = 3000;
+const REQUEST_LIFE_MS = 2000;
+const HISTORY_LENGTH = 10_000;
+
+export type Push =
+  { readonly type: "posted"; readonly slot: Slot; readonly revision: Revision } | { readonly type: "requested" };
+
+/** The store as a node's main thread uses it. Each call is tried once, and throws `StoreError`. */
+export class NodeStore {
+  readonly #keys: Keys;
+  readonly #connection: Connection;
+  readonly #listener: Connection;
+
+  constructor(address: StoreAddress, onPush: (push: Push) => void) {
+    this.#keys = new Keys(address.cluster);
+    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
+    this.#listener = new Connection(address, COMMAND_TIMEOUT_MS);
+    this.#listener.listen(this.#keys.pushes, (push) => {
+      const [slot, revision] = push.split(" ");
+      if (revision) onPush({ type: "posted", slot: slot as Slot, revision: parseRevision(revision) });
+      else if (push === "requests") onPush({ type: "requested" });
+    });
+  }
+
+  /** Resolves when the first attempt to connect has ended, one way or the other. */
+  async opened(): Promise<void> {
+    await this.#connection.attempted();
+  }
+
+  async post({ slot, revision, body }: Notice): Promise<void> {
+    const { notices, index, editions, pushes } = this.#keys;
+    const version = slot === "edition" ? [(body as Edition).version] : [];
+    const args = [pushes, slot, revision.era, revision.serial, encode(body), ...version];
+    await this.#connection.run(POST, [notices, index, editions], args);
+  }
+
+  async fetch(slots: readonly Slot[]): Promise<Notice[]> {
+    return fetchNotices(this.#connection, this.#keys, slots);
+  }
+
+  /** The requests as their clients encoded them. */
+  async collectRequests(): Promise<string[]> {
+    return (await this.#connection.run(COLLECT, [this.#keys.requests], [REQUEST_LIFE_MS])) as string[];
+  }
+
+  async answer({ id, outcome }: Answer): Promise<void> {
+    await this.#connection.run(ANSWER, [this.#keys.answer(id)], [this.#keys.pushes, encode(outcome)]);
+  }
+
+  async appendHistory(entries: readonly HistoryEntry[]): Promise<void> {
+    const { history } = this.#keys;
+    await this.#connection.use((redis) =>
+      Promise.all(entries.map((entry) => redis.xadd(history, "MAXLEN", "~", HISTORY_LENGTH, "*", "e", encode(entry)))),
+    );
+  }
+
+  /** Drops all but the newest `limit` versions of the configuration, and says how many went. */
+  async pruneEditions(limit: number): Promise<number> {
+    const { editions } = this.#keys;
+    return this.#connection.use(async (redis) => {
+      const versions = await redis.hkeys(editions);
+      const old = versions.sort((a, b) => Number(b) - Number(a)).slice(Math.max(1, limit));
+      return old.length === 0 ? 0 : redis.hdel(editions, ...old);
+    });
+  }
+
+  /** Tells clients at once that this node is gone, after all that it has sent. */
+  async signOff(node: string): Promise<void> {
+    await this.#connection.use((redis) => redis.hdel(this.#keys.arrivals, node));
+  }
+
+  close(): void {
+    this.#connection.close();
+    this.#listener.close();
+  }
+}

@@ -1,0 +1,27 @@
+import type { Notice, Slot } from "../cluster/messages.ts";
+import type { Revision } from "../cluster/revision.ts";
+import type { Connection } from "./connection.ts";
+import { decode } from "./format.ts";
+import type { Keys } from "./keys.ts";
+import { FETCH } from "./scripts.ts";
+
+export function parseRevision(text: string): Revision {
+  const [era, serial] = text.split(":");
+  return { era: Number(era), serial: Number(serial) };
+}
+
+/** Empty slots are left out. */
+export async function fetchNotices<S extends Slot>(
+  connection: Connection,
+  keys: Keys,
+  slots: readonly S[],
+): Promise<Notice<S>[]> {
+  if (slots.length === 0) return [];
+  const reply = await connection.run(FETCH, [keys.notices, keys.index], slots);
+  const [bodies, revisions] = reply as [(string | null)[], (string | null)[]];
+  return slots.flatMap((slot, i) => {
+    const [body, revision] = [bodies[i], revisions[i]];
+    if (!body || !revision) return [];
+    return [{ slot, revision: parseRevision(revision), body: decode(body, `the store's ${slot}`) } as Notice<S>];
+  });
+}
