@@ -1,0 +1,45 @@
+// Lists of name=value sets: which value is in effect, and how to change it.
+import type { AttributeSet } from "./configuration.ts";
+
+/** The set that Pacemaker's tools keep cluster properties in. It outranks every other, whatever their scores. */
+export const MAIN_PROPERTY_SET = "cib-bootstrap-options";
+
+function rank(set: AttributeSet): number {
+  return set.id === MAIN_PROPERTY_SET ? Number.MAX_SAFE_INTEGER : (set.score ?? 0);
+}
+
+/**
+ * The values in effect. Where sets disagree the highest score wins, then the first set.
+ * Each further list is inherited: it only supplies what the lists before it left out.
+ */
+export function valuesOf(...lists: (readonly AttributeSet[])[]): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const sets of lists) {
+    for (const set of sets.length > 1 ? sets.toSorted((left, right) => rank(right) - rank(left)) : sets) {
+      for (const [name, value] of Object.entries(set.values)) {
+        if (!values.has(name)) values.set(name, value);
+      }
+    }
+  }
+  return values;
+}
+
+/** Takes names out of every set. A set that this empties goes. */
+export function withoutValues(sets: readonly AttributeSet[], names: ReadonlySet<string>): AttributeSet[] {
+  return sets.flatMap((set) => {
+    const entries = Object.entries(set.values);
+    const kept = entries.filter(([name]) => !names.has(name));
+    if (kept.length === entries.length) return [set];
+    return kept.length === 0 ? [] : [{ ...set, values: Object.fromEntries(kept) }];
+  });
+}
+
+/** Puts a value in effect: in every set that has the name, or else in the first. Undefined removes it. */
+export function withValue(sets: readonly AttributeSet[], name: string, value: string | undefined): AttributeSet[] {
+  if (value === undefined) return withoutValues(sets, new Set([name]));
+  const hasName = (set: AttributeSet): boolean => Object.hasOwn(set.values, name);
+  const assign = (set: AttributeSet): AttributeSet => ({ ...set, values: { ...set.values, [name]: value } });
+  if (sets.some(hasName)) return sets.map((set) => (hasName(set) ? assign(set) : set));
+  const [first = { values: {} }, ...others] = sets;
+  return [assign(first), ...others];
+}

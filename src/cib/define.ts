@@ -1,0 +1,57 @@
+// Turns the configuration into what one node needs to run each primitive.
+import type { Configuration } from "./configuration.ts";
+import type { Definition, OperationDefinition } from "./definition.ts";
+import { defaultOperation, findOperation, type OperationSettings, operationsOf } from "./operations.ts";
+import { type NestedPrimitive, primitivesOf } from "./resources.ts";
+import { metaOf, nodeSettings, parametersOf, resourceSettings } from "./settings.ts";
+
+export function definitionsFor(configuration: Configuration, nodeName: string): Map<string, Definition> {
+  const { maintenance } = nodeSettings(configuration, nodeName);
+  return new Map(
+    primitivesOf(configuration).map((nested) => [nested.primitive.id, define(configuration, nested, maintenance)]),
+  );
+}
+
+function define(
+  configuration: Configuration,
+  { primitive, parents }: NestedPrimitive,
+  nodeInMaintenance: boolean,
+): Definition {
+  const { managed, maintenance } = resourceSettings(configuration, primitive, parents);
+  const operations = operationsOf(configuration, primitive);
+  const monitors = operations.filter(
+    ({ action, intervalMs, enabled }) => action === "monitor" && intervalMs > 0 && enabled,
+  );
+  const once = (action: string): OperationDefinition =>
+    toDefinition(findOperation(operations, action, 0) ?? defaultOperation(configuration, action));
+  return {
+    id: primitive.id,
+    agent: primitive.agent,
+    parameters: parametersOf(primitive, parents),
+    meta: Object.fromEntries(metaOf(configuration, primitive, parents)),
+    managed: managed && !nodeInMaintenance,
+    operations: {
+      probe: toDefinition(findOperation(operations, "monitor", 0) ?? probeFrom(configuration, monitors)),
+      start: once("start"),
+      stop: once("stop"),
+      promote: once("promote"),
+      demote: once("demote"),
+    },
+    monitors:
+      maintenance || nodeInMaintenance
+        ? []
+        : monitors.map((monitor) => ({ ...toDefinition(monitor), role: monitor.role })),
+  };
+}
+
+/** A probe without an `op` line of its own borrows the timeout of the most frequent monitor, and nothing else. */
+function probeFrom(configuration: Configuration, monitors: readonly OperationSettings[]): OperationSettings {
+  const probe = defaultOperation(configuration, "monitor");
+  const [mostFrequent = probe] = monitors.toSorted((left, right) => left.intervalMs - right.intervalMs);
+  return { ...probe, timeoutMs: mostFrequent.timeoutMs };
+}
+
+function toDefinition(settings: OperationSettings): OperationDefinition {
+  const { action, intervalMs, timeoutMs, startDelayMs, parameters } = settings;
+  return { action, intervalMs, timeoutMs, startDelayMs, parameters };
+}

@@ -1,0 +1,99 @@
+// What changed between two configurations, in a few words each. The lines go to the history and to logs.
+import { valuesOf } from "./attributes.ts";
+import type { AttributeSet, Configuration, Constraint, Resource } from "./configuration.ts";
+import { quote } from "./problem.ts";
+import { agentName, resourcesOf } from "./resources.ts";
+import { HIDDEN, isSecretName } from "./secrets.ts";
+
+/** Empty exactly when nothing changed. Never shows the value of a parameter. */
+export function describeChanges(before: Configuration, after: Configuration): string[] {
+  const allResources = (configuration: Configuration): Resource[] =>
+    resourcesOf(configuration).map(({ resource }) => resource);
+  const changes = [
+    ...describeValues("property ", before.properties, after.properties),
+    ...describeValues("rsc_defaults ", before.resourceDefaults, after.resourceDefaults),
+    ...describeValues("op_defaults ", before.operationDefaults, after.operationDefaults),
+    ...describeNodes(before, after),
+    ...describeObjects(allResources(before), allResources(after), describeResource),
+    ...describeObjects(before.constraints, after.constraints, ({ kind, id }) => [`changed ${kind} ${id}`]),
+  ];
+  return changes.length > 0 || isSame(before, after) ? changes : ["rearranged the configuration"];
+}
+
+function describeObjects<Item extends Resource | Constraint>(
+  before: readonly Item[],
+  after: readonly Item[],
+  describe: (before: Item, after: Item) => string[],
+): string[] {
+  const label = ({ kind, id }: Item): string => `${kind} ${id}`;
+  const earlier = new Map(before.map((item) => [label(item), item]));
+  const present = new Set(after.map(label));
+  return [
+    ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed ${name}`),
+    ...after.flatMap((item) => {
+      const old = earlier.get(label(item));
+      if (!old) return [`added ${label(item)}`];
+      return isSame(old, item) ? [] : describe(old, item);
+    }),
+  ];
+}
+
+function describeResource(before: Resource, after: Resource): string[] {
+  const changes = [
+    ...changedValues(before.parameters, after.parameters).map(
+      ([name, value]) => `${value === undefined ? "removed" : "set"} parameter ${name}`,
+    ),
+    ...describeValues("", before.meta, after.meta),
+  ];
+  if (before.description !== after.description) changes.push("changed description");
+  if (before.kind === "primitive" && after.kind === "primitive") {
+    if (!isSame(before.agent, after.agent)) changes.push(`agent is now ${agentName(after.agent)}`);
+    if (!isSame(before.operations, after.operations)) changes.push("changed operations");
+  }
+  if (before.kind === "group" && after.kind === "group") {
+    const [was, is] = [before, after].map(({ members }) => members.map(({ id }) => id).join(" "));
+    if (was !== is) changes.push(`members are now ${is ?? ""}`);
+  }
+  return changes.map((change) => `${after.id}: ${change}`);
+}
+
+function describeNodes(before: Configuration, after: Configuration): string[] {
+  const earlier = new Map(before.nodes.map(({ name, attributes }) => [name, attributes]));
+  const present = new Set(after.nodes.map(({ name }) => name));
+  return [
+    ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed node ${name}`),
+    ...after.nodes.flatMap(({ name, attributes }) => {
+      const changes = describeValues(`node ${name}: `, earlier.get(name) ?? [], attributes);
+      return changes.length === 0 && !earlier.has(name) ? [`added node ${name}`] : changes;
+    }),
+  ];
+}
+
+function describeValues(prefix: string, before: readonly AttributeSet[], after: readonly AttributeSet[]): string[] {
+  return changedValues(before, after).map(([name, value]) => {
+    if (value === undefined) return `${prefix}${name} unset`;
+    if (isSecretName(name)) return `${prefix}${name}=${HIDDEN}`;
+    return `${prefix}${name}=${/^[\w.:/+-]{1,80}$/.test(value) ? value : quote(value)}`;
+  });
+}
+
+/** Each name whose value in effect differs, with its new value. */
+function changedValues(
+  before: readonly AttributeSet[],
+  after: readonly AttributeSet[],
+): [name: string, value: string | undefined][] {
+  const [old, current] = [valuesOf(before), valuesOf(after)];
+  return [...new Set([...old.keys(), ...current.keys()])]
+    .filter((name) => old.get(name) !== current.get(name))
+    .map((name) => [name, current.get(name)]);
+}
+
+/** Equal as JSON, whatever the order of keys. */
+function isSame(left: unknown, right: unknown): boolean {
+  return left === right || JSON.stringify(left, sortKeys) === JSON.stringify(right, sortKeys);
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1)));
+}

@@ -1,0 +1,185 @@
+// Every option that systole knows by name. Reading, validating and merging all go by these tables.
+import { boolean, choice, count, duration, role, score, type ValueType } from "./value-types.ts";
+import { DAY_MS, INFINITY, SECOND_MS } from "./values.ts";
+
+export interface Option<Value = unknown> {
+  /** Its spellings. If several are set, the first counts. */
+  readonly names: readonly string[];
+  readonly type: ValueType<Value>;
+  readonly fallback: Value;
+}
+
+export interface OptionTable {
+  /** What messages call one of its options. */
+  readonly noun: string;
+  readonly honoured: Readonly<Record<string, Option>>;
+  /** Pacemaker acts on these and systole does not. They are stored, with a warning. */
+  readonly ignored: readonly string[];
+  /** Notes and bookkeeping that ask for nothing. They are stored in silence. */
+  readonly inert: readonly string[];
+}
+
+function option<Value>(names: string | string[], type: ValueType<Value>, fallback: NoInfer<Value>): Option<Value> {
+  return { names: [names].flat(), type, fallback };
+}
+
+function words(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
+/** Node's timers overflow after 24.8 days. */
+const LONGEST_TIMER_MS = 24 * DAY_MS;
+const timeout = duration(1, LONGEST_TIMER_MS);
+const delay = duration(0, LONGEST_TIMER_MS);
+
+export const CLUSTER_PROPERTIES = {
+  noun: "cluster property",
+  honoured: {
+    fencingEnabled: option(["fencing-enabled", "stonith-enabled"], boolean, true),
+    fenceAction: option(["fencing-action", "stonith-action"], choice(["reboot", "off"], ["poweroff"]), "reboot"),
+    fenceTimeoutMs: option(["fencing-timeout", "stonith-timeout"], timeout, 60 * SECOND_MS),
+    noQuorumPolicy: option(
+      "no-quorum-policy",
+      choice(["stop", "freeze", "ignore"], ["suicide", "fence", "demote"]),
+      "stop",
+    ),
+    nodeTimeoutMs: option("node-timeout", duration(100, DAY_MS), 3 * SECOND_MS),
+    quorumTimeoutMs: option("quorum-timeout", duration(100, DAY_MS), 15 * SECOND_MS),
+    maintenance: option("maintenance-mode", boolean, false),
+    startFailureIsFatal: option("start-failure-is-fatal", boolean, true),
+    symmetric: option("symmetric-cluster", boolean, true),
+    stopAll: option("stop-all-resources", boolean, false),
+    stopRemoved: option(["stop-removed-resources", "stop-orphan-resources"], boolean, true),
+    historyLimit: option("configuration-history-limit", count(1), 100),
+  },
+  ignored: words(`
+    batch-limit cluster-delay cluster-ipc-limit concurrent-fencing dc-deadtime election-timeout enable-acl
+    enable-startup-probes fence-reaction fence-remote-without-quorum fencing-max-attempts fencing-reaction
+    fencing-watchdog-timeout join-finalization-timeout join-integration-timeout load-threshold migration-limit
+    node-action-limit node-health-base node-health-green node-health-red node-health-strategy node-health-yellow
+    node-pending-timeout pe-error-series-max pe-input-series-max pe-warn-series-max placement-strategy
+    priority-fencing-delay remove-after-stop shutdown-escalation shutdown-lock shutdown-lock-limit startup-fencing
+    stonith-max-attempts stonith-watchdog-timeout stop-orphan-actions stop-removed-actions transition-delay
+    default-action-timeout default-resource-stickiness is-managed-default`),
+  inert: words(`
+    cluster-infrastructure cluster-name cluster-recheck-interval dc-version expected-quorum-votes have-watchdog
+    last-lrm-refresh`),
+} satisfies OptionTable;
+
+export const RESOURCE_META = {
+  noun: "meta attribute",
+  honoured: {
+    targetRole: option("target-role", role, "Started"),
+    managed: option("is-managed", boolean, true),
+    maintenance: option("maintenance", boolean, false),
+    stickiness: option("resource-stickiness", score, 0),
+    priority: option("priority", score, 0),
+    migrationThreshold: option("migration-threshold", count(0), INFINITY),
+    failureTimeoutMs: option("failure-timeout", duration(0, 3650 * DAY_MS), 0),
+    multipleActive: option(
+      "multiple-active",
+      choice(["stop_start", "stop_only", "stop_unexpected", "block"]),
+      "stop_start",
+    ),
+  },
+  ignored: words(`
+    allow-migrate allow-unhealthy-nodes clone-max clone-min clone-node-max collocated container
+    container-attribute-target critical globally-unique interleave master-max master-node-max notify ordered
+    promotable promoted-max promoted-node-max provides remote-addr remote-allow-migrate remote-connect-timeout
+    remote-node remote-port requires restart-type`),
+  inert: ["description"],
+} satisfies OptionTable;
+
+const onFail = choice(["restart", "ignore", "block", "stop", "standby", "fence"], ["demote", "restart-container"]);
+
+export const OPERATION_DEFAULTS = {
+  noun: "operation default",
+  honoured: {
+    timeoutMs: option("timeout", timeout, 20 * SECOND_MS),
+    startDelayMs: option("start-delay", delay, 0),
+    onFail: option<ReturnType<typeof onFail.read>>("on-fail", onFail, undefined),
+  },
+  ignored: words("enabled interval interval-origin requires role"),
+  inert: words("description record-pending"),
+} satisfies OptionTable;
+
+export const OPERATION_OPTIONS = {
+  noun: "operation option",
+  honoured: {
+    ...OPERATION_DEFAULTS.honoured,
+    intervalMs: option("interval", delay, 0),
+    enabled: option("enabled", boolean, true),
+    role: option("role", role, "Started"),
+    checkLevel: option<number | undefined>(["OCF_CHECK_LEVEL", "depth"], count(0), undefined),
+  },
+  ignored: words("interval-origin requires"),
+  inert: OPERATION_DEFAULTS.inert,
+} satisfies OptionTable;
+
+export const NODE_ATTRIBUTES = {
+  noun: "node attribute",
+  honoured: {
+    standby: option("standby", boolean, false),
+    maintenance: option("maintenance", boolean, false),
+  },
+  ignored: ["terminate"],
+  inert: [],
+} satisfies OptionTable;
+
+/** Parameters of a fence device that are meant for the cluster rather than for the agent. */
+export const FENCE_PARAMETERS = {
+  noun: "fencing parameter",
+  honoured: {
+    hostList: option<string>("pcmk_host_list", { expected: "node names", read: (text) => text }, ""),
+    hostMap: option<ReadonlyMap<string, string>>(
+      "pcmk_host_map",
+      { expected: "pairs of node and plug, such as node1:1;node2:2", read: parseHostMap },
+      new Map(),
+    ),
+    rebootAction: option("pcmk_reboot_action", choice(["reboot", "off"]), "reboot"),
+    rebootTimeoutMs: option<number | undefined>("pcmk_reboot_timeout", timeout, undefined),
+    offTimeoutMs: option<number | undefined>("pcmk_off_timeout", timeout, undefined),
+  },
+  ignored: words(`
+    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_host_check pcmk_list_action pcmk_list_retries
+    pcmk_list_timeout pcmk_monitor_action pcmk_monitor_retries pcmk_monitor_timeout pcmk_off_action pcmk_off_retries
+    pcmk_on_action pcmk_on_retries pcmk_on_timeout pcmk_reboot_retries pcmk_status_action pcmk_status_retries
+    pcmk_status_timeout`),
+  inert: ["pcmk_host_argument"],
+} satisfies OptionTable;
+
+function parseHostMap(text: string): Map<string, string> | undefined {
+  const plugs = new Map<string, string>();
+  // A backslash keeps a blank or a semicolon within a plug's name.
+  for (const [pair] of text.matchAll(/(?:\\.|[^\s;\\])+/g)) {
+    const [, node, plug] = /^([^:=]+)[:=](.+)$/.exec(pair) ?? [];
+    if (node === undefined || plug === undefined) return undefined;
+    plugs.set(node, plug.replace(/\\(.)/g, "$1"));
+  }
+  return plugs;
+}
+
+export type OptionValues<Table extends OptionTable> = {
+  readonly [Key in keyof Table["honoured"]]: Table["honoured"][Key]["fallback"];
+};
+
+/** The meaning of every honoured option. One that is absent, or does not read, takes its default. */
+export function readOptions<Table extends OptionTable>(
+  table: Table,
+  values: ReadonlyMap<string, string>,
+): OptionValues<Table> {
+  const meanings: Record<string, unknown> = {};
+  for (const [key, { names, type, fallback }] of Object.entries(table.honoured)) {
+    const text = names.map((name) => values.get(name)).find((value) => value !== undefined);
+    meanings[key] = text === undefined ? fallback : (type.read(text) ?? fallback);
+  }
+  return meanings as OptionValues<Table>;
+}
+
+export function findOption(table: OptionTable, name: string): Option | undefined {
+  return Object.values(table.honoured).find(({ names }) => names.includes(name));
+}
+
+export function knownNames(table: OptionTable): string[] {
+  return [...Object.values(table.honoured).flatMap(({ names }) => names), ...table.ignored, ...table.inert];
+}
