@@ -1,0 +1,88 @@
+// Reads the XML that an agent prints for `meta-data`.
+import { SaxesParser } from "saxes";
+import type { ActionMetadata, AgentMetadata, ParameterMetadata } from "../cib/metadata.ts";
+
+interface Element {
+  readonly name: string;
+  readonly attributes: Readonly<Record<string, string | undefined>>;
+  readonly children: Element[];
+  text: string;
+}
+
+/** Undefined for anything but a whole `resource-agent` document. */
+export function parseMetadata(xml: string): AgentMetadata | undefined {
+  const root = parseTree(xml);
+  if (root?.name !== "resource-agent") return undefined;
+  return {
+    name: root.attributes.name ?? "",
+    summary: prose(root, "shortdesc") || (root.attributes.shortdesc ?? ""),
+    description: prose(root, "longdesc"),
+    parameters: listed(root, "parameters", "parameter").map(readParameter),
+    actions: listed(root, "actions", "action").map(readAction),
+  };
+}
+
+function readParameter(element: Element): ParameterMetadata {
+  const { name = "", required, deprecated, obsoletes } = element.attributes;
+  const content = childrenOf(element, "content")[0]?.attributes;
+  return {
+    name,
+    summary: prose(element, "shortdesc"),
+    description: prose(element, "longdesc"),
+    type: content?.type ?? "string",
+    required: isSet(required),
+    // Fence agents say so in an attribute, OCF 1.1 in an element.
+    deprecated: isSet(deprecated) || childrenOf(element, "deprecated").length > 0,
+    ...filled({ default: content?.default, obsoletes }),
+  };
+}
+
+function readAction({ attributes: { name = "", timeout, interval, role, depth } }: Element): ActionMetadata {
+  return { name, ...filled({ timeout, interval, role, depth }) };
+}
+
+function isSet(flag: string | undefined): boolean {
+  return flag === "1" || flag === "true";
+}
+
+function filled<T extends Record<string, string | undefined>>(fields: T): Partial<T> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => Boolean(value))) as Partial<T>;
+}
+
+function childrenOf(element: Element, name: string): Element[] {
+  return element.children.filter((child) => child.name === name);
+}
+
+function listed(root: Element, list: string, item: string): Element[] {
+  return childrenOf(root, list).flatMap((element) => childrenOf(element, item));
+}
+
+/** The English text if there is one, else the first. */
+function prose(element: Element, name: string): string {
+  const versions = childrenOf(element, name);
+  return (versions.find((version) => version.attributes.lang === "en") ?? versions[0])?.text.trim() ?? "";
+}
+
+function parseTree(xml: string): Element | undefined {
+  const document: Element = { name: "", attributes: {}, children: [], text: "" };
+  const open = [document];
+  const addText = (text: string): void => {
+    (open.at(-1) ?? document).text += text;
+  };
+  const parser = new SaxesParser();
+  parser.on("opentag", ({ name, attributes }) => {
+    const element: Element = { name, attributes, children: [], text: "" };
+    open.at(-1)?.children.push(element);
+    open.push(element);
+  });
+  parser.on("closetag", () => open.pop());
+  parser.on("text", addText);
+  parser.on("cdata", addText);
+  try {
+    // A here-document often begins with a blank line, which XML allows nowhere before its declaration.
+    parser.write(xml.trimStart()).close();
+  } catch {
+    return undefined;
+  }
+  return document.children[0];
+}

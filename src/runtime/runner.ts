@@ -1,0 +1,165 @@
+// Runs the agents of one node.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { AgentCall, FenceCall } from "../cib/definition.ts";
+import type { AgentResult } from "../cib/status.ts";
+import { baseVariables, callVariables, type Variables } from "./environment.ts";
+import { type Command, execute, type Execution } from "./execute.ts";
+import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
+import { Notes } from "./notes.ts";
+import { OutputPipes } from "./output-pipes.ts";
+import { monotonicMs, type ProcessIdentity } from "./processes.ts";
+import { missing, OCF, presentable, printable, resultOf } from "./result.ts";
+import { type Environment, explainAbsence, locate } from "./search-path.ts";
+
+export interface RunnerOptions {
+  readonly node: string;
+  /** The cluster's id. */
+  readonly cluster: string;
+  /** For what agents must remember across a reboot. */
+  readonly stateDir: string;
+  /** This and the next two must be empty after a boot. */
+  readonly runDir: string;
+  readonly rscTmp: string;
+  readonly varRun: string;
+  /** Gets what an agent wrote to standard error, capped and without secrets, once it has ended. */
+  readonly onOutput?: (resource: string, action: string, text: string) => void;
+  /** In place of the process's own environment. */
+  readonly env?: Environment;
+}
+
+/** Whose run it is, and which secrets it may spill. */
+type Subject = FenceCall["device"] & { readonly action: string };
+
+const SUCCESS: AgentResult = { ending: "exited", rc: OCF.success };
+
+export class AgentRunner {
+  readonly #options: RunnerOptions;
+  readonly #env: Variables;
+  readonly #notes: Notes;
+  readonly #pipes: OutputPipes;
+  readonly #startedDevicesDir: string;
+
+  constructor(options: RunnerOptions) {
+    const ownDir = resolve(options.runDir, "runner");
+    const agentDirs = {
+      SYSTOLE_STATE_DIR: resolve(options.stateDir),
+      HA_RSCTMP: resolve(options.rscTmp),
+      HA_VARRUN: resolve(options.varRun),
+    };
+    this.#options = options;
+    this.#startedDevicesDir = join(ownDir, "started-devices");
+    for (const dir of [...Object.values(agentDirs), this.#startedDevicesDir]) mkdirSync(dir, { recursive: true });
+    this.#env = {
+      ...baseVariables(options.env ?? process.env),
+      ...agentDirs,
+      SYSTOLE_CLUSTER_ID: options.cluster,
+      OCF_RESKEY_CRM_meta_on_node: options.node,
+    };
+    this.#notes = new Notes(join(ownDir, "notes"));
+    this.#pipes = new OutputPipes(join(ownDir, "pipes"), this.#env);
+  }
+
+  /** Runs one action of a resource. Never rejects. */
+  async run(call: AgentCall): Promise<AgentResult> {
+    const { resource, operation } = call;
+    const parameters = { ...resource.parameters, ...operation.parameters };
+    const subject = { id: resource.id, agent: resource.agent, parameters, action: operation.action };
+    await this.outwait(resource.id);
+    return settle(
+      subject,
+      resource.agent.class === "stonith" ? this.#runDevice(subject, call) : this.#runOcf(subject, call),
+    );
+  }
+
+  /** Runs a fence agent against a node, whether or not its device is started. Never rejects. */
+  fence(call: FenceCall): Promise<AgentResult> {
+    const subject = { ...call.device, action: call.action };
+    return settle(subject, this.#runFenceAgent(subject, fenceArgumentsAgainst(call), call.timeoutMs));
+  }
+
+  /** The resources whose agent was launched by an earlier daemon, and still runs. */
+  survivors(): string[] {
+    return this.#notes.survivors();
+  }
+
+  /** Waits for a surviving agent until its own timeout, and then ends it. */
+  outwait(resource: string): Promise<void> {
+    return this.#notes.outwait(resource);
+  }
+
+  async #runOcf(subject: Subject, call: AgentCall): Promise<AgentResult> {
+    const found = locate(subject.agent, this.#env);
+    if (found === undefined) return missing(explainAbsence(subject.agent, this.#env));
+    const command: Command = {
+      file: found.file,
+      args: [subject.action],
+      env: { ...this.#env, ...callVariables(call, this.#options.node) },
+      timeoutMs: call.operation.timeoutMs,
+      capture: "stderr",
+      // A monitor changes nothing, so it may run for the instant before its note is written, and is spared a shell.
+      stdin: subject.action === "monitor" ? undefined : "gate",
+    };
+    const { exit, output } = await this.#execute(subject, command);
+    return resultOf(command, exit, output.exitReason);
+  }
+
+  /** A fence device has no process. Being started means that it answered once, and is being monitored. */
+  async #runDevice(subject: Subject, { operation }: AgentCall): Promise<AgentResult> {
+    const marker = join(this.#startedDevicesDir, createHash("sha256").update(subject.id).digest("hex"));
+    const check = (): Promise<AgentResult> =>
+      this.#runFenceAgent(subject, fenceArguments(subject.parameters, "monitor"), operation.timeoutMs);
+    switch (operation.action) {
+      case "start": {
+        const result = await check();
+        if (result.rc === OCF.success) writeFileSync(marker, subject.id);
+        return result;
+      }
+      case "stop":
+        rmSync(marker, { force: true });
+        return SUCCESS;
+      case "monitor":
+        if (!existsSync(marker)) return { ending: "exited", rc: OCF.notRunning };
+        return operation.intervalMs === 0 ? SUCCESS : check();
+      default:
+        return { ending: "exited", rc: OCF.unimplemented, exitReason: `a fence device cannot ${operation.action}` };
+    }
+  }
+
+  async #runFenceAgent(subject: Subject, args: Map<string, string>, timeoutMs: number): Promise<AgentResult> {
+    const found = locate(subject.agent, this.#env);
+    if (found === undefined) return missing(explainAbsence(subject.agent, this.#env));
+    const stdin = fenceInput(args);
+    if ("rc" in stdin) return stdin;
+    const command: Command = { file: found.file, args: [], env: this.#env, timeoutMs, capture: "stderr", stdin };
+    return fenceResult(command, await this.#execute(subject, command));
+  }
+
+  async #execute(subject: Subject, command: Command): Promise<Execution> {
+    let noted: ProcessIdentity | undefined;
+    const onLaunch = (agent: ProcessIdentity): void => {
+      noted = agent;
+      try {
+        this.#notes.write({ ...agent, resource: subject.id, deadlineMs: monotonicMs() + command.timeoutMs });
+      } catch (error) {
+        // A full disk may refuse a start. It must not fail a healthy service, or keep one from being stopped.
+        if (subject.action === "start" || subject.action === "promote") throw error;
+      }
+    };
+    const execution = await execute({ ...command, onLaunch }, this.#pipes);
+    if (noted !== undefined) this.#notes.remove(noted);
+    const { text } = execution.output;
+    if (text.trim() !== "") this.#options.onOutput?.(subject.id, subject.action, printable(text, subject.parameters));
+    return execution;
+  }
+}
+
+async function settle(subject: Subject, run: Promise<AgentResult>): Promise<AgentResult> {
+  const result = await run.catch((error: unknown): AgentResult => ({
+    ending: "exited",
+    rc: OCF.error,
+    exitReason: String(error),
+  }));
+  return presentable(result, subject.parameters);
+}
