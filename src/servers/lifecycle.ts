@@ -28,6 +28,7 @@ const DAMAGED_DATA = new RegExp(
     "Unexpected end of file reading the append only file",
     "Unknown command .* reading the append only file",
     "The append log file .* doesn't exist",
+    "Unable to obtain the AOF file .* No such file",
     "the truncated file is not the last file",
     "Reading the manifest file",
     "Found an empty AOF manifest",
