@@ -1,8 +1,9 @@
 // What the operator asks for. Values stay as they were typed; `settings.ts` reads their meaning.
 import * as z from "zod";
+import { ID_PATTERN, NODE_NAME_PATTERN } from "./limits.ts";
 
-export const Id = z.string().regex(/^[\p{L}_][\p{L}\p{N}_.-]*$/u);
-export const NodeName = z.string().regex(/^[A-Za-z0-9_][A-Za-z0-9_.-]*$/);
+export const Id = z.string().regex(ID_PATTERN);
+export const NodeName = z.string().regex(NODE_NAME_PATTERN);
 
 export const Score = z.int().min(-1_000_000).max(1_000_000).describe("1000000 is INFINITY.");
 

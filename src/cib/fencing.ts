@@ -12,7 +12,10 @@ export function fenceCallsFor(configuration: Configuration, target: string): Fen
     if (resourceSettings(configuration, primitive, parents).targetRole === "Stopped") return [];
     const parameters = parametersOf(primitive, parents);
     const device = readOptions(FENCE_PARAMETERS, new Map(Object.entries(parameters)));
-    if (namesItsNodes(parameters) && !nodesOf(device).includes(target)) return [];
+    // Goes by the text, so that a map that does not read covers no node rather than all of them.
+    const namesNodes = Boolean(parameters.pcmk_host_list) || Boolean(parameters.pcmk_host_map);
+    const check = device.hostCheck ?? (namesNodes ? "static-list" : "none");
+    if (check === "static-list" && !nodesOf(device).includes(target)) return [];
     return {
       device: { id: primitive.id, agent: primitive.agent, parameters },
       target,
@@ -21,11 +24,6 @@ export function fenceCallsFor(configuration: Configuration, target: string): Fen
       timeoutMs: (fenceAction === "reboot" ? device.rebootTimeoutMs : device.offTimeoutMs) ?? fenceTimeoutMs,
     };
   });
-}
-
-/** Goes by the text, so that a map that does not read covers no node rather than all of them. */
-function namesItsNodes(parameters: Readonly<Record<string, string>>): boolean {
-  return Boolean(parameters.pcmk_host_list) || Boolean(parameters.pcmk_host_map);
 }
 
 function nodesOf({ hostList, hostMap }: OptionValues<typeof FENCE_PARAMETERS>): string[] {

@@ -1,4 +1,5 @@
 // Every option that systole knows by name. Reading, validating and merging all go by these tables.
+import { memoise } from "./memoise.ts";
 import { boolean, choice, count, duration, role, score, type ValueType } from "./value-types.ts";
 import { DAY_MS, INFINITY, SECOND_MS } from "./values.ts";
 
@@ -17,6 +18,8 @@ export interface OptionTable {
   readonly ignored: readonly string[];
   /** Notes and bookkeeping that ask for nothing. They are stored in silence. */
   readonly inert: readonly string[];
+  /** Whether other names are the rule rather than a surprise, and so pass without a warning. */
+  readonly isOpen?: true;
 }
 
 function option<Value>(names: string | string[], type: ValueType<Value>, fallback: NoInfer<Value>): Option<Value> {
@@ -124,6 +127,7 @@ export const NODE_ATTRIBUTES = {
   },
   ignored: ["terminate"],
   inert: [],
+  isOpen: true,
 } satisfies OptionTable;
 
 /** Parameters of a fence device that are meant for the cluster rather than for the agent. */
@@ -136,16 +140,22 @@ export const FENCE_PARAMETERS = {
       { expected: "pairs of node and plug, such as node1:1;node2:2", read: parseHostMap },
       new Map(),
     ),
+    hostCheck: option<"static-list" | "none" | undefined>(
+      "pcmk_host_check",
+      choice(["static-list", "none"], ["dynamic-list", "status"]),
+      undefined,
+    ),
     rebootAction: option("pcmk_reboot_action", choice(["reboot", "off"]), "reboot"),
     rebootTimeoutMs: option<number | undefined>("pcmk_reboot_timeout", timeout, undefined),
     offTimeoutMs: option<number | undefined>("pcmk_off_timeout", timeout, undefined),
   },
   ignored: words(`
-    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_host_check pcmk_list_action pcmk_list_retries
+    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_list_action pcmk_list_retries
     pcmk_list_timeout pcmk_monitor_action pcmk_monitor_retries pcmk_monitor_timeout pcmk_off_action pcmk_off_retries
     pcmk_on_action pcmk_on_retries pcmk_on_timeout pcmk_reboot_retries pcmk_status_action pcmk_status_retries
     pcmk_status_timeout`),
   inert: ["pcmk_host_argument"],
+  isOpen: true,
 } satisfies OptionTable;
 
 function parseHostMap(text: string): Map<string, string> | undefined {
@@ -180,6 +190,8 @@ export function findOption(table: OptionTable, name: string): Option | undefined
   return Object.values(table.honoured).find(({ names }) => names.includes(name));
 }
 
-export function knownNames(table: OptionTable): string[] {
-  return [...Object.values(table.honoured).flatMap(({ names }) => names), ...table.ignored, ...table.inert];
-}
+export const knownNames = memoise((table: OptionTable): readonly string[] => [
+  ...Object.values(table.honoured).flatMap(({ names }) => names),
+  ...table.ignored,
+  ...table.inert,
+]);
