@@ -1,0 +1,87 @@
+// How a command is declared. A command fails by throwing a SystoleError; `main` prints it and picks the exit code.
+import { Command, type ParseOptionsResult } from "commander";
+import { parseDurationMs } from "../cib/values.ts";
+import { SystoleError } from "../client/errors.ts";
+import { Context, type GlobalOptions } from "./context.ts";
+
+export interface CommandSpec<Own extends object> {
+  /** The name and its arguments, such as `move <id> [node]` or `start <id...>`. */
+  readonly usage: string;
+  readonly aliases?: readonly string[];
+  readonly summary: string;
+  /** More for --help than the summary says. */
+  readonly details?: string;
+  /** Whole command lines. */
+  readonly examples: readonly string[];
+  /** Flags of its own, such as `{ "--nodes <count>": "how many" }`. Their values appear in `context.options`. */
+  readonly options?: Readonly<Record<string, string>>;
+  /** `words` are the arguments as typed, at least as many as `usage` requires. Absent for a mere level. */
+  readonly run?: (context: Context<Own>, words: readonly string[]) => Promise<void> | void;
+}
+
+export function addCommand<Own extends object = object>(parent: Command, spec: CommandSpec<Own>): Command {
+  const command = parent
+    .command(spec.usage)
+    .aliases(spec.aliases ?? [])
+    .summary(spec.summary)
+    .description(spec.details === undefined ? spec.summary : `${spec.summary}\n\n${spec.details}`)
+    .addHelpText("after", examplesText(spec.examples));
+  for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
+  const { run } = spec;
+  if (run === undefined) return command;
+  return command.action(async () => {
+    const context = new Context(command.optsWithGlobals<GlobalOptions & Own>());
+    try {
+      await run(context, command.args);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+/** Declares a command that people know from elsewhere and that systole lacks, so that it is refused by name. */
+export function refuseCommand(parent: Command, name: string, why = ""): void {
+  const command = parent.command(name, { hidden: true }).helpOption(false).allowUnknownOption().allowExcessArguments();
+  command.action(() => {
+    throw new SystoleError("usage", `"${pathOf(command)}" is not supported. ${why}`.trim());
+  });
+}
+
+export function examplesText(examples: readonly string[]): string {
+  return `\n${examples.length === 1 ? "Example" : "Examples"}:\n${examples.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** Such as `systole resource start`. */
+export function pathOf(command: Command): string {
+  const names: string[] = [];
+  for (let level: Command | null = command; level !== null; level = level.parent) names.unshift(level.name());
+  return names.join(" ");
+}
+
+export function readDurationMs(what: string, text: string): number {
+  const durationMs = parseDurationMs(text);
+  if (durationMs !== undefined && durationMs > 0) return durationMs;
+  throw new SystoleError("usage", `${what} takes a duration such as 30s, 5m or PT1H, not ${JSON.stringify(text)}.`);
+}
+
+const NEGATIVE_SCORE = /^-(inf|\d)/i;
+/** No argument of a process can contain it. */
+const SHIELD = "\0";
+
+/** A command that takes `-inf:`, `-INFINITY` and `-100:` for words, where commander would see options. */
+export class ScoreAwareCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new ScoreAwareCommand(name);
+  }
+
+  override parseOptions(words: string[]): ParseOptionsResult {
+    const takesValue = (flag?: string): boolean =>
+      flag !== undefined &&
+      this.options.some((option) => option.required && [option.long, option.short].includes(flag));
+    const { operands, unknown } = super.parseOptions(
+      words.map((word, index) => (NEGATIVE_SCORE.test(word) && !takesValue(words[index - 1]) ? SHIELD + word : word)),
+    );
+    const unshield = (word: string): string => word.replace(SHIELD, "");
+    return { operands: operands.map(unshield), unknown: unknown.map(unshield) };
+  }
+}

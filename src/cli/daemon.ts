@@ -1,0 +1,22 @@
+import type { Command } from "commander";
+import { addCommand } from "./command.ts";
+
+export function registerDaemon(program: Command): void {
+  addCommand<{ name?: string; store?: string }>(program, {
+    usage: "daemon",
+    summary: "Run one node in the foreground",
+    details: "In an empty directory it founds a cluster of one. SIGTERM or SIGINT shuts it down cleanly.",
+    options: {
+      "--name <name>": "the name of a new node (default: the host name)",
+      "--store <url>": "use this Redis, rather than run one (default: $SYSTOLE_STORE_URL, which ps does not show)",
+    },
+    examples: ["systole daemon --dir /var/lib/systole --name alpha"],
+    async run({ dir, options }) {
+      const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
+      // Agents inherit the environment, and have no business with the store's password.
+      delete process.env.SYSTOLE_STORE_URL;
+      const { runDaemon } = await import("../daemon/main.ts");
+      await runDaemon({ dir, name: options.name, storeUrl, verbose: options.verbose ?? false });
+    },
+  });
+}

@@ -1,0 +1,100 @@
+// The `systole` command: reads the flags, loads the one command that was asked for, and turns errors into exit codes.
+import { CommanderError, type Command } from "commander";
+import { EXIT_CODES, SystoleError } from "../client/errors.ts";
+import { examplesText, pathOf, readDurationMs, refuseCommand, ScoreAwareCommand } from "./command.ts";
+import type { GlobalOptions } from "./context.ts";
+import { Output, tolerateClosedPipes } from "./output.ts";
+
+type Register = (program: Command) => void;
+
+/** Loaded on use, so that no command pays for another's start-up. */
+const COMMANDS = new Map<string, () => Promise<Register>>([
+  ["status", async () => (await import("./status.ts")).registerStatus],
+  ["configure", async () => (await import("./configure.ts")).registerConfigure],
+  ["resource", async () => (await import("./resource.ts")).registerResource],
+  ["node", async () => (await import("./node.ts")).registerNode],
+  ["ra", async () => (await import("./ra.ts")).registerRa],
+  ["explain", async () => (await import("./explain.ts")).registerExplain],
+  ["wait", async () => (await import("./wait.ts")).registerWait],
+  ["history", async () => (await import("./history.ts")).registerHistory],
+  ["local", async () => (await import("./local.ts")).registerLocal],
+  ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
+]);
+
+const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume", "cluster", "compat"];
+
+/** Takes the arguments after the program's name, and gives the exit code once all output is written. */
+export async function main(argv: string[]): Promise<number> {
+  tolerateClosedPipes();
+  const program = createProgram();
+  const output = new Output({ json: argv.includes("--json") });
+  try {
+    const [name = ""] = program.parseOptions(argv).operands;
+    if (program.opts<{ version?: boolean }>().version) {
+      await printVersion(output);
+      return 0;
+    }
+    await register(program, name);
+    await program.parseAsync(argv, { from: "user" });
+    return 0;
+  } catch (error) {
+    return report(error, output, program.opts());
+  } finally {
+    await output.flush();
+  }
+}
+
+function createProgram(): Command {
+  return new ScoreAwareCommand("systole")
+    .description("Keeps services running on a group of Linux machines.")
+    .option("--dir <path>", "the directory of the node or local cluster (default: $SYSTOLE_DIR)")
+    .option("--json", "print JSON, for errors too")
+    .option("--timeout <duration>", "give up after this long (default: 5m)", (text) =>
+      readDurationMs("--timeout", text),
+    )
+    .option("-w, --wait", "after an edit, wait for the cluster to settle")
+    .option("--no-wait", "return once the wish is stored")
+    .option("-F, --force", "do not ask for confirmation")
+    .option("-y, --yes", "the same as --force")
+    .option("--verbose", "tell each step on standard error")
+    .option("--version", "print the version")
+    .addHelpText("after", examplesText(["systole local up", "systole resource start db", "systole status"]))
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride(throwUsageError);
+}
+
+async function register(program: Command, name: string): Promise<void> {
+  const asked = COMMANDS.get(name);
+  if (UNSUPPORTED.includes(name)) refuseCommand(program, name);
+  else for (const load of asked ? [asked] : COMMANDS.values()) (await load())(program);
+  const commands = [...program.commands];
+  for (const command of commands) {
+    command.exitOverride((error) => throwUsageError(error, pathOf(command)));
+    commands.push(...command.commands);
+  }
+}
+
+function throwUsageError(error: CommanderError, path = "systole"): never {
+  if (error.exitCode === 0) throw error;
+  if (error.code === "commander.help") throw new SystoleError("usage", `"${path}" needs one of its commands.`);
+  const [cause = "", guess] = error.message.replace(/^error: |\.$/g, "").split("\n");
+  const remedy = guess?.slice(1, -1) ?? `Run "${path} --help" for the usage.`;
+  throw new SystoleError("usage", `${cause.charAt(0).toUpperCase()}${cause.slice(1)}. ${remedy}`);
+}
+
+function report(error: unknown, output: Output, options: GlobalOptions): number {
+  if (error instanceof CommanderError) return error.exitCode;
+  if (error instanceof SystoleError) {
+    output.error(error);
+    return error.exitCode;
+  }
+  const text = error instanceof Error ? (options.verbose && error.stack) || error.message : String(error);
+  output.error(new SystoleError("failed", text));
+  return EXIT_CODES.failed;
+}
+
+async function printVersion(output: Output): Promise<void> {
+  const version = (await import("../client/version.ts")).packageVersion();
+  output.result({ version }, [`systole ${version}`]);
+}

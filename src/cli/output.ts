@@ -1,0 +1,150 @@
+// The only writer to the terminal. Agents' and users' text passes through here, so control characters stop here.
+import { stripVTControlCharacters } from "node:util";
+import { formatProblem } from "../cib/problem.ts";
+import { EXIT_CODES, type SystoleError } from "../client/errors.ts";
+
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+const ERASE_LINE = "\r\x1b[2K";
+const ERASE_SCREEN = "\x1b[H\x1b[2J";
+/** All controls but tab and newline, and the marks that reverse the direction of text. */
+const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+export type Colour = keyof typeof COLOURS;
+/** Colour is kept apart from the text until it is printed, so that no text can pass for an escape sequence. */
+export type Span = string | { readonly text: string; readonly colour: Colour };
+export type Line = string | readonly Span[];
+
+export function paint(colour: Colour, text: string): Span {
+  return { text, colour };
+}
+
+const closedPipes = new Set<NodeJS.WriteStream>();
+
+/** A reader that leaves, as `head` does, is no failure, and must not cut a change short. A full disk is one. */
+export function tolerateClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", ({ code }: NodeJS.ErrnoException) => {
+      if (code === "EPIPE") closedPipes.add(stream);
+      else process.exit(EXIT_CODES.failed);
+    });
+  }
+}
+
+interface OutputOptions {
+  readonly json?: boolean;
+  readonly verbose?: boolean;
+}
+
+/** Results go to standard output; warnings, errors and progress to standard error. */
+export class Output {
+  readonly #options: OutputOptions;
+  #showsProgress = false;
+
+  constructor(options: OutputOptions) {
+    this.#options = options;
+  }
+
+  get readerHasLeft(): boolean {
+    return closedPipes.has(process.stdout);
+  }
+
+  /** The command's answer: `data` under --json, else the lines. */
+  result(data: unknown, lines: readonly Line[]): void {
+    if (this.#options.json) this.#write(process.stdout, `${toJson(data, 2)}\n`);
+    else this.#print(process.stdout, lines);
+  }
+
+  /** One of a series of answers. It replaces the last on a terminal, and is one line under --json. */
+  frame(data: unknown, lines: readonly Line[]): void {
+    if (this.#options.json) {
+      this.#write(process.stdout, `${toJson(data, 0)}\n`);
+      return;
+    }
+    if (isTerminal(process.stdout)) this.#write(process.stdout, ERASE_SCREEN);
+    this.#print(process.stdout, [...lines, ""]);
+  }
+
+  /** Text for people only: nothing under --json. */
+  say(...lines: readonly Line[]): void {
+    if (!this.#options.json) this.#print(process.stdout, lines);
+  }
+
+  /** A document that must read back unchanged. Only a terminal gets it without its control characters. */
+  document(text: string): void {
+    this.#write(process.stdout, process.stdout.isTTY ? printable(text) : text);
+  }
+
+  /** For standard error, as it is. */
+  note(...lines: readonly Line[]): void {
+    this.#print(process.stderr, lines);
+  }
+
+  warn(message: string): void {
+    this.note([paint("yellow", "warning: "), message]);
+  }
+
+  /** Shown only under --verbose. */
+  detail(message: string): void {
+    if (this.#options.verbose) this.note([paint("dim", message)]);
+  }
+
+  /** One line on a terminal, which the next output erases. */
+  progress(message: string): void {
+    if (!isTerminal(process.stderr)) return;
+    const width = (process.stderr.columns || 80) - 1;
+    this.#write(process.stderr, printable(message).replace(/\s+/g, " ").slice(0, width));
+    this.#showsProgress = true;
+  }
+
+  error(error: SystoleError): void {
+    const { kind, exitCode, message, problems } = error;
+    if (this.#options.json) this.result({ error: { kind, exitCode, message, problems } }, []);
+    else this.note(...problems.map(formatProblem), [paint("red", "error: "), message]);
+  }
+
+  /** Resolves once a slow reader has taken everything, or has gone. */
+  async flush(): Promise<void> {
+    this.#eraseProgress();
+    const busy = [process.stdout, process.stderr].filter((stream) => stream.writableLength > 0);
+    await Promise.all(busy.map((stream) => new Promise((resolve) => stream.write("", resolve))));
+  }
+
+  #print(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+    const coloured = isTerminal(stream) && !process.env.NO_COLOR;
+    this.#write(stream, lines.map((line) => `${render(line, coloured)}\n`).join(""));
+  }
+
+  #write(stream: NodeJS.WriteStream, text: string): void {
+    this.#eraseProgress();
+    if (text !== "") stream.write(text);
+  }
+
+  #eraseProgress(): void {
+    if (this.#showsProgress) process.stderr.write(ERASE_LINE);
+    this.#showsProgress = false;
+  }
+}
+
+export function render(line: Line, coloured: boolean): string {
+  if (typeof line === "string") return printable(line);
+  return line
+    .map((span) => {
+      if (typeof span === "string") return printable(span);
+      return coloured ? `\x1b[${COLOURS[span.colour]}m${printable(span.text)}\x1b[0m` : printable(span.text);
+    })
+    .join("");
+}
+
+function printable(text: string): string {
+  return stripVTControlCharacters(text).replaceAll("\r\n", "\n").replace(UNPRINTABLE, "\ufffd");
+}
+
+/** JSON.stringify leaves some controls unescaped. */
+function toJson(data: unknown, indent: number): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(data, null, indent).replace(UNPRINTABLE, escape);
+}
+
+function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== "dumb";
+}

@@ -1,0 +1,105 @@
+// An overview, laid out for people.
+import { formatScore } from "../cib/values.ts";
+import { describeFailure } from "../client/goals.ts";
+import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import { paint, type Colour, type Line, type Span } from "./output.ts";
+import { table } from "./table.ts";
+import { localTime } from "./time.ts";
+
+const INDENT = "  ";
+const MAX_PENDING_SHOWN = 10;
+
+const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
+  online: "green",
+  standby: "yellow",
+  maintenance: "yellow",
+  pending: "yellow",
+  lost: "red",
+  offline: "dim",
+};
+
+export function statusLines(overview: Overview): Line[] {
+  const { nodes, resources, warnings, blocked } = overview;
+  const nodeRows = nodes.map((node) => nodeRow(node, overview));
+  return [
+    headline(overview),
+    ...section("Nodes", table(nodeRows, INDENT)),
+    ...section("Resources", table(resources.length > 0 ? resourceRows(resources) : [["none configured"]], INDENT)),
+    ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
+    ...section("Waiting for", pendingLines(overview)),
+    ...section("Blocked", blocked === undefined ? [] : [[INDENT, paint("red", blocked)]]),
+    ...section(
+      "Warnings",
+      warnings.map((warning) => [INDENT, paint("yellow", warning)]),
+    ),
+  ];
+}
+
+export function nodeRow(node: NodeOverview, { controller }: Overview): Span[] {
+  const notes = [
+    node.name === controller && "controller",
+    node.condemned && "to be fenced",
+    node.fenceError !== undefined && `the fence failed: ${node.fenceError}`,
+  ];
+  return [node.name, paint(NODE_COLOURS[node.state], node.state), paint("dim", notes.filter(Boolean).join("; "))];
+}
+
+function headline({ quorum, settled, blocked, nodes, resources, version }: Overview): Line {
+  const up = nodes.filter(({ state }) => state !== "lost" && state !== "offline").length;
+  const running = resources.filter(({ instances }) => instances.some(({ failed, lost }) => !failed && !lost)).length;
+  let state = settled ? paint("green", "settled") : paint("yellow", "working");
+  if (blocked !== undefined) state = paint("red", "blocked");
+  if (!quorum) state = paint("red", "without quorum");
+  const counts = `${up} of ${nodes.length} nodes up, ${running} of ${resources.length} resources running`;
+  return [paint("bold", "Cluster "), state, `: ${counts}`, paint("dim", ` (configuration version ${version})`)];
+}
+
+function section(title: string, lines: readonly Line[]): Line[] {
+  return lines.length === 0 ? [] : ["", [paint("bold", title)], ...lines];
+}
+
+function resourceRows(resources: readonly ResourceOverview[]): Span[][] {
+  return resources.flatMap((resource, index) => {
+    const { id, agent, group, instances } = resource;
+    const row = [
+      group === undefined ? id : INDENT + id,
+      paint("dim", agent),
+      stateOf(resource),
+      instances.map(placeOf).join(", "),
+      paint("dim", notesOn(resource)),
+    ];
+    const opensGroup = group !== undefined && resources[index - 1]?.group !== group;
+    return opensGroup ? [[group, paint("dim", "group")], row] : [row];
+  });
+}
+
+function stateOf({ instances }: ResourceOverview): Span {
+  const [first] = instances;
+  if (first === undefined) return paint("yellow", "Stopped");
+  if (instances.some(({ failed }) => failed)) return paint("red", "Failed");
+  if (instances.some(({ lost }) => lost)) return paint("red", "Unknown");
+  return paint("green", first.role);
+}
+
+function placeOf({ node, lost }: InstanceOverview): string {
+  return lost ? `${node} (lost)` : node;
+}
+
+function notesOn({ managed, removed, reason, blocked }: ResourceOverview): string {
+  return [removed && "deleted", !managed && "unmanaged", reason ?? blocked].filter(Boolean).join("; ");
+}
+
+function failureRows({ id, failures }: ResourceOverview): Span[][] {
+  return failures.map((failure) => [
+    id,
+    paint("dim", localTime(failure.at)),
+    `count ${formatScore(failure.count)}`,
+    paint("red", describeFailure(failure)),
+  ]);
+}
+
+function pendingLines({ waitingFor }: Overview): Line[] {
+  const hidden = waitingFor.length - MAX_PENDING_SHOWN;
+  const shown = [...waitingFor.slice(0, MAX_PENDING_SHOWN), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
+  return shown.map((item) => INDENT + item);
+}

@@ -1,0 +1,254 @@
+// A connection to one cluster: read, edit, ask and wait. Every call ends by its deadline (G6).
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Configuration } from "../cib/configuration.ts";
+import type { Problem } from "../cib/problem.ts";
+import type { HistoryEntry } from "../cluster/history.ts";
+import type { Edition } from "../cluster/ledger.ts";
+import type { Overview } from "../cluster/overview.ts";
+import type { Explanation, Outcome, Wish } from "../cluster/requests.ts";
+import { isNewer, type Revision } from "../cluster/revision.ts";
+import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
+import { ClientStore } from "../store/client-store.ts";
+import { Deadline } from "./deadline.ts";
+import { resolveDir } from "./directory.ts";
+import { messageOf, SystoleError } from "./errors.ts";
+import { settled, type Goal, type Verdict } from "./goals.ts";
+import { awaited, Lookout, type Sighting } from "./lookout.ts";
+
+const DEFAULT_TIMEOUT_MS = 300_000;
+const DEFAULT_REACH_TIMEOUT_MS = 3000;
+/** A push only shortens this pause; nothing depends on one. */
+const REREAD_MS = 200;
+const ASK_SLICE_MS = 1000;
+const MAX_JITTER_MS = 200;
+
+export interface ClientOptions {
+  /** Default: `SYSTOLE_DIR`, else the user's state directory. */
+  readonly dir?: string;
+  /** The limit for each call, and for a request together with the wait that follows it. Default: five minutes. */
+  readonly timeoutMs?: number;
+  /** How long a call looks for a store and a node at its outset. Default: three seconds. */
+  readonly reachTimeoutMs?: number;
+  /** Told each step. It never gets a password or a parameter's value. */
+  readonly log?: (message: string) => void;
+  /** Told what a wait is waiting for, whenever that changes. */
+  readonly onProgress?: (message: string) => void;
+}
+
+/** The controller's word that a request is carried out or stored, and the point from which to wait for its effects. */
+export interface Receipt {
+  /** The version of the configuration, as the request left it. */
+  readonly version: number;
+  readonly seenFrom: Revision;
+  readonly deadline: Deadline;
+  /** What an edit changed, in words. Empty if it changed nothing. */
+  readonly changes: readonly string[];
+  /** The warnings that an edit brought in. */
+  readonly warnings: readonly Problem[];
+}
+
+/** Runs again after each conflict, on a newer configuration, so it must leave no trace of an earlier run. */
+export type Change = (configuration: Configuration) => Configuration | Promise<Configuration>;
+
+type Question = Exclude<Wish, { type: "edit" | "explain" }>;
+
+/** Finds the cluster of a directory. Whether it answers shows at the first call. `close` the client when done. */
+export async function connect(options: ClientOptions = {}): Promise<Client> {
+  const dir = resolveDir(options.dir);
+  return Promise.resolve(new Client(findAddress(dir), { ...options, dir }));
+}
+
+function findAddress(dir: string): StoreAddress {
+  let address: StoreAddress | undefined;
+  try {
+    address = readAddress(dir);
+  } catch (error) {
+    throw new SystoleError("unreachable", `Cannot read the cluster's address in ${dir}: ${messageOf(error)}`);
+  }
+  if (address !== undefined) return address;
+  const remedy = 'Start one with "systole local up" or "systole daemon", or name its directory with --dir.';
+  throw new SystoleError("unreachable", `There is no cluster in ${dir}. ${remedy}`);
+}
+
+export class Client {
+  readonly dir: string;
+  readonly #options: ClientOptions;
+  readonly #store: ClientStore;
+  readonly #lookout: Lookout;
+  #progress = "";
+
+  constructor(address: StoreAddress, options: ClientOptions & { readonly dir: string }) {
+    this.dir = options.dir;
+    this.#options = options;
+    this.#store = new ClientStore(address);
+    this.#lookout = new Lookout(this.#store, options.reachTimeoutMs ?? DEFAULT_REACH_TIMEOUT_MS);
+    options.log?.(`using the cluster in ${this.dir}, whose store is ${describeStore(address)}`);
+  }
+
+  /** For several calls that should share one time limit. */
+  deadline(): Deadline {
+    return new Deadline(this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  }
+
+  /** The latest overview, in one round trip. It needs a node, but no quorum. */
+  async status(deadline = this.deadline()): Promise<Overview> {
+    return (await this.#lookout.reach(deadline, (sighting) => sighting.type === "overview")).overview;
+  }
+
+  /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
+  async *watch(): AsyncGenerator<Sighting> {
+    await this.#reachNode(this.deadline());
+    for (;;) {
+      yield await this.#lookout.look();
+      await this.#store.changed(REREAD_MS);
+    }
+  }
+
+  /** The current configuration, with its version. */
+  async configuration(deadline = this.deadline()): Promise<Edition> {
+    await this.#reachNode(deadline);
+    return this.#readEdition(deadline);
+  }
+
+  /** Oldest first. It needs only the store, so it works when every node is down. */
+  async history(deadline = this.deadline()): Promise<HistoryEntry[]> {
+    await this.#lookout.reach(deadline, (sighting): sighting is Sighting => sighting.type !== "no-store");
+    return this.#lookout.read("the history", deadline, () => this.#store.readHistory());
+  }
+
+  /** Why a resource runs where it does, or what keeps it from running. Without one, all of them. */
+  async explain(resource?: string, deadline = this.deadline()): Promise<readonly Explanation[]> {
+    await this.#reachQuorum(deadline);
+    const outcome = await this.#ask({ type: "explain", resource }, deadline);
+    if (outcome.type !== "explained") throw unexpected(outcome);
+    return outcome.explanations;
+  }
+
+  /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */
+  async edit(change: Change, deadline = this.deadline()): Promise<Receipt> {
+    const { review } = await import("./review.ts");
+    await this.#reachQuorum(deadline);
+    for (let attempt = 1; ; attempt++) {
+      const { version: base, configuration: before } = await this.#readEdition(deadline);
+      const configuration = await change(before);
+      const { changes, warnings } = review(before, configuration);
+      // An edit that changes nothing needs no new version, only the word that it looked at the current one.
+      const idle = changes.length === 0;
+      const outcome = await this.#ask(idle ? { type: "sync" } : { type: "edit", base, configuration }, deadline);
+      if (outcome.type === "done" && (!idle || outcome.version === base)) {
+        this.#options.log?.(`version ${outcome.version}: ${changes.join("; ") || "nothing to change"}`);
+        return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes, warnings };
+      }
+      if (deadline.passed) {
+        throw new SystoleError("timeout", `${deadline.timedOut}: other edits kept coming first. Nothing was changed.`);
+      }
+      this.#options.log?.(`version ${base} is out of date; redoing the edit`);
+      await sleep(Math.random() * Math.min(10 * attempt, MAX_JITTER_MS));
+    }
+  }
+
+  /** Asks for anything but an edit. */
+  async request(question: Question, deadline = this.deadline()): Promise<Receipt> {
+    await this.#reachQuorum(deadline);
+    const outcome = await this.#ask(question, deadline);
+    if (outcome.type !== "done") throw unexpected(outcome);
+    return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes: [], warnings: [] };
+  }
+
+  /** Gives the first overview that reflects the request and meets the goal. Fails as soon as none can. */
+  async waitFor(goal: Goal, { seenFrom, deadline }: Receipt, signal?: AbortSignal): Promise<Overview> {
+    for (;;) {
+      if (signal?.aborted) throw new SystoleError("failed", `Interrupted while waiting for ${goal.what}.`);
+      const sighting = await this.#lookout.look();
+      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, `Gave up waiting for ${goal.what}.`);
+      const verdict: Verdict = speaksFor(sighting, seenFrom)
+        ? goal.judge(sighting.overview)
+        : { type: "pending", waitingFor: [awaited(sighting)] };
+      if (verdict.type === "unreachable") throw new SystoleError("failed", verdict.why);
+      if (verdict.type === "reached") return verdict.overview;
+      const outstanding = summarise(verdict.waitingFor);
+      if (deadline.passed) {
+        throw new SystoleError(
+          "timeout",
+          `${deadline.timedOut} waiting for ${goal.what}. Outstanding: ${outstanding}.`,
+        );
+      }
+      this.#tell(`waiting for ${outstanding}`);
+      await this.#store.changed(Math.min(REREAD_MS, deadline.remainingMs));
+    }
+  }
+
+  /** Waits until nothing is left to do about that request, or else about anything asked before this call. */
+  async settle(after?: Receipt): Promise<Overview> {
+    return this.waitFor(settled, after ?? (await this.request({ type: "sync" })));
+  }
+
+  close(): void {
+    this.#store.close();
+  }
+
+  async #readEdition(deadline: Deadline): Promise<Edition> {
+    return this.#lookout.read("the configuration", deadline, () => this.#store.readConfiguration());
+  }
+
+  async #reachNode(deadline: Deadline): Promise<Sighting> {
+    return this.#lookout.reach(deadline, (seen): seen is Sighting => !["no-store", "no-node"].includes(seen.type));
+  }
+
+  /** A request that nobody could commit is better refused than sent, since then its fate is known. */
+  async #reachQuorum(deadline: Deadline): Promise<void> {
+    let sighting = await this.#reachNode(deadline);
+    while (sighting.type === "overview" && !sighting.overview.quorum) {
+      if (this.#lookout.quorumIsLost || deadline.passed) throw noQuorum(sighting, "Nothing was changed.");
+      await this.#store.changed(REREAD_MS);
+      sighting = await this.#lookout.look();
+    }
+  }
+
+  async #ask(wish: Wish, deadline: Deadline): Promise<Outcome> {
+    const { signRequest, fateOf } = await import("./request.ts");
+    const request = signRequest(wish);
+    this.#options.log?.(`asking for ${wish.type} as request ${request.id}`);
+    for (;;) {
+      const outcome = await this.#store.ask(request, Math.min(ASK_SLICE_MS, deadline.remainingMs));
+      if (outcome?.type === "refused") throw new SystoleError(outcome.kind, outcome.reason);
+      if (outcome !== undefined) return outcome;
+      const sighting = await this.#lookout.look();
+      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, fateOf(wish));
+      if (deadline.passed) {
+        throw new SystoleError("timeout", `${deadline.timedOut} waiting for ${awaited(sighting)}. ${fateOf(wish)}`);
+      }
+      this.#tell(`waiting for ${awaited(sighting)}`);
+    }
+  }
+
+  #tell(progress: string): void {
+    if (progress === this.#progress) return;
+    this.#progress = progress;
+    this.#options.log?.(progress);
+    this.#options.onProgress?.(progress);
+  }
+}
+
+/** Whether a live controller said this, and knew of the request by then. A store that rolls back shows older ones. */
+function speaksFor(sighting: Sighting, seenFrom: Revision): sighting is Sighting & { type: "overview" } {
+  if (sighting.type !== "overview") return false;
+  return sighting.overview.quorum && sighting.overview.controller !== null && !isNewer(seenFrom, sighting.revision);
+}
+
+function noQuorum(sighting: Sighting, consequence: string): SystoleError {
+  const nodes = sighting.type === "overview" ? sighting.overview.nodes : [];
+  const missing = nodes.filter(({ state }) => state === "lost" || state === "offline").map(({ name }) => name);
+  const remedy = missing.length > 0 ? ` Bring back ${missing.join(" or ")}.` : "";
+  return new SystoleError("failed", `The cluster has no quorum.${remedy} ${consequence}`);
+}
+
+function unexpected(outcome: Outcome): SystoleError {
+  return new SystoleError("failed", `The controller's answer, "${outcome.type}", does not fit the request.`);
+}
+
+function summarise(items: readonly string[], limit = 8): string {
+  const distinct = [...new Set(items)];
+  const more = distinct.length > limit ? ` and ${distinct.length - limit} more` : "";
+  return distinct.slice(0, limit).join(", ") + more;
+}
