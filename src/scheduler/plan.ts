@@ -10,6 +10,10 @@ export interface Action {
   readonly after: readonly number[];
   /** The node has it already, so it is only waited for. */
   readonly inFlight?: true;
+  /** Why a node is fenced. */
+  readonly cause?: "lost" | "failure";
+  /** The resource whose failure calls for the fence. */
+  readonly causedBy?: string;
 }
 
 export interface Plan {

@@ -1,0 +1,127 @@
+// What failures mean: which still count, and what each does to its resource or its node.
+import type { Configuration } from "../cib/configuration.ts";
+import { onFailOf } from "../cib/settings.ts";
+import type { Failure } from "../cib/status.ts";
+import type { Incident } from "./reasons.ts";
+import { type Cluster, type Instance, type Response, type Sighting, recheckBy } from "./state.ts";
+
+/** Invalid arguments, unimplemented, no permission, not installed: trying again on that node is pointless. */
+const NODE_ERRORS = new Set([2, 3, 4, 5]);
+const NOT_CONFIGURED = 6;
+
+export function isProbe(failure: Failure): boolean {
+  return failure.action === "monitor" && failure.intervalMs === 0;
+}
+
+function configuredResponse(
+  configuration: Configuration,
+  { resource }: Instance,
+  failure: Failure,
+): Response | undefined {
+  if (!resource || isProbe(failure)) return undefined;
+  return onFailOf(configuration, resource.primitive, failure.action, failure.intervalMs);
+}
+
+export function responseTo(configuration: Configuration, instance: Instance, failure: Failure): Response {
+  const configured = configuredResponse(configuration, instance, failure);
+  if (failure.action !== "stop") return configured ?? "restart";
+  // The other responses begin with a stop, which is just what does not work.
+  return configured === "ignore" || configured === "block" ? configured : "fence";
+}
+
+/** Failures no longer count once they have expired, or once the resource is no longer what failed. */
+export function forgiveFailures(cluster: Cluster): void {
+  for (const instance of cluster.instances) {
+    for (const sighting of instance.sightings) {
+      if (sighting.record.failures.length === 0) continue;
+      const expiresAt = expiryOf(cluster, instance, sighting);
+      recheckBy(cluster, expiresAt);
+      sighting.forgiven = sighting.outdated !== undefined || (expiresAt !== undefined && expiresAt <= cluster.now);
+    }
+  }
+}
+
+function expiryOf({ configuration }: Cluster, instance: Instance, { record, failed }: Sighting): number | undefined {
+  const timeoutMs = instance.resource?.settings.failureTimeoutMs;
+  if (!timeoutMs || failed) return undefined;
+  if (record.failures.some((failure) => responseTo(configuration, instance, failure) === "block")) return undefined;
+  return Math.max(...record.failures.map(({ at }) => at)) + timeoutMs;
+}
+
+/** Carries out `on-fail`, as far as it goes beyond a restart. */
+export function respondToFailures(cluster: Cluster): void {
+  for (const instance of cluster.instances) {
+    for (const sighting of instance.sightings) {
+      if (sighting.failed) escalate(cluster, instance, sighting, sighting.failed);
+      for (const failure of countedFailures(cluster, instance, sighting))
+        remember(cluster, instance, sighting, failure);
+    }
+  }
+}
+
+/** A failure that is not recovered from yet may cost the node its power, or else block the resource. */
+function escalate(cluster: Cluster, instance: Instance, { node, record }: Sighting, failure: Failure): void {
+  if (instance.hold || node.fence) return;
+  const incident: Incident = { resource: instance.id, node: node.name, failure };
+  const response = responseTo(cluster.configuration, instance, failure);
+  if (response === "block") instance.hold = { kind: "blocked", by: "on-fail", ...incident };
+  if (response !== "fence") return;
+
+  const stopFailed = failure.action === "stop";
+  if (stopFailed && failure.ending === "missing") {
+    instance.hold = { kind: "blocked", by: "missing-agent", ...incident };
+  } else if (!cluster.settings.fencingEnabled) {
+    if (stopFailed) instance.hold = { kind: "blocked", by: "fencing-off", ...incident };
+  } else if (!node.status.fenceable) {
+    instance.hold = { kind: "blocked", by: "no-fence", ...incident };
+  } else if (record.pending.length === 0 && node.status.state === "online") {
+    // Otherwise news is on its way that may spare the node, and every action on the instance waits for it.
+    node.closure = node.fence = { kind: "fenced-after-failure", ...incident };
+  }
+}
+
+/** Some responses last until the failure is cleaned up. */
+function remember(cluster: Cluster, instance: Instance, { node }: Sighting, failure: Failure): void {
+  const incident: Incident = { resource: instance.id, node: node.name, failure };
+  const response = responseTo(cluster.configuration, instance, failure);
+  const cannotFence = response === "fence" && failure.action !== "stop" && !cluster.settings.fencingEnabled;
+  if (response === "stop" || cannotFence) instance.veto ??= { kind: "stopped-after-failure", ...incident };
+  if (response === "standby") node.closure ??= { kind: "standby-after-failure", ...incident };
+  if (response === "block" && !node.fence) instance.hold ??= { kind: "blocked", by: "on-fail", ...incident };
+  if (failure.rc === NOT_CONFIGURED) instance.veto ??= { kind: "misconfigured", ...incident };
+}
+
+function countedFailures({ configuration }: Cluster, instance: Instance, sighting: Sighting): readonly Failure[] {
+  if (sighting.forgiven) return [];
+  return sighting.record.failures.filter((failure) => responseTo(configuration, instance, failure) !== "ignore");
+}
+
+export function banAfterHardErrors(cluster: Cluster, instance: Instance): void {
+  for (const sighting of instance.sightings) {
+    const { node, record } = sighting;
+    // An ignored stop failure leaves a record that says "running", which a start there would not put right.
+    const unstopped = record.failed?.action === "stop" && !sighting.failed ? record.failed : undefined;
+    const failure = unstopped ?? countedFailures(cluster, instance, sighting).find(({ rc }) => NODE_ERRORS.has(rc));
+    if (failure) instance.scores.ban(node, { kind: "hard-error", resource: instance.id, node: node.name, failure });
+  }
+}
+
+export function banAfterTooManyFailures(cluster: Cluster, instance: Instance): void {
+  const threshold = instance.resource?.settings.migrationThreshold;
+  if (!threshold) return; // 0 is Pacemaker's spelling of "no limit".
+  for (const sighting of instance.sightings) {
+    const failures = countedFailures(cluster, instance, sighting);
+    const count = failures.reduce((sum, failure) => sum + failure.count, 0);
+    if (count < threshold || failures.length === 0) continue;
+    const failure = failures.reduce((latest, other) => (other.at > latest.at ? other : latest));
+    const { node } = sighting;
+    instance.scores.ban(node, {
+      kind: "failed-too-often",
+      count,
+      threshold,
+      resource: instance.id,
+      node: node.name,
+      failure,
+    });
+  }
+}
