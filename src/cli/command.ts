@@ -1,5 +1,7 @@
 // How a command is declared. A command fails by throwing a SystoleError; `main` prints it and picks the exit code.
 import { Command, type ParseOptionsResult } from "commander";
+import { didYouMean, quote } from "../cib/problem.ts";
+import { closest } from "../cib/suggest.ts";
 import { parseDurationMs } from "../cib/values.ts";
 import { SystoleError } from "../client/errors.ts";
 import { Context, type GlobalOptions } from "./context.ts";
@@ -61,7 +63,19 @@ export function pathOf(command: Command): string {
 export function readDurationMs(what: string, text: string): number {
   const durationMs = parseDurationMs(text);
   if (durationMs !== undefined && durationMs > 0) return durationMs;
-  throw new SystoleError("usage", `${what} takes a duration such as 30s, 5m or PT1H, not ${JSON.stringify(text)}.`);
+  throw new SystoleError("usage", `${what} takes a duration such as 30s, 5m or PT1H, not ${quote(text)}.`);
+}
+
+/** Reads a keyword that stands among the arguments, such as the `set` of `resource meta db set`. */
+export function chooseWord<const Word extends string>(typed: string, choices: readonly Word[]): Word {
+  const word = choices.find((choice) => choice === typed);
+  if (word !== undefined) return word;
+  const guess = didYouMean(closest(typed, choices)) ?? "";
+  throw new SystoleError("usage", `Expected ${choices.join(" or ")}, not ${quote(typed)}. ${guess}`.trim());
+}
+
+export function expectWords(verb: string, words: readonly string[], expected: readonly string[]): void {
+  if (words.length !== expected.length) throw new SystoleError("usage", `Expected "${verb} ${expected.join(" ")}".`);
 }
 
 const NEGATIVE_SCORE = /^-(inf|\d)/i;

@@ -12,7 +12,7 @@ import { ClientStore } from "../store/client-store.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
 import { messageOf, SystoleError } from "./errors.ts";
-import { settled, type Goal, type Verdict } from "./goals.ts";
+import { anyOverview, settled, type Goal, type Verdict } from "./goals.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -45,6 +45,11 @@ export interface Receipt {
   readonly changes: readonly string[];
   /** The warnings that an edit brought in. */
   readonly warnings: readonly Problem[];
+}
+
+/** A request that is stored, with the state that it asks for. Pass both to `waitFor` to see it through. */
+export interface Underway extends Receipt {
+  readonly goal: Goal;
 }
 
 /** Runs again after each conflict, on a newer configuration, so it must leave no trace of an earlier run. */
@@ -95,6 +100,11 @@ export class Client {
     return (await this.#lookout.reach(deadline, (sighting) => sighting.type === "overview")).overview;
   }
 
+  /** An overview that reflects all that was acknowledged before this call. It needs quorum. */
+  async freshStatus(deadline = this.deadline()): Promise<Overview> {
+    return this.waitFor(anyOverview, await this.request({ type: "sync" }, deadline));
+  }
+
   /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
   async *watch(): AsyncGenerator<Sighting> {
     await this.#reachNode(this.deadline());
@@ -107,7 +117,12 @@ export class Client {
   /** The current configuration, with its version. */
   async configuration(deadline = this.deadline()): Promise<Edition> {
     await this.#reachNode(deadline);
-    return this.#readEdition(deadline);
+    return this.storedConfiguration(deadline);
+  }
+
+  /** As the store has it, whether or not a node is there to vouch for it. */
+  async storedConfiguration(deadline = this.deadline()): Promise<Edition> {
+    return this.#lookout.read("the configuration", deadline, () => this.#store.readConfiguration());
   }
 
   /** Oldest first. It needs only the store, so it works when every node is down. */
@@ -129,7 +144,7 @@ export class Client {
     const { review } = await import("./review.ts");
     await this.#reachQuorum(deadline);
     for (let attempt = 1; ; attempt++) {
-      const { version: base, configuration: before } = await this.#readEdition(deadline);
+      const { version: base, configuration: before } = await this.storedConfiguration(deadline);
       const configuration = await change(before);
       const { changes, warnings } = review(before, configuration);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
@@ -185,10 +200,6 @@ export class Client {
 
   close(): void {
     this.#store.close();
-  }
-
-  async #readEdition(deadline: Deadline): Promise<Edition> {
-    return this.#lookout.read("the configuration", deadline, () => this.#store.readConfiguration());
   }
 
   async #reachNode(deadline: Deadline): Promise<Sighting> {

@@ -12,6 +12,11 @@ export interface Goal {
   readonly judge: (overview: Overview) => Verdict;
 }
 
+export const anyOverview: Goal = {
+  what: "the status",
+  judge: (overview) => ({ type: "reached", overview }),
+};
+
 export const settled: Goal = {
   what: "the cluster to settle",
   judge(overview) {

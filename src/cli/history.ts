@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { historyOf } from "../client/queries.ts";
+import type { HistoryEntry } from "../cluster/history.ts";
+import { addCommand } from "./command.ts";
+import { paint, type Span } from "./output.ts";
+import { table } from "./table.ts";
+import { localTime } from "./time.ts";
+
+const MEMBER_COLOURS = { up: "green", condemned: "red", down: "yellow" } as const;
+
+export function registerHistory(program: Command): void {
+  addCommand(program, {
+    usage: "history [id]",
+    summary: "List operations, fences, membership and configuration changes, with who and why",
+    details: "With an id, only what concerns that resource, group, constraint or node. The oldest comes first.",
+    examples: ["systole history", "systole history db"],
+    async run(context, [id]) {
+      const history = await historyOf(await context.client(), id);
+      const rows = history.map((entry) => [paint("dim", localTime(entry.at)), entry.node, ...describe(entry)]);
+      context.output.result({ history }, rows.length > 0 ? table(rows) : ["Nothing has happened yet."]);
+    },
+  });
+}
+
+/** What happened, how it ended, and why it happened. */
+function describe(entry: HistoryEntry): Span[] {
+  switch (entry.type) {
+    case "operation": {
+      const failure = { exited: `failed (rc ${entry.rc})`, timeout: "timed out", missing: "no agent" }[entry.ending];
+      const outcome = entry.ok ? paint("green", "ok") : paint("red", failure);
+      const notes = [entry.exitReason, entry.why, `took ${Math.round(entry.tookMs)} ms`];
+      return [`${entry.action} ${entry.resource}`, outcome, notes.filter(Boolean).join("; ")];
+    }
+    case "fence": {
+      const notes = [entry.error, entry.why, `through ${entry.device}`].filter(Boolean).join("; ");
+      return [`fence ${entry.target}`, entry.ok ? paint("green", "ok") : paint("red", "failed"), notes];
+    }
+    case "member":
+      return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];
+    case "controller":
+      return ["controller", "elected", `term ${entry.term}`];
+    case "configuration":
+      return ["configuration", `version ${entry.version}`, `by ${entry.who}: ${entry.changes.join("; ")}`];
+  }
+}

@@ -1,0 +1,101 @@
+import type { Command } from "commander";
+import type { ActionMetadata, AgentMetadata, ParameterMetadata } from "../cib/metadata.ts";
+import { formatProblem } from "../cib/problem.ts";
+import { agentName } from "../cib/resources.ts";
+import { agentsOf, describeAgent, listClasses, validateParameters } from "../client/agents.ts";
+import { SystoleError } from "../client/errors.ts";
+import { addCommand } from "./command.ts";
+import { paint, type Line } from "./output.ts";
+import { table } from "./table.ts";
+
+export function registerRa(program: Command): void {
+  const ra = addCommand(program, {
+    usage: "ra",
+    summary: "Look at the agents on this machine",
+    examples: ["systole ra list ocf systole", "systole ra info ocf:systole:rbd"],
+  });
+  addCommand(ra, {
+    usage: "classes",
+    summary: "List the classes of agents, with their providers",
+    examples: ["systole ra classes"],
+    run({ output }) {
+      const classes = listClasses();
+      const lines = classes.map(({ name, providers }) =>
+        providers.length > 0 ? `${name} / ${providers.join(" ")}` : name,
+      );
+      output.result({ classes }, lines);
+    },
+  });
+  addCommand(ra, {
+    usage: "list <class> [provider]",
+    summary: "List the agents of a class, without running any",
+    examples: ["systole ra list ocf systole"],
+    run({ output }, [agentClass = "", provider]) {
+      const agents = agentsOf(agentClass, provider);
+      output.result({ agents }, agents);
+    },
+  });
+  addCommand(ra, {
+    usage: "info <agent>",
+    aliases: ["meta"],
+    summary: "Show an agent's parameters, and its advice for operations",
+    examples: ["systole ra info ocf:systole:rbd"],
+    async run({ output }, [name = ""]) {
+      const { agent, metadata } = await describeAgent(name);
+      output.result({ agent: agentName(agent), ...metadata }, infoLines(agentName(agent), metadata));
+    },
+  });
+  addCommand(ra, {
+    usage: "validate <agent> [name=value...]",
+    summary: "Ask an agent whether it could work with these parameters on this machine",
+    examples: ["systole ra validate ocf:systole:pv path=/srv/data"],
+    async run({ output }, [name = "", ...words]) {
+      const warnings = await validateParameters(name, Object.fromEntries(words.map(readAssignment)));
+      output.note(...warnings.map(formatProblem));
+      output.result({ valid: true, warnings }, [`${name} accepts these parameters.`]);
+    },
+  });
+}
+
+/** The word is not quoted in the error, since it may be a password that has lost its name. */
+function readAssignment(word: string, index: number): [string, string] {
+  const equals = word.indexOf("=");
+  if (equals < 1) throw new SystoleError("usage", `Parameter ${index + 1} is not of the form NAME=VALUE.`);
+  return [word.slice(0, equals), word.slice(equals + 1)];
+}
+
+function infoLines(name: string, { summary, description, parameters, actions }: AgentMetadata): Line[] {
+  const operations = actions.filter((action) => !["meta-data", "metadata", "validate-all"].includes(action.name));
+  return [
+    [paint("bold", name), summary && `: ${summary}`],
+    ...(description && description !== summary ? ["", description] : []),
+    "",
+    [paint("bold", "Parameters")],
+    ...(parameters.length > 0 ? parameters.flatMap(parameterLines) : ["  none"]),
+    "",
+    [paint("bold", "Operations"), " (the agent's advice)"],
+    ...table(operations.map(adviceRow), "  "),
+  ];
+}
+
+function parameterLines(parameter: ParameterMetadata): Line[] {
+  const { name, type, required, deprecated, summary, description } = parameter;
+  const traits = [
+    type,
+    required && "required",
+    parameter.default && `default ${parameter.default}`,
+    deprecated && "deprecated",
+  ];
+  const text = (description || summary).split("\n").map((line) => line.trim());
+  return [
+    ["  ", paint("cyan", name), paint("dim", ` (${traits.filter(Boolean).join(", ")})`)],
+    ...text.filter((line) => line !== "").map((line) => `      ${line}`),
+  ];
+}
+
+function adviceRow({ name, timeout, interval, role, depth }: ActionMetadata): string[] {
+  const advice = Object.entries({ timeout, interval, role, depth }).flatMap(([key, value]) =>
+    value ? `${key}=${value}` : [],
+  );
+  return [name, advice.join(" ")];
+}

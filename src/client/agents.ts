@@ -1,0 +1,65 @@
+// The agents on this machine. None of this needs a cluster.
+import { checkAgainstMetadata } from "../cib/agent-checks.ts";
+import type { Agent, Primitive } from "../cib/configuration.ts";
+import type { AgentMetadata } from "../cib/metadata.ts";
+import { quote, type Problem } from "../cib/problem.ts";
+import { agentName, parseAgentName } from "../cib/resources.ts";
+import { findAgent, listAgents, listClasses, readMetadata, validateAll } from "../runtime/catalog.ts";
+import { SystoleError } from "./errors.ts";
+import { noSuch } from "./lookup.ts";
+
+export { listClasses };
+
+export function agentsOf(agentClass: string, provider?: string): string[] {
+  const classes = listClasses();
+  const providers = classes.find(({ name }) => name === agentClass)?.providers;
+  const seeClasses = 'Run "systole ra classes" for the list.';
+  const names = classes.map(({ name }) => name);
+  if (providers === undefined) throw noSuch("class", agentClass, names, seeClasses);
+  if (provider !== undefined && !providers.includes(provider))
+    throw noSuch("provider", provider, providers, seeClasses);
+  return listAgents(agentClass, provider);
+}
+
+export async function describeAgent(name: string): Promise<{ agent: Agent; metadata: AgentMetadata }> {
+  const agent = requireAgent(name);
+  const metadata = await readMetadata(agent);
+  if (metadata) return { agent, metadata };
+  throw new SystoleError("failed", `${agentName(agent)} prints no meta-data that can be read.`);
+}
+
+/** Holds the parameters against the meta-data, then asks the agent itself. Throws, or gives the warnings. */
+export async function validateParameters(name: string, values: Readonly<Record<string, string>>): Promise<Problem[]> {
+  const { agent, metadata } = await describeAgent(name);
+  const primitive: Primitive = {
+    kind: "primitive",
+    id: agent.type,
+    agent,
+    parameters: [{ values }],
+    meta: [],
+    operations: [],
+  };
+  const problems = checkAgainstMetadata(primitive, [], metadata);
+  if (problems.some(({ severity }) => severity === "error")) {
+    throw new SystoleError("invalid", `These parameters do not suit ${agentName(agent)}.`, problems);
+  }
+  const { ending, rc, exitReason } = await validateAll(agent, values);
+  if (rc === 0) return problems;
+  const kind = ending === "timeout" ? "timeout" : "invalid";
+  const why = exitReason ?? "it gave no reason";
+  throw new SystoleError(kind, `${agentName(agent)} did not accept these parameters (rc ${rc}): ${why}`, problems);
+}
+
+function requireAgent(name: string): Agent {
+  const agent = parseAgentName(name);
+  if (!agent) throw new SystoleError("usage", `${quote(name)} is not an agent's name, such as ocf:systole:rbd.`);
+  if (findAgent(agent) !== undefined) return agent;
+  const installed = listClasses().flatMap(({ name: agentClass, providers }) =>
+    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
+      listAgents(agentClass, provider).map((type) => ({ class: agentClass, provider, type })),
+    ),
+  );
+  const namesake = installed.find(({ type }) => type === agent.type);
+  const otherwise = namesake ? `Did you mean "${agentName(namesake)}"?` : 'Run "systole ra list ocf" for the list.';
+  throw noSuch("agent", agentName(agent), namesake ? [] : installed.map(agentName), otherwise);
+}

@@ -1,0 +1,59 @@
+// From the names that users type to the things that they mean, or to an error that suggests one.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Configuration, Resource } from "../cib/configuration.ts";
+import { didYouMean, quote } from "../cib/problem.ts";
+import { findResource, membersOf, resourcesOf } from "../cib/resources.ts";
+import { closest } from "../cib/suggest.ts";
+import type { NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import { SystoleError } from "./errors.ts";
+
+export function noSuch(noun: string, name: string, known: Iterable<string>, otherwise = ""): SystoleError {
+  const remedy = didYouMean(closest(name, known)) ?? otherwise;
+  return new SystoleError("no-such-object", `There is no ${noun} ${quote(name)}. ${remedy}`.trim());
+}
+
+const SEE_STATUS = 'Run "systole status" for the list.';
+
+export function requireResource(configuration: Configuration, id: string): Resource {
+  const resource = findResource(configuration, id);
+  if (resource) return resource;
+  const known = resourcesOf(configuration).map((nested) => nested.resource.id);
+  throw noSuch("resource", id, known, SEE_STATUS);
+}
+
+/** The ids of the primitives that these primitives and groups stand for. */
+export function primitiveIds(configuration: Configuration, ids: readonly string[]): string[] {
+  return [...new Set(ids.flatMap((id) => membersOf(requireResource(configuration, id)).map((member) => member.id)))];
+}
+
+/** A primitive, or the members of a group. Deleted ones count while a node still knows them. */
+export function requireObserved({ resources }: Overview, id: string): ResourceOverview[] {
+  const found = resources.filter((resource) => resource.id === id || resource.group === id);
+  if (found.length > 0) return found;
+  const known = resources.flatMap((resource) => [resource.id, ...(resource.group ? [resource.group] : [])]);
+  throw noSuch("resource", id, known, SEE_STATUS);
+}
+
+export function requireNode({ nodes }: Overview, name: string): NodeOverview {
+  const node = nodes.find((candidate) => candidate.name === name);
+  if (node) return node;
+  const known = nodes.map((candidate) => candidate.name);
+  throw noSuch("node", name, known, `The nodes are ${known.join(", ")}.`);
+}
+
+/** The node that a command means when it names none: the one whose directory this is, or the only one. */
+export function localNode(dir: string, { nodes }: Overview): string {
+  const names = nodes.map(({ name }) => name);
+  const name = names.length === 1 ? names[0] : nameIn(dir);
+  if (name !== undefined) return name;
+  throw new SystoleError("usage", `Name a node: ${names.join(", ")}. ${dir} is not the directory of one of them.`);
+}
+
+function nameIn(dir: string): string | undefined {
+  try {
+    return (JSON.parse(readFileSync(join(dir, "node.json"), "utf8")) as { name?: string }).name;
+  } catch {
+    return undefined;
+  }
+}

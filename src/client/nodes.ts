@@ -1,0 +1,40 @@
+// What an operator does to nodes.
+import { setNodeAttribute } from "../cib/edits.ts";
+import type { Client, Underway } from "./client.ts";
+import { anyOverview, atRest, fenced, vacated } from "./goals.ts";
+import { requireNode } from "./lookup.ts";
+
+export async function setNodeMode(
+  client: Client,
+  nodes: readonly string[],
+  mode: "standby" | "maintenance",
+  on: boolean,
+): Promise<Underway> {
+  const deadline = client.deadline();
+  const overview = await client.status(deadline);
+  for (const node of nodes) requireNode(overview, node);
+  const receipt = await client.edit(
+    (configuration) =>
+      nodes.reduce((draft, node) => setNodeAttribute(draft, node, mode, on ? "on" : undefined), configuration),
+    deadline,
+  );
+  const hosted = overview.resources
+    .filter(({ instances }) => instances.some(({ node }) => nodes.includes(node)))
+    .map(({ id }) => id);
+  if (!on) return { ...receipt, goal: atRest() };
+  return { ...receipt, goal: mode === "standby" ? vacated(nodes, hosted) : atRest(hosted) };
+}
+
+export async function fenceNode(client: Client, node: string): Promise<Underway> {
+  const deadline = client.deadline();
+  const before = requireNode(await client.freshStatus(deadline), node);
+  return { ...(await client.request({ type: "fence", node }, deadline)), goal: fenced(before) };
+}
+
+/** The operator's word that a lost node runs nothing. If it is untrue, a resource may run twice. */
+export async function clearNodeState(client: Client, node: string): Promise<Underway> {
+  const deadline = client.deadline();
+  requireNode(await client.status(deadline), node);
+  // The answer comes once the node is committed as down, so any overview that reflects it will do.
+  return { ...(await client.request({ type: "clearstate", node }, deadline)), goal: anyOverview };
+}

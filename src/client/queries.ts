@@ -1,0 +1,52 @@
+// Questions about one object, which a user names and may have mistyped.
+import { membersOf, findResource, objectIds } from "../cib/resources.ts";
+import type { HistoryEntry } from "../cluster/history.ts";
+import type { Explanation } from "../cluster/requests.ts";
+import type { Client } from "./client.ts";
+import { noSuch, requireObserved } from "./lookup.ts";
+
+/** For a group, one explanation for each member. */
+export async function explain(client: Client, id?: string): Promise<readonly Explanation[]> {
+  const deadline = client.deadline();
+  if (id === undefined) return client.explain(undefined, deadline);
+  const resources = requireObserved(await client.freshStatus(deadline), id);
+  return (await Promise.all(resources.map((resource) => client.explain(resource.id, deadline)))).flat();
+}
+
+/** What concerns a resource, a group, a constraint or a node, even one that is gone by now. */
+export async function historyOf(client: Client, id?: string): Promise<HistoryEntry[]> {
+  const deadline = client.deadline();
+  const history = await client.history(deadline);
+  if (id === undefined) return history;
+  const { configuration } = await client.storedConfiguration(deadline);
+  const resource = findResource(configuration, id);
+  const names = new Set([id, ...(resource ? membersOf(resource).map((member) => member.id) : [])]);
+  const entries = history.filter((entry) => subjectsOf(entry).some((subject) => names.has(subject)));
+  if (entries.length > 0 || objectIds(configuration).includes(id)) return entries;
+  throw noSuch(
+    "resource, constraint or node",
+    id,
+    new Set([...objectIds(configuration), ...history.flatMap(subjectsOf)]),
+  );
+}
+
+/** The object in "added primitive db", "db: target-role=Stopped" and "node node1: standby=on". */
+const SUBJECT_OF_CHANGE = /^(?:(?:added|removed|changed) \S+ (\S+)$|(?:node )?(\S+): )/;
+
+function subjectsOf(entry: HistoryEntry): string[] {
+  switch (entry.type) {
+    case "operation":
+      return [entry.resource, entry.node];
+    case "fence":
+      return [entry.target, entry.device];
+    case "member":
+      return [entry.member];
+    case "controller":
+      return [entry.node];
+    case "configuration":
+      return entry.changes.flatMap((change) => {
+        const match = SUBJECT_OF_CHANGE.exec(change);
+        return match?.[1] ?? match?.[2] ?? [];
+      });
+  }
+}
