@@ -184,9 +184,9 @@ describe("a directory's own redis-server", () => {
     });
 
     it("when Redis rejects its configuration, without quoting the password", async () => {
-      fs.appendFileSync(join(home, "redis.conf"), `requirepas ${password}\n`);
+      fs.appendFileSync(join(home, "redis.conf"), `requirepass ${password} and more\n`);
       const { message } = await failureOf(supervise().start());
-      expect(message).to.include("requirepas ***").and.include("Bad directive").and.not.include(password);
+      expect(message).to.include("requirepass ***").and.include("wrong number").and.not.include(password);
     });
 
     it("when its configuration has lost the password", async () => {

@@ -1,0 +1,21 @@
+import { expect } from "chai";
+import { formatFigure, median } from "./figures.ts";
+
+describe("a benchmark's figure", () => {
+  const verdictOf = (samples: number[], target) =>
+    formatFigure({ what: "work", unit: "ms", samples, floor: { what: "floor", samples: [9, 10, 200] }, target })
+      .split("\n")
+      .at(-1);
+
+  it("is the median of its samples", () => {
+    expect(median([100, 9, 20])).to.equal(20);
+    expect(median([100, 9, 20, 10])).to.equal(15);
+    expect(() => median([])).to.throw("Nothing was measured");
+  });
+
+  it("is judged before it is rounded", () => {
+    expect(verdictOf([13], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: met");
+    expect(verdictOf([13.01], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: MISSED");
+    expect(verdictOf([13], { atMost: 12 })).to.equal("  13.00 ms; target ≤ 12: MISSED");
+  });
+});

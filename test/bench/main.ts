@@ -1,0 +1,36 @@
+// `npm run bench [-- NAME...]`. The method is in docs/benchmarks.md.
+import { availableParallelism, cpus, loadavg } from "node:os";
+import { failover } from "./failover.ts";
+import { formatFigure } from "./figures.ts";
+import { group } from "./group.ts";
+import { idle } from "./idle.ts";
+import { status } from "./status.ts";
+
+const BENCHMARKS = new Map([
+  ["failover", { run: failover, takes: "90 s" }],
+  ["group", { run: group, takes: "30 s" }],
+  ["status", { run: status, takes: "10 s" }],
+  ["idle", { run: idle, takes: "200 s" }],
+]);
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !BENCHMARKS.has(name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${[...BENCHMARKS.keys()].join(", ")}.`);
+  process.exit(64);
+}
+
+console.log(
+  `${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`,
+);
+console.log("Each figure is a median, with the range and the number of its samples.");
+for (const name of asked.length > 0 ? asked : BENCHMARKS.keys()) {
+  const { run, takes } = BENCHMARKS.get(name);
+  console.log(`\n== ${name} (about ${takes})`);
+  try {
+    for (const figure of await run()) console.log(formatFigure(figure));
+  } catch (error) {
+    console.error(`${name} could not be measured:`, error);
+    process.exitCode = 1;
+  }
+}
