@@ -1,0 +1,74 @@
+// The `configure` commands that take configuration in: single statements, `load` and `verify`.
+import type { Configuration } from "../cib/configuration.ts";
+import { didYouMean, quote } from "../cib/problem.ts";
+import { emptyConfiguration } from "../cib/resources.ts";
+import { closest } from "../cib/suggest.ts";
+import { SystoleError } from "../client/errors.ts";
+import { type Proposal, proposeAddition, proposeLoad, rehearse, submit, throwOnSyntaxErrors } from "../client/load.ts";
+import { readSourceFile } from "../client/source-file.ts";
+import { readCrmArguments } from "../formats/crm/read.ts";
+import type { Context } from "./context.ts";
+
+const MODES = ["update", "replace"] as const;
+
+/** `words` begin with the statement's keyword. */
+export async function add(context: Context, words: readonly string[]): Promise<void> {
+  await store(context, proposeAddition(readCrmArguments(words)));
+  await context.settleIfAsked();
+}
+
+export async function load(context: Context, word: string, file: string): Promise<void> {
+  const mode = MODES.find((candidate) => candidate === word);
+  if (mode === undefined) {
+    const remedy = didYouMean(closest(word, MODES)) ?? "Use update or replace.";
+    throw new SystoleError("usage", `${quote(word)} is not a way to load. ${remedy}`);
+  }
+  await store(context, proposeLoad(mode, [await readSourceFile(file)]));
+  await context.settleIfAsked();
+}
+
+export async function verify(context: Context, file: string | undefined): Promise<void> {
+  const warnings = await (file === undefined ? verifyCluster(context) : verifyFile(context, file));
+  context.output.note(...warnings);
+  context.output.result({ valid: true, warnings }, ["Found no mistakes."]);
+}
+
+/** Stores the proposal, and tells what came of it. */
+export async function store(context: Context, proposal: Proposal): Promise<void> {
+  const { output, options } = context;
+  try {
+    const { receipt, warnings } = await submit(await context.client(), proposal, options);
+    const { version, changes } = receipt;
+    output.note(...warnings);
+    output.result({ version, changes, warnings }, changes.length > 0 ? changes : ["Nothing to change."]);
+  } catch (error) {
+    // A mistake in the text is worth hearing of, with or without a cluster.
+    if (isUnreachable(error)) throwOnSyntaxErrors(proposal);
+    throw error;
+  }
+}
+
+/** As if all of it were new, so that nothing passes for having been reported before. */
+async function verifyCluster(context: Context): Promise<string[]> {
+  const configuration = await currentConfiguration(context);
+  const proposal = { drafts: [], apply: () => ({ configuration, problems: [] }) };
+  return rehearse(emptyConfiguration(), proposal, context.options);
+}
+
+async function verifyFile(context: Context, file: string): Promise<string[]> {
+  const proposal = proposeLoad("update", [await readSourceFile(file)]);
+  const current = await currentConfiguration(context).catch((error: unknown) => {
+    if (!isUnreachable(error)) throw error;
+    context.output.note("No cluster is reachable, so the file is checked alone.");
+    return emptyConfiguration();
+  });
+  return rehearse(current, proposal, context.options);
+}
+
+async function currentConfiguration(context: Context): Promise<Configuration> {
+  return (await (await context.client()).configuration()).configuration;
+}
+
+function isUnreachable(error: unknown): boolean {
+  return error instanceof SystoleError && error.kind === "unreachable";
+}

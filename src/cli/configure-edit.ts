@@ -1,0 +1,73 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { messageOf, SystoleError } from "../client/errors.ts";
+import { proposeRevision } from "../client/load.ts";
+import { selectStatements } from "../client/objects.ts";
+import { readSourceFile } from "../client/source-file.ts";
+import { printStatements } from "../formats/crm/printer.ts";
+import { readCrm } from "../formats/crm/read.ts";
+import type { Statement } from "../formats/crm/statement.ts";
+import { normalize, openingOf } from "../formats/source.ts";
+import { store } from "./configure-change.ts";
+import type { Context } from "./context.ts";
+
+export async function edit(context: Context, ids: readonly string[]): Promise<void> {
+  if (ids[0] === "xml") throw new SystoleError("usage", '"configure edit xml" is not supported. Edit it as crm text.');
+  const editor = chooseEditor();
+  const { configuration } = await (await context.client()).configuration();
+  const shown = selectStatements(configuration, ids);
+  // The text may hold passwords; only its owner can enter this directory.
+  const path = join(mkdtempSync(join(tmpdir(), "systole-edit-")), "configuration.crm");
+  writeFileSync(path, printStatements(shown), { mode: 0o600 });
+  try {
+    do await runEditor(editor, path);
+    while (!(await tryToStore(context, shown, path)));
+  } catch (error) {
+    const { kind, problems } = error instanceof SystoleError ? error : { kind: "failed" as const, problems: [] };
+    throw new SystoleError(kind, `${messageOf(error)} Your text is kept in ${path}`, problems);
+  }
+  rmSync(dirname(path), { recursive: true, force: true });
+  await context.settleIfAsked();
+}
+
+/** False if the text has mistakes and someone at a terminal wants to correct them. */
+async function tryToStore(context: Context, shown: readonly Statement[], path: string): Promise<boolean> {
+  const source = normalize(await readSourceFile(path));
+  if (openingOf(source) === undefined && shown.length > 0) {
+    throw new SystoleError("failed", 'The text is empty, so nothing was changed. To delete, use "configure delete".');
+  }
+  try {
+    await store(context, proposeRevision(shown, readCrm(source)));
+    return true;
+  } catch (error) {
+    const { force, yes, json } = context.options;
+    const canAsk = process.stdin.isTTY && !force && !yes && !json;
+    if (!canAsk || !(error instanceof SystoleError) || !["unreadable", "invalid"].includes(error.kind)) throw error;
+    context.output.error(error);
+    await context.confirm("Edit again?").catch(() => {
+      throw new SystoleError(error.kind, "The edit was given up.");
+    });
+    return false;
+  }
+}
+
+function chooseEditor(): string {
+  const editor = [process.env.EDITOR, process.env.VISUAL, process.stdin.isTTY ? "vi" : undefined].find(Boolean);
+  if (editor !== undefined) return editor;
+  throw new SystoleError("usage", 'There is no terminal and no $EDITOR. Set it, or use "configure load update".');
+}
+
+/** By convention `$EDITOR` is a shell command, and may carry arguments. */
+async function runEditor(editor: string, path: string): Promise<void> {
+  const child = spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", path], { stdio: "inherit" });
+  // The terminal sends Ctrl-C to both of us, and it is meant for the editor.
+  const ignore = (): void => undefined;
+  process.on("SIGINT", ignore);
+  const ending: unknown[] = await once(child, "exit").finally(() => process.off("SIGINT", ignore));
+  const [code, signal] = ending;
+  if (code === 0) return;
+  throw new SystoleError("failed", `The editor (${editor}) ended with ${String(code ?? signal)}. Nothing was changed.`);
+}

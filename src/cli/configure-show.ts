@@ -1,0 +1,59 @@
+// The `configure` commands that only print: `show` and `versions`.
+import type { Configuration } from "../cib/configuration.ts";
+import { quote } from "../cib/problem.ts";
+import { SystoleError } from "../client/errors.ts";
+import { selectStatements } from "../client/objects.ts";
+import { keptVersion, keptVersions } from "../client/versions.ts";
+import { assemble } from "../formats/crm/assemble.ts";
+import { printStatements } from "../formats/crm/printer.ts";
+import type { Context } from "./context.ts";
+import { paint } from "./output.ts";
+import { table } from "./table.ts";
+import { localTime } from "./time.ts";
+
+const CHANGES_LISTED = 3;
+
+export async function show(context: Context, words: readonly string[]): Promise<void> {
+  if (words[0] === "xml") {
+    throw new SystoleError("usage", '"configure show xml" is not supported. Use "show" or "show json".');
+  }
+  const { configuration } = await (await context.client()).configuration();
+  if (words[0] === "json") await printAsJson(context, configuration, words.slice(1));
+  else await print(context, configuration, words);
+}
+
+export async function versions(context: Context, number: string | undefined): Promise<void> {
+  if (number === undefined) return listVersions(context);
+  if (!/^\d+$/.test(number)) throw new SystoleError("usage", `A version is a whole number, not ${quote(number)}.`);
+  const { configuration } = await keptVersion(await context.client(), Number(number));
+  return print(context, configuration, []);
+}
+
+async function listVersions(context: Context): Promise<void> {
+  const kept = (await keptVersions(await context.client())).map(({ version, at, who, changes }) => ({
+    version,
+    at: new Date(at).toISOString(),
+    who,
+    changes,
+  }));
+  const rows = kept.map(({ version, at, who, changes }) => {
+    const more = changes.length > CHANGES_LISTED ? [`${changes.length - CHANGES_LISTED} more`] : [];
+    return [
+      String(version),
+      paint("dim", localTime(at)),
+      who,
+      [...changes.slice(0, CHANGES_LISTED), ...more].join("; "),
+    ];
+  });
+  context.output.result({ versions: kept }, table(rows));
+}
+
+async function print(context: Context, configuration: Configuration, ids: readonly string[]): Promise<void> {
+  if (context.options.json) await printAsJson(context, configuration, ids);
+  else context.output.document(printStatements(selectStatements(configuration, ids)));
+}
+
+async function printAsJson(context: Context, configuration: Configuration, ids: readonly string[]): Promise<void> {
+  const { printJson } = await import("../formats/json.ts");
+  context.output.document(printJson(assemble(selectStatements(configuration, ids), configuration).configuration));
+}

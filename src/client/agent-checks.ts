@@ -1,0 +1,81 @@
+// Holds primitives against their agents' meta-data, as far as this machine has those agents.
+import { checkAgainstMetadata } from "../cib/agent-checks.ts";
+import type { Agent, Configuration } from "../cib/configuration.ts";
+import type { AgentMetadata } from "../cib/metadata.ts";
+import { didYouMean, formatProblem, type Problem, warning } from "../cib/problem.ts";
+import { agentName, type NestedPrimitive, primitivesOf } from "../cib/resources.ts";
+import { parametersOf } from "../cib/settings.ts";
+import { closest } from "../cib/suggest.ts";
+import { findAgent, listAgents, listClasses, mayCallOut, readMetadata } from "../runtime/catalog.ts";
+
+const AGENTS_AT_ONCE = 8;
+
+/** What an agent says about itself, or why that is not known. */
+type Finding = AgentMetadata | "missing" | "silent" | "not-asked";
+
+/** Asks each agent at most once, however often an edit is redone. */
+export class AgentChecker {
+  readonly #findings = new Map<string, Finding>();
+  #installed: readonly Agent[] | undefined;
+
+  /** The problems that `primitives` have, and that their namesakes in `before` did not have. */
+  async check(primitives: readonly NestedPrimitive[], before: Configuration): Promise<Problem[]> {
+    const earlier = new Map(primitivesOf(before).map((nested) => [nested.primitive.id, nested]));
+    const changed = primitives.filter(
+      (nested) => fingerprint(nested) !== fingerprint(earlier.get(nested.primitive.id)),
+    );
+    await this.#ask(changed.map(({ primitive }) => primitive.agent));
+    const reported = new Set<string>();
+    return changed.flatMap(({ primitive, parents }) => {
+      const name = agentName(primitive.agent);
+      const finding = this.#findings.get(name) ?? "not-asked";
+      const namesake = earlier.get(primitive.id);
+      const old = namesake && agentName(namesake.primitive.agent) === name ? namesake : undefined;
+      if (typeof finding !== "string") {
+        const known = new Set(old && checkAgainstMetadata(old.primitive, old.parents, finding).map(formatProblem));
+        return checkAgainstMetadata(primitive, parents, finding).filter((found) => !known.has(formatProblem(found)));
+      }
+      if (finding === "not-asked" || old || reported.has(name)) return [];
+      reported.add(name);
+      const subject = { id: primitive.id, word: primitive.agent.type };
+      return finding === "missing"
+        ? warning(subject, `The agent ${name} is not installed on this machine.`, this.#adviceFor(primitive.agent))
+        : warning(subject, `The agent ${name} gave no meta-data, so its parameters were not checked.`);
+    });
+  }
+
+  async #ask(agents: readonly Agent[]): Promise<void> {
+    const queue = new Map(agents.map((agent) => [agentName(agent), agent])).entries();
+    const work = async (): Promise<void> => {
+      for (const [name, agent] of queue) if (!this.#findings.has(name)) this.#findings.set(name, await inquire(agent));
+    };
+    await Promise.all(Array.from({ length: AGENTS_AT_ONCE }, work));
+  }
+
+  /** A slip in the name, or else the same type from another provider. */
+  #adviceFor(agent: Agent): string {
+    const installed = (this.#installed ??= installedAgents());
+    const namesake = installed.find(({ type }) => type === agent.type);
+    const guess = closest(agentName(agent), installed.map(agentName)) ?? (namesake && agentName(namesake));
+    return didYouMean(guess) ?? "Only nodes that have it can run its resources.";
+  }
+}
+
+/** All that the checks look at. */
+function fingerprint(nested: NestedPrimitive | undefined): string | undefined {
+  return nested && JSON.stringify([agentName(nested.primitive.agent), parametersOf(nested.primitive, nested.parents)]);
+}
+
+async function inquire(agent: Agent): Promise<Finding> {
+  if (findAgent(agent) === undefined) return "missing";
+  if (mayCallOut(agent)) return "not-asked";
+  return (await readMetadata(agent)) ?? "silent";
+}
+
+function installedAgents(): Agent[] {
+  return listClasses().flatMap(({ name, providers }) =>
+    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
+      listAgents(name, provider).map((type) => ({ class: name, provider, type })),
+    ),
+  );
+}

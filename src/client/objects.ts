@@ -1,0 +1,61 @@
+// The objects of a configuration, by id: picking them out and deleting them.
+import type { Configuration } from "../cib/configuration.ts";
+import { removeObjects } from "../cib/edits.ts";
+import { didYouMean, quote } from "../cib/problem.ts";
+import { findResource, primitivesOf } from "../cib/resources.ts";
+import { closest } from "../cib/suggest.ts";
+import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
+import type { Client, Receipt } from "./client.ts";
+import { SystoleError } from "./errors.ts";
+
+export interface Deletion {
+  readonly receipt: Receipt;
+  /** The groups and constraints that could not stand without what was deleted. */
+  readonly alsoDeleted: readonly string[];
+  /** The primitives that are gone, and that the cluster now stops. */
+  readonly primitives: readonly string[];
+  /** The members of deleted groups, which stay as primitives of their own. */
+  readonly ungrouped: readonly string[];
+}
+
+/** Without ids, everything. `property`, `rsc_defaults` and `op_defaults` stand for all lists of that kind. */
+export function selectStatements(configuration: Configuration, ids: readonly string[]): Statement[] {
+  const statements = statementsOf(configuration);
+  if (ids.length === 0) return statements;
+  const namesOf = (statement: Statement): string[] =>
+    isOptions(statement) ? [statement.id, statement.kind] : [statement.id];
+  requireAll(ids, statements.flatMap(namesOf));
+  const wanted = new Set(ids);
+  return statements.filter((statement) => namesOf(statement).some((name) => wanted.has(name)));
+}
+
+/** Resolves once the change is stored; the resources may still be running. */
+export async function deleteObjects(client: Client, ids: readonly string[]): Promise<Deletion> {
+  let effects: Omit<Deletion, "receipt"> = { alsoDeleted: [], primitives: [], ungrouped: [] };
+  const receipt = await client.edit((current) => {
+    requireAll(
+      ids,
+      statementsOf(current).map(({ id }) => id),
+    );
+    const { configuration, alsoRemoved } = removeObjects(current, ids);
+    const stays = ({ id }: { id: string }): boolean => findResource(configuration, id) !== undefined;
+    const before = primitivesOf(current);
+    effects = {
+      alsoDeleted: alsoRemoved,
+      primitives: before.flatMap(({ primitive }) => (stays(primitive) ? [] : primitive.id)),
+      ungrouped: before.flatMap(({ primitive, parents }) =>
+        stays(primitive) && !parents.every(stays) ? primitive.id : [],
+      ),
+    };
+    return configuration;
+  });
+  return { receipt, ...effects };
+}
+
+function requireAll(ids: readonly string[], existing: readonly string[]): void {
+  const known = new Set(existing);
+  const sentences = ids
+    .filter((id) => !known.has(id))
+    .flatMap((id) => [`There is no object ${quote(id)}.`, didYouMean(closest(id, known)) ?? []].flat());
+  if (sentences.length > 0) throw new SystoleError("no-such-object", sentences.join(" "));
+}

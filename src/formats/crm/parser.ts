@@ -1,0 +1,94 @@
+// Sentences to statements. A mistake costs only its own statement, so one run reports them all.
+import type { Problem } from "../../cib/problem.ts";
+import { parseNode, parseOptions } from "./cluster.ts";
+import { parseColocation, parseLocation, parseOrder } from "./constraints.ts";
+import { Cursor, suggest, keywordOf, Mistake } from "./cursor.ts";
+import type { Sentence, Word } from "./lexer.ts";
+import { parseGroup, parsePrimitive } from "./resources.ts";
+import type { Statement } from "./statement.ts";
+import {
+  isStatementKeyword,
+  SECTION_KEYWORDS,
+  STATEMENT_KEYWORDS,
+  type StatementKeyword,
+  UNSUPPORTED_STATEMENTS,
+} from "./vocabulary.ts";
+
+/** Past this, the input is most likely not crm text at all. */
+const MAX_MISTAKES = 50;
+
+const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement> = {
+  node: parseNode,
+  primitive: parsePrimitive,
+  group: parseGroup,
+  location: parseLocation,
+  colocation: parseColocation,
+  collocation: parseColocation,
+  order: parseOrder,
+  property: (cursor) => parseOptions("property", cursor),
+  rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
+  op_defaults: (cursor) => parseOptions("op_defaults", cursor),
+};
+
+const SHELL_COMMANDS = ["crm", "systole", "configure", "commit", "verify", "delete", "erase", "end", "exit", "quit"];
+
+export interface Parsed {
+  readonly statement: Statement;
+  readonly words: readonly Word[];
+}
+
+export interface Script {
+  readonly parsed: readonly Parsed[];
+  readonly problems: readonly Problem[];
+  /** The ids of the statements that have a mistake. */
+  readonly brokenIds: ReadonlySet<string>;
+  /** False if the parser gave up before the end. */
+  readonly complete: boolean;
+}
+
+export function parse(sentences: Iterable<Sentence>): Script {
+  const parsed: Parsed[] = [];
+  const problems: Problem[] = [];
+  const brokenIds = new Set<string>();
+  let mistakes = 0;
+  for (const { words, problem } of sentences) {
+    const [keyword, id] = words;
+    if (keyword === undefined) continue;
+    if (mistakes === MAX_MISTAKES) {
+      problems.push({ severity: "error", at: keyword.at, cause: "Too many mistakes; the rest was not read." });
+      return { parsed, problems, brokenIds, complete: false };
+    }
+    try {
+      if (problem) throw new Mistake(problem);
+      const cursor = new Cursor(keyword, words);
+      parsed.push({ statement: parseStatement(keyword, cursor), words });
+      problems.push(...cursor.warnings);
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      problems.push(error.problem);
+      if (id) brokenIds.add(id.text);
+      mistakes += 1;
+    }
+  }
+  return { parsed, problems, brokenIds, complete: true };
+}
+
+function parseStatement(word: Word, cursor: Cursor): Statement {
+  const keyword = keywordOf(word);
+  if (isStatementKeyword(keyword)) return PARSERS[keyword](cursor);
+  const feature = UNSUPPORTED_STATEMENTS.get(keyword);
+  if (feature !== undefined) cursor.unsupported(word, `${feature} ("${keyword}")`);
+  return cursor.fail(word, `${cursor.show(word)} does not begin a statement.`, remedyFor(word));
+}
+
+function remedyFor(word: Word): string {
+  const keyword = keywordOf(word);
+  if (SECTION_KEYWORDS.has(keyword) || word.equalsAt !== -1) {
+    return "If this line continues the one before, end that one with a backslash.";
+  }
+  if (SHELL_COMMANDS.includes(keyword)) return "A configuration holds only statements: remove this command word.";
+  return (
+    suggest(keyword, [...STATEMENT_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()]) ??
+    "Begin with primitive, group, location, colocation, order, property, rsc_defaults, op_defaults or node."
+  );
+}

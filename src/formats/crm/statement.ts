@@ -1,0 +1,55 @@
+// A configuration as crm text sees it: a flat list, in which a group names its members instead of holding them.
+import type { AttributeSet, Configuration, Constraint, Group, NodeEntry, Primitive } from "../../cib/configuration.ts";
+
+export const OPTION_SECTIONS = {
+  property: { field: "properties", defaultId: "cib-bootstrap-options" },
+  rsc_defaults: { field: "resourceDefaults", defaultId: "rsc-options" },
+  op_defaults: { field: "operationDefaults", defaultId: "op-options" },
+} as const;
+
+export interface GroupStatement extends Omit<Group, "members"> {
+  readonly members: readonly string[];
+}
+
+export interface NodeStatement {
+  readonly kind: "node";
+  /** The node's name. */
+  readonly id: string;
+  readonly entry: NodeEntry;
+}
+
+export interface OptionsStatement extends AttributeSet {
+  readonly kind: keyof typeof OPTION_SECTIONS;
+  readonly id: string;
+}
+
+export type Statement = NodeStatement | Primitive | GroupStatement | Constraint | OptionsStatement;
+
+export function isOptions(statement: Statement): statement is OptionsStatement {
+  return Object.hasOwn(OPTION_SECTIONS, statement.kind);
+}
+
+/** Equal for two statements about the same thing. Resources and constraints share one name space. */
+export function keyOf(statement: Statement): string {
+  return statement.kind === "node" || isOptions(statement) ? `${statement.kind} ${statement.id}` : statement.id;
+}
+
+/** In the order in which they are printed: each resource after its members. */
+export function statementsOf(configuration: Configuration): Statement[] {
+  const options = (kind: OptionsStatement["kind"]): Statement[] => {
+    const { field, defaultId } = OPTION_SECTIONS[kind];
+    return configuration[field].map((set) => ({ ...set, kind, id: set.id ?? defaultId }));
+  };
+  return [
+    ...configuration.nodes.map((entry): Statement => ({ kind: "node", id: entry.name, entry })),
+    ...configuration.resources.flatMap((resource): Statement[] =>
+      resource.kind === "primitive"
+        ? [resource]
+        : [...resource.members, { ...resource, members: resource.members.map((member) => member.id) }],
+    ),
+    ...configuration.constraints,
+    ...options("property"),
+    ...options("rsc_defaults"),
+    ...options("op_defaults"),
+  ];
+}

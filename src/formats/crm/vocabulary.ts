@@ -1,0 +1,65 @@
+// The words of crmsh's language that more than one of lexer, parser and printer must know.
+
+export const STATEMENT_KEYWORDS = [
+  "node",
+  "primitive",
+  "group",
+  "location",
+  "colocation",
+  "collocation",
+  "order",
+  "property",
+  "rsc_defaults",
+  "op_defaults",
+] as const;
+export type StatementKeyword = (typeof STATEMENT_KEYWORDS)[number];
+
+/** crmsh's other statements, which the model cannot hold, and what to call them. */
+export const UNSUPPORTED_STATEMENTS: ReadonlyMap<string, string> = new Map([
+  ["clone", "Clones"],
+  ["ms", "Promotable clones"],
+  ["master", "Promotable clones"],
+  ["bundle", "Bundles"],
+  ["rsc_template", "Resource templates"],
+  ["rsc_ticket", "Tickets"],
+  ["fencing_topology", "Fencing levels"],
+  ["tag", "Tags"],
+  ["alert", "Alerts"],
+  ["role", "Access control lists"],
+  ["user", "Access control lists"],
+  ["acl_target", "Access control lists"],
+  ["acl_group", "Access control lists"],
+  ["monitor", "Monitors declared apart from their primitive"],
+  ["xml", "Statements in raw XML"],
+]);
+
+/** Each begins a part of a statement, and so ends the part before it. */
+export const SECTION_KEYWORDS: ReadonlySet<string> = new Set([
+  "params",
+  "meta",
+  "op",
+  "op_params",
+  "op_meta",
+  "operations",
+  "attributes",
+  "utilization",
+  "rule",
+]);
+
+/** After `op NAME`, these are for the cluster. Any other name is a parameter for the agent. */
+export const OPERATION_OPTIONS: ReadonlySet<string> = new Set([
+  "interval",
+  "timeout",
+  "on-fail",
+  "role",
+  "enabled",
+  "start-delay",
+  "interval-origin",
+  "record-pending",
+  "requires",
+  "description",
+]);
+
+export function isStatementKeyword(text: string): text is StatementKeyword {
+  return (STATEMENT_KEYWORDS as readonly string[]).includes(text);
+}

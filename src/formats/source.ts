@@ -1,0 +1,61 @@
+// Text as editors save it, made uniform before any format reads it.
+import type { Problem } from "../cib/problem.ts";
+
+export interface Source {
+  /** What messages call it: a path, or words such as `standard input`. */
+  readonly name: string;
+  readonly text: string;
+}
+
+export type Position = NonNullable<Problem["at"]>;
+
+const MAX_SOURCE_MIB = 16;
+export const MAX_SOURCE_BYTES = MAX_SOURCE_MIB * 1024 * 1024;
+
+/** Reads UTF-8 or UTF-16. A byte that fits neither becomes U+FFFD, which the formats refuse outside comments. */
+export function decode(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** Every format starts with an ASCII character, so UTF-16 shows itself even without a byte order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
+  return "utf-8";
+}
+
+/** Drops a byte order mark, and ends every line with LF. */
+export function normalize({ name, text }: Source): Source {
+  return { name, text: text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n") };
+}
+
+/** The first line that is neither blank nor a comment, without its indentation. */
+export function openingOf({ text }: Source): { line: string; offset: number } | undefined {
+  const match = /^([ \t\u00a0\ufeff]*)([^\s#].*)/m.exec(text);
+  const [, indentation = "", line = ""] = match ?? [];
+  return match ? { line, offset: match.index + indentation.length } : undefined;
+}
+
+export function positionAt({ name, text }: Source, offset: number): Position {
+  let line = 1;
+  let lineStart = 0;
+  for (let end = text.indexOf("\n"); end !== -1 && end < offset; end = text.indexOf("\n", lineStart)) {
+    line += 1;
+    lineStart = end + 1;
+  }
+  return { file: name, line, column: offset - lineStart + 1 };
+}
+
+export function tooLarge(name: string): Problem {
+  return {
+    severity: "error",
+    at: { file: name, line: 1, column: 1 },
+    cause: `The input is larger than the limit of ${MAX_SOURCE_MIB} MiB.`,
+    remedy: "Check that it is the right file, or load it in parts.",
+  };
+}
+
+/** Not valid UTF-8: most likely Latin-1 or another of Windows' code pages. */
+export function badEncoding(at: Position): Problem {
+  return { severity: "error", at, cause: "This text is not valid UTF-8.", remedy: "Save the file as UTF-8." };
+}
