@@ -27,31 +27,31 @@ export type Exit =
   | { readonly kind: "exited"; readonly code: number }
   | { readonly kind: "signalled"; readonly signal: string }
   | { readonly kind: "timeout" }
-  | { readonly kind: "error"; readonly code: string };
+  | { readonly kind: "spawn-failed"; readonly code: string }
+  /** Ended again at once, because `onLaunch` failed. */
+  | { readonly kind: "withdrawn"; readonly error: unknown };
 
 export interface Execution {
   readonly exit: Exit;
   readonly output: Transcript;
 }
 
-/** Resolves when the program is gone, whoever still holds its output. Never rejects. */
+/** Resolves when the program is gone, whoever still holds its output. */
 export async function execute(command: Command, pipes: OutputPipes): Promise<Execution> {
   const output = new Transcript(LIMIT_BYTES[command.capture]);
+  const pipe = pipes.open((data) => {
+    output.add(data);
+  });
   try {
-    const pipe = pipes.open((data) => {
-      output.add(data);
-    });
-    try {
-      return { exit: await supervise(launch(command, pipe.agentFd), command), output };
-    } finally {
-      pipe.close();
-    }
+    return { exit: await supervise(launch(command, pipe?.agentFd ?? "ignore"), command), output };
   } catch (error) {
-    return { exit: asExit(error), output };
+    return { exit: spawnFailure(error), output };
+  } finally {
+    pipe?.close();
   }
 }
 
-function launch(command: Command, outputFd: number): ChildProcess {
+function launch(command: Command, output: number | "ignore"): ChildProcess {
   const { env, stdin, capture } = command;
   const [file, ...args] = stdin === "gate" ? behindGate(command) : [command.file, ...command.args];
   return spawn(file, args, {
@@ -60,8 +60,8 @@ function launch(command: Command, outputFd: number): ChildProcess {
     detached: true,
     stdio: [
       stdin === undefined ? "ignore" : "pipe",
-      capture === "stdout" ? outputFd : "ignore",
-      capture === "stderr" ? outputFd : "ignore",
+      capture === "stdout" ? output : "ignore",
+      capture === "stderr" ? output : "ignore",
     ],
   });
 }
@@ -75,7 +75,7 @@ function behindGate({ file, args, env }: Command): [string, ...string[]] {
 async function supervise(child: ChildProcess, { stdin, timeoutMs, onLaunch }: Command): Promise<Exit> {
   const exited = new Promise<Exit>((resolve) => {
     child.on("error", (error) => {
-      resolve(asExit(error));
+      resolve(spawnFailure(error));
     });
     child.on("exit", (code, signal) => {
       resolve(code === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", code });
@@ -91,7 +91,7 @@ async function supervise(child: ChildProcess, { stdin, timeoutMs, onLaunch }: Co
   } catch (error) {
     await endGroup(child.pid);
     await exited;
-    throw error;
+    return { kind: "withdrawn", error };
   }
   if (stdin !== undefined) child.stdin?.end(stdin === "gate" ? "\n" : stdin.text);
 
@@ -114,6 +114,6 @@ function settlesWithin(limitMs: number, promise: Promise<unknown>): Promise<bool
 }
 
 /** Only the code is kept, since Node's message may quote a parameter's value. */
-function asExit(error: unknown): Exit {
-  return { kind: "error", code: (error as NodeJS.ErrnoException).code ?? "no pipe could be made for its output" };
+function spawnFailure(error: unknown): Exit {
+  return { kind: "spawn-failed", code: (error as NodeJS.ErrnoException).code ?? "unknown error" };
 }

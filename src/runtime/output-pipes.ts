@@ -38,17 +38,14 @@ export class OutputPipes {
     for (const name of readdirSync(dir)) this.#release(join(dir, name), openToRead(join(dir, name)), () => undefined);
   }
 
-  /** The buffer that `onData` gets is valid only during the call. */
-  open(onData: (data: Buffer) => void): OutputPipe {
-    const path = this.#idle.pop() ?? this.#makeBatch();
-    const readFd = openToRead(path);
-    let agentFd: number;
-    try {
-      agentFd = openSync(path, constants.O_RDWR);
-    } catch (error) {
-      closeSync(readFd);
-      throw error;
-    }
+  /**
+   * The buffer that `onData` gets is valid only during the call.
+   * Undefined if no pipe can be had, as on a full disk: better to run an agent unheard than to fail its stop.
+   */
+  open(onData: (data: Buffer) => void): OutputPipe | undefined {
+    const ends = this.#take();
+    if (ends === undefined) return undefined;
+    const { path, readFd, agentFd } = ends;
     const poll = (): void => {
       const wasBusy = readOnce(readFd, onData) === "data";
       timer = setTimeout(poll, wasBusy ? BUSY_POLL_MS : QUIET_POLL_MS);
@@ -60,6 +57,18 @@ export class OutputPipes {
       this.#release(path, readFd, onData);
     };
     return { agentFd, close };
+  }
+
+  #take(): { path: string; readFd: number; agentFd: number } | undefined {
+    let readFd: number | undefined;
+    try {
+      const path = this.#idle.pop() ?? this.#makeBatch();
+      readFd = openToRead(path);
+      return { path, readFd, agentFd: openSync(path, constants.O_RDWR) };
+    } catch {
+      if (readFd !== undefined) closeSync(readFd);
+      return undefined;
+    }
   }
 
   #makeBatch(): string {

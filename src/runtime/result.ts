@@ -46,7 +46,9 @@ export function resultOf(command: Command, exit: Exit, said: string): AgentResul
       const exitReason = withSaid(`timed out after ${String(command.timeoutMs / 1000)}s`);
       return { ending: "timeout", rc: OCF.error, exitReason };
     }
-    case "error": {
+    case "withdrawn":
+      return { ending: "exited", rc: OCF.error, exitReason: `cannot keep track of the agent: ${String(exit.error)}` };
+    case "spawn-failed": {
       const cause = LASTING_ERRORS.get(exit.code);
       const exitReason = `cannot run ${command.file}: ${cause ?? exit.code}`;
       if (cause === undefined) return { ending: "exited", rc: OCF.error, exitReason };

@@ -1,0 +1,73 @@
+import { expect } from "chai";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { identify } from "../../src/runtime/processes.ts";
+import { AgentRunner } from "../../src/runtime/runner.ts";
+import { awaitFile, callOf, createRig, isAlive, type Rig } from "../support/agent-rig.ts";
+import { until } from "../support/until.ts";
+
+const DAEMON = `
+  import { AgentRunner } from ${JSON.stringify(new URL("../../src/runtime/runner.ts", import.meta.url))};
+  const [options, call] = JSON.parse(process.argv[1]);
+  await new AgentRunner({ ...options, env: process.env }).run(call);`;
+
+describe("an agent that outlives its daemon", () => {
+  let rig: Rig;
+  beforeEach(() => (rig = createRig()));
+  const notesDir = () => join(rig.options.runDir, "runner/notes");
+
+  /** The agent's first act is to kill its daemon, which leaves the daemon no time to catch up on its notes. */
+  async function crashDuringStart(script: string, timeoutMs: number) {
+    rig.install("test/mock", `kill -KILL $PPID; echo $$ > "$RIG/pid"; ${script}`);
+    const input = JSON.stringify([{ ...rig.options, env: {} }, callOf("ocf:test:mock", "start", { timeoutMs })]);
+    const args = ["--import", "tsx", "--input-type=module", "-e", DAEMON, input];
+    await once(spawn(process.execPath, args, { env: rig.env, stdio: "inherit" }), "exit");
+    return rig.pidIn("pid");
+  }
+
+  it("can still write, and is waited for before its resource runs anything else", async () => {
+    const script = `${awaitFile("dead")}; echo working >&2; echo yes > "$RIG/wrote"; ${awaitFile("go")}
+      head -c 1000000 /dev/zero >&2 && echo start >> "$RIG/log"`;
+    await crashDuringStart(script, 60_000);
+    rig.touch("dead");
+    await until("the agent to write with no daemon", () => rig.read("wrote"), 10_000);
+
+    const next = new AgentRunner(rig.options);
+    expect(next.survivors()).to.eql(["db"]);
+    expect(new AgentRunner(rig.options).survivors(), "after a second crash").to.eql(["db"]);
+    rig.install("test/probe", 'echo "probe $OCF_RESOURCE_INSTANCE" >> "$RIG/log"');
+    const probe = next.run(callOf("ocf:test:probe", "monitor"));
+    await next.run(callOf("ocf:test:probe", "monitor", { id: "other" }));
+    rig.touch("go");
+    await probe;
+    expect(rig.read("log")).to.equal("probe other\nstart\nprobe db\n");
+    expect(next.survivors()).to.eql([]);
+    expect(readdirSync(notesDir())).to.eql([]);
+  });
+
+  it("is ended with its group at its own deadline", async () => {
+    const agent = await crashDuringStart('sleep 60 & echo $! > "$RIG/child"; wait', 1000);
+    const child = await rig.pidIn("child");
+    await new AgentRunner(rig.options).outwait("db");
+    expect([agent, child].map(isAlive)).to.eql([false, false]);
+  });
+
+  it("is not confused with a later process that has its pid, nor made up from a torn note", async () => {
+    const stranger = spawn("sleep", ["60"], { detached: true, stdio: "ignore" });
+    try {
+      const { pid, startTicks } = identify(stranger.pid);
+      const note = { resource: "db", pid, startTicks: startTicks - 1, deadlineMs: 0 };
+      writeFileSync(join(notesDir(), "stale"), JSON.stringify(note));
+      writeFileSync(join(notesDir(), "torn"), '{"resou');
+      const next = new AgentRunner(rig.options);
+      expect(next.survivors()).to.eql([]);
+      await next.outwait("db");
+      expect(isAlive(pid)).to.equal(true);
+      expect(readdirSync(notesDir())).to.eql([]);
+    } finally {
+      stranger.kill();
+    }
+  });
+});
