@@ -20,7 +20,7 @@ export function fenceCallsFor(configuration: Configuration, target: string): Fen
       device: { id: primitive.id, agent: primitive.agent, parameters },
       target,
       plug: device.hostMap.get(target) ?? target,
-      action: fenceAction === "reboot" ? device.rebootAction : "off",
+      action: fenceAction,
       timeoutMs: (fenceAction === "reboot" ? device.rebootTimeoutMs : device.offTimeoutMs) ?? fenceTimeoutMs,
     };
   });

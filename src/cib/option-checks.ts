@@ -68,9 +68,10 @@ function* checkName(id: string, name: string, table: OptionTable): Iterable<Prob
     return;
   }
   const guess = closest(name, knownNames(table));
-  if (guess !== undefined) {
+  if (guess !== undefined && !table.isOpen) {
     yield error(subject, `${id}: there is no ${table.noun} ${quote(name)}.`, didYouMean(guess));
-  } else if (!table.isOpen) {
-    yield warning(subject, `${id}: the ${table.noun} ${quote(name)} is stored, but means nothing to systole.`);
+  } else if (guess !== undefined || !table.isOpen) {
+    const cause = `${id}: the ${table.noun} ${quote(name)} is stored, but means nothing to systole.`;
+    yield warning(subject, cause, didYouMean(guess));
   }
 }

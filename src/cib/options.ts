@@ -16,9 +16,9 @@ export interface OptionTable {
   readonly honoured: Readonly<Record<string, Option>>;
   /** Pacemaker acts on these and systole does not. They are stored, with a warning. */
   readonly ignored: readonly string[];
-  /** Notes and bookkeeping that ask for nothing. They are stored in silence. */
+  /** Notes, bookkeeping and text that is passed on as it is. They are stored in silence. */
   readonly inert: readonly string[];
-  /** Whether other names are the rule rather than a surprise, and so pass without a warning. */
+  /** Whether other names are the rule. Then they pass in silence, and one that looks like a slip is only a warning. */
   readonly isOpen?: true;
 }
 
@@ -145,17 +145,14 @@ export const FENCE_PARAMETERS = {
       choice(["static-list", "none"], ["dynamic-list", "status"]),
       undefined,
     ),
-    rebootAction: option("pcmk_reboot_action", choice(["reboot", "off"]), "reboot"),
     rebootTimeoutMs: option<number | undefined>("pcmk_reboot_timeout", timeout, undefined),
     offTimeoutMs: option<number | undefined>("pcmk_off_timeout", timeout, undefined),
   },
   ignored: words(`
-    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_list_action pcmk_list_retries
-    pcmk_list_timeout pcmk_monitor_action pcmk_monitor_retries pcmk_monitor_timeout pcmk_off_action pcmk_off_retries
-    pcmk_on_action pcmk_on_retries pcmk_on_timeout pcmk_reboot_retries pcmk_status_action pcmk_status_retries
-    pcmk_status_timeout`),
-  inert: ["pcmk_host_argument"],
-  isOpen: true,
+    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_list_action pcmk_list_retries pcmk_list_timeout
+    pcmk_monitor_retries pcmk_monitor_timeout pcmk_off_retries pcmk_on_action pcmk_on_retries pcmk_on_timeout
+    pcmk_reboot_retries pcmk_status_action pcmk_status_retries pcmk_status_timeout`),
+  inert: words("pcmk_host_argument pcmk_monitor_action pcmk_off_action pcmk_reboot_action"),
 } satisfies OptionTable;
 
 function parseHostMap(text: string): Map<string, string> | undefined {

@@ -58,7 +58,8 @@ function* checkAgent({ id, agent }: Primitive): Iterable<Problem> {
 function* checkFenceDevice(device: Primitive, parents: readonly Resource[]): Iterable<Problem> {
   const { id } = device;
   const parameters = Object.entries(parametersOf(device, parents));
-  yield* checkOptions(id, parameters, FENCE_PARAMETERS);
+  const forCluster = parameters.filter(([name]) => /^pcmk/i.test(name));
+  yield* checkOptions(id, forCluster, FENCE_PARAMETERS);
   for (const [name, value] of parameters) {
     if (!/[\r\n]/.test(value)) continue;
     const remedy = "A fence agent reads one parameter per line.";

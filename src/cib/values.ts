@@ -90,6 +90,7 @@ function isoDurationMs(text: string): number | undefined {
 export function formatDuration(durationMs: number): string {
   const wholeMs = Math.round(durationMs);
   if (wholeMs === 0) return "0s";
+  if (wholeMs % DAY_MS === 0) return `${wholeMs / DAY_MS}d`;
   if (wholeMs % HOUR_MS === 0) return `${wholeMs / HOUR_MS}h`;
   if (wholeMs % MINUTE_MS === 0) return `${wholeMs / MINUTE_MS}min`;
   return wholeMs % SECOND_MS === 0 ? `${wholeMs / SECOND_MS}s` : `${wholeMs}ms`;

@@ -1,0 +1,181 @@
+import { expect } from "chai";
+import { checkAgainstMetadata } from "../../src/cib/agent-checks.ts";
+import type { Configuration, Rule } from "../../src/cib/configuration.ts";
+import { LIMITS } from "../../src/cib/limits.ts";
+import type { ParameterMetadata } from "../../src/cib/metadata.ts";
+import { formatProblem } from "../../src/cib/problem.ts";
+import { validate } from "../../src/cib/validate.ts";
+import { configuration, group, location, op, order, primitive, type PrimitiveParts, sets } from "./build.ts";
+
+type Parts = Partial<Configuration>;
+
+const db = (parts: PrimitiveParts): Parts => ({ resources: [primitive("db", parts)] });
+const monitor = (options: Record<string, string>) => db({ ops: [op("monitor", { interval: "10s", ...options })] });
+const fence = (params: Record<string, string>) => db({ agent: "stonith:fence_local", params });
+const property = (values: Record<string, string>): Parts => ({ properties: sets(values) });
+const constrained = (...constraints: Configuration["constraints"]): Parts => ({
+  resources: [primitive("database"), primitive("web"), group("g", ["a", "b", "c"])],
+  constraints,
+});
+const ruled = (...tests: Rule["tests"]) =>
+  constrained(location("l", "web", { rules: [{ score: 1, join: "and", tests }] }));
+const many = <Item>(length: number, make: (index: number) => Item) => Array.from({ length }, (_, index) => make(index));
+
+const REFUSED: Record<string, Parts> = {
+  'The id "a" is used more than once': { resources: [primitive("a"), group("g", ["a"])] },
+  'The id "web" is used more than once': constrained(location("web", "web")),
+  '"../x" cannot be used as an id': { resources: [primitive("../x")] },
+  "longer than the limit of 128 bytes": { resources: [primitive("é".repeat(65))] },
+  "The group g has no members": { resources: [group("g", [])] },
+  'the agent class "systemd" is not supported': db({ agent: "systemd:nginx" }),
+  'Did you mean "ocf"?': db({ agent: "ofc:heartbeat:Dummy" }),
+  '"ocf:..:sh" is not an agent\'s name': db({ agent: "ocf:..:sh" }),
+  '"stonith:../../bin/sh" is not an agent\'s name': db({ agent: "stonith:../../bin/sh" }),
+  "Write ocf:PROVIDER:TYPE or stonith:TYPE": db({ agent: "stonith:heartbeat:fence_x" }),
+  '"a=b" cannot be used as a name': db({ params: { "a=b": "1" } }),
+  '"__proto__" cannot be used as a name': db({ params: { ["__proto__"]: "1" } }),
+  "the value of a contains a NUL": db({ params: { a: "x\0" } }),
+  "larger than the limit of 65536 bytes": db({ params: { a: "x".repeat(LIMITS.valueBytes + 1) } }),
+  'the value of "login" contains a line break': fence({ login: "x\naction=on" }),
+  'Did you mean "pcmk_host_list"?': fence({ pcmk_hostlist: "n1" }),
+  "It must be pairs of node and plug": fence({ pcmk_host_map: "n1" }),
+  'no meta attribute "target_role". Did you mean "target-role"?': db({ meta: { target_role: "Stopped" } }),
+  'Did you mean "Stopped"?': db({ meta: { "target-role": "Stoped" } }),
+  "target-role=Promoted is not supported": db({ meta: { "target-role": "Promoted" } }),
+  'Did you mean "INFINITY"?': { resourceDefaults: sets({ "resource-stickiness": "INFINTY" }) },
+  "It must be a whole number from 0 up": db({ meta: { "migration-threshold": "-1" } }),
+  '"10sek" is not a valid value for interval. Did you mean "10sec"?': monitor({ interval: "10sek" }),
+  'Did you mean "2min"?': { operationDefaults: sets({ timeout: "2 minutes" }) },
+  "It must be a duration from 1ms to 24d": monitor({ timeout: "30d" }),
+  'Did you mean "timeout"?': monitor({ timout: "5s" }),
+  'Did you mean "on-fail"?': db({ ops: [op("start", {}, { onfail: "block" })] }),
+  'Did you mean "restart"?': monitor({ "on-fail": "restrat" }),
+  "on-fail=demote is not supported": monitor({ "on-fail": "demote" }),
+  "role=Master is not supported": monitor({ role: "Master" }),
+  'no operation "moniter". Did you mean "monitor"?': db({ ops: [op("moniter", { interval: "10s" })] }),
+  "start cannot recur": db({ ops: [op("start", { interval: "10s" })] }),
+  "more than one monitor operation with an interval of 1min": db({
+    ops: [op("monitor", { interval: "60" }), op("monitor", { interval: "1m", role: "Stopped" })],
+  }),
+  'Did you mean "stonith-enabled"?': property({ "stonith-enable": "false" }),
+  'Did you mean "false"?': property({ "stonith-enabled": "flase" }),
+  "no-quorum-policy=suicide is not supported": property({ "no-quorum-policy": "suicide" }),
+  "quorum-timeout (15s) is shorter than node-timeout (20s)": property({ "node-timeout": "20s" }),
+  'The node "n1" is listed more than once': { nodes: many(2, () => ({ name: "n1", attributes: [] })) },
+  '"maybe" is not a valid value for standby': { nodes: [{ name: "n1", attributes: sets({ standby: "maybe" }) }] },
+  'no resource "databse". Did you mean "database"?': constrained(order("o", "databse", "web")),
+  'names "web" twice': constrained({ kind: "colocation", id: "co", score: 1, resource: "web", with: "web" }),
+  "needs either a node and a score, or rules": constrained(location("l", "web", { node: "n1" })),
+  '"n 1" cannot be the name of a node': constrained(location("l", "web", { node: "n 1", score: 1 })),
+  "role=Promoted is not supported": constrained(location("l", "web", { node: "n1", score: 1, role: "Promoted" })),
+  "a rule has 0 tests": ruled(),
+  '"rack eq" needs a value': ruled({ kind: "attribute", attribute: "rack", operation: "eq" }),
+  '"date lt" needs an end': ruled({ kind: "date", operation: "lt", start: "2026-01-01" }),
+  '"2026-02-30" is not a date': ruled({ kind: "date", operation: "gt", start: "2026-02-30" }),
+  "ends before it starts": ruled({ kind: "date", operation: "in_range", start: "2026-02-02", end: "2026-02-01" }),
+  "The order o2 closes a cycle": constrained(order("o1", "database", "web"), order("o2", "web", "database")),
+  "one of: group g, order o1, order o2": constrained(order("o1", "c", "web"), order("o2", "web", "a")),
+  "The order o closes a cycle: start a, then start a": constrained(order("o", "a", "g")),
+  "The order stops closes a cycle": constrained(order("stops", "a", "c", { firstAction: "stop", symmetrical: false })),
+  "10001 resources; the limit is 10000": { resources: many(LIMITS.resources + 1, (n) => primitive(`r${n}`)) },
+  "larger than the limit of 8388608 bytes": db({ params: { a: "x".repeat(LIMITS.configurationBytes) } }),
+};
+
+const FLAGGED: Record<string, Parts> = {
+  "placement-strategy is stored, but systole does not act on it": property({ "placement-strategy": "balanced" }),
+  '"redis_REPL_INFO" is stored, but means nothing': property({ redis_REPL_INFO: "n1" }),
+  '"constructor" is stored, but means nothing': db({ meta: { constructor: "x" } }),
+  "allow-migrate is stored, but systole does not act on it": db({ meta: { "allow-migrate": "true" } }),
+  "pcmk_delay_max is stored, but systole does not act on it": fence({ pcmk_delay_max: "5s" }),
+  "migrate_to is stored, but systole never runs it": db({ ops: [op("migrate_to", { timeout: "1min" })] }),
+  "a monitor without an interval does not recur": db({ ops: [op("monitor")] }),
+  "on-fail=stop cannot answer a failed stop": db({ ops: [op("stop", { "on-fail": "stop" })] }),
+  'Did you mean "standby"?': { nodes: [{ name: "n1", attributes: sets({ standy: "on" }) }] },
+};
+
+describe("validation", () => {
+  for (const [severity, cases] of Object.entries({ error: REFUSED, warning: FLAGGED })) {
+    for (const [message, parts] of Object.entries(cases)) {
+      it(`gives one ${severity}: ${message}`, () => {
+        const problems = validate(configuration(parts));
+        expect(problems.map(formatProblem).join("\n")).to.contain(message);
+        expect(problems.map((problem) => problem.severity)).to.eql([severity]);
+      });
+    }
+  }
+
+  it("has nothing to say about a sound configuration", () => {
+    const sound = configuration({
+      ...constrained(order("o1", "g", "web"), order("o2", "web", "g", { strength: "Optional" })),
+      properties: sets({ "dc-version": "2.1.5", "have-watchdog": "false", "no-quorum-policy": "Freeze" }),
+      nodes: [{ name: "n1", attributes: sets({ "topology.kubernetes.io/zone": "a", standby: "off" }) }],
+    });
+    expect(validate(sound)).to.eql([]);
+  });
+
+  it("says which word of which object is wrong", () => {
+    expect(validate(configuration(monitor({ interval: "10sek" })))[0]?.subject).to.eql({ id: "db", word: "10sek" });
+  });
+
+  it("never repeats a secret", () => {
+    const problems = validate(configuration(fence({ passwd: "hunter2\0", password: "hunter2\n" })));
+    expect(problems).to.have.length(2);
+    expect(JSON.stringify(problems)).not.to.contain("hunter2");
+  });
+
+  it("stops counting errors in a hopeless configuration", () => {
+    const problems = validate(configuration({ constraints: many(5000, (n) => location(`l${n}`, `r${n}`)) }));
+    expect(problems).to.have.length(LIMITS.errorsReported + 1);
+  });
+
+  it("finds a cycle through as many resources as there may be", () => {
+    const length = LIMITS.resources;
+    const resources = many(length, (n) => primitive(`r${n}`));
+    const constraints = many(length, (n) => order(`o${n}`, `r${n}`, `r${(n + 1) % length}`));
+    const [problem] = validate(configuration({ resources, constraints }));
+    expect(formatProblem(problem)).to.contain("closes a cycle").and.to.have.length.below(600);
+  });
+});
+
+describe("checks against an agent's metadata", () => {
+  function check(parts: PrimitiveParts, listed: Partial<ParameterMetadata>[], inherited?: Record<string, string>) {
+    const about = { name: "", summary: "", description: "" };
+    const parameters = listed.map((each) => ({ ...about, type: "", required: false, deprecated: false, ...each }));
+    const member = primitive("vol", { agent: "ocf:systole:rbd", ...parts });
+    const parents = [group("g", [member], { params: inherited })];
+    return checkAgainstMetadata(member, parents, { ...about, parameters, actions: [] }).map(formatProblem);
+  }
+  const pool = { name: "pool", required: true };
+
+  it("refuse a slip, once", () => {
+    expect(check({ params: { pol: "rbd" } }, [pool])).to.eql([
+      'vol: ocf:systole:rbd has no parameter "pol". Did you mean "pool"?',
+    ]);
+  });
+
+  it("only warn of a name that is like none listed", () => {
+    const problems = check({ params: { colour: "red", trace_ra: "1" } }, []);
+    expect(problems).to.have.length(1);
+    expect(problems[0]).to.match(/^warning: .* lists no parameter "colour"/);
+  });
+
+  it("need a required parameter, from the primitive, its group or the agent's default", () => {
+    expect(check({}, [pool])[0]).to.contain('needs the parameter "pool"');
+    expect(check({ params: { pool: "" } }, [pool])).to.have.length(1);
+    expect(check({}, [pool], { pool: "rbd", poll: "for another member" })).to.eql([]);
+    expect(check({}, [{ ...pool, default: "rbd" }])).to.eql([]);
+  });
+
+  it("know what the cluster gives a fence agent, and its parameters' old names", () => {
+    const listed = [
+      { name: "action", required: true },
+      { name: "plug", required: true, obsoletes: "port" },
+      { name: "ip", required: true, obsoletes: "ipaddr" },
+      { name: "ipaddr", required: true, deprecated: true },
+    ];
+    const agent = "stonith:fence_local";
+    expect(check({ agent, params: { ipaddr: "::1", pcmk_host_list: "n1" } }, listed)).to.eql([]);
+    expect(check({ agent, params: { ip: "::1" } }, listed)).to.eql([]);
+    expect(check({ agent }, listed)).to.have.length(1);
+  });
+});
