@@ -14,7 +14,7 @@ interface Neighbourhood {
 
 /** An instance does not start beside a primary that may turn out to run elsewhere. */
 export function delayStartsUntilPrimariesKnown(_cluster: Cluster, work: Work): void {
-  const primariesKnown = pointsFor<Instance>(work);
+  const primariesKnown = pointsFor(work);
   for (const { instance, starts } of work.tracks.values()) {
     for (const { primary, score } of instance.primaries) {
       if (score < INFINITY) continue;
@@ -30,7 +30,7 @@ export function delayStopsUntilJustified({ instances }: Cluster, work: Work): vo
   if (!instances.some(({ stopCause }) => stopCause)) return;
   const neighbourhoods = findNeighbourhoods(instances, work);
   const byId = new Map(instances.map((instance) => [instance.id, instance]));
-  const justified = pointsFor<Instance>(work);
+  const justified = pointsFor(work);
   const allKnown = work.graph.point();
 
   for (const { instance, known, stops } of work.tracks.values()) {

@@ -13,11 +13,11 @@ export function trackOf({ tracks }: Work, instance: Instance): Track {
 }
 
 /** Gives each instance a point of its own, made when it is first asked for. */
-export function pointsFor<Key>({ graph }: Work): (key: Key) => Step {
-  const points = new Map<Key, Step>();
-  return (key) => {
-    let point = points.get(key);
-    if (!point) points.set(key, (point = graph.point()));
+export function pointsFor({ graph }: Work): (instance: Instance) => Step {
+  const points = new Map<Instance, Step>();
+  return (instance) => {
+    let point = points.get(instance);
+    if (!point) points.set(instance, (point = graph.point()));
     return point;
   };
 }
@@ -27,7 +27,7 @@ export function pointsFor<Key>({ graph }: Work): (key: Key) => Step {
  * remembers another, so once that start has ended, nothing would show that the dependent still has to restart.
  */
 export function orderDependencies(_cluster: Cluster, work: Work): void {
-  const dependentsKnown = pointsFor<Instance>(work);
+  const dependentsKnown = pointsFor(work);
   for (const first of work.tracks.values()) {
     for (const need of first.instance.neededBy) {
       const then = trackOf(work, need.then);
