@@ -1,0 +1,83 @@
+import { clusterSettings } from "../cib/settings.ts";
+import type { Board } from "./board.ts";
+import type { Hearing } from "./hearing.ts";
+import { isMajority, memberOf, type Ledger } from "./ledger.ts";
+import { isNewer } from "./revision.ts";
+import { CANDIDACY_MS, TAKEOVER_MS } from "./time.ts";
+import type { Voter } from "./voter.ts";
+
+/** Decides when a node stands, and whether it has won. When it stands serves progress alone: two at once are safe. */
+export class Election {
+  readonly #name: string;
+  readonly #voter: Voter;
+  readonly #board: Board;
+  readonly #hearing: Hearing;
+  #candidacy: { readonly term: number; readonly until: number } | undefined;
+  #term = -1;
+  #quietSince = -Infinity;
+  #wakeAt = Infinity;
+
+  constructor(name: string, voter: Voter, board: Board, hearing: Hearing) {
+    this.#name = name;
+    this.#voter = voter;
+    this.#board = board;
+    this.#hearing = hearing;
+  }
+
+  /** The term that it stands for, if any. */
+  get standsFor(): number | undefined {
+    return this.#candidacy?.term;
+  }
+
+  get wakeAt(): number {
+    return this.#wakeAt;
+  }
+
+  /** Gives the others their turn before it stands again. */
+  withdraw(now: number): void {
+    this.#candidacy = undefined;
+    this.#quietSince = now;
+  }
+
+  /** Called while the node does not lead. On winning, returns the ledger to go on from. */
+  advance(now: number): Ledger | undefined {
+    const { term } = this.#voter.ballot;
+    if (term !== this.#term || now >= (this.#candidacy?.until ?? Infinity)) this.withdraw(now);
+    if (!this.#candidacy && now >= this.#turnAt(now)) {
+      this.#candidacy = { term: this.#voter.stand(), until: now + CANDIDACY_MS };
+    }
+    this.#term = this.#voter.ballot.term;
+    this.#wakeAt = this.#candidacy?.until ?? this.#turnAt(now);
+    return this.#candidacy && this.#callRoll(this.#candidacy.term);
+  }
+
+  /** The newest ledger among its backers holds every committed write, once a majority of that ledger's members back it. */
+  #callRoll(term: number): Ledger | undefined {
+    const backers = new Set<string>();
+    let newest = this.#voter.ballot.ledger;
+    for (const { name } of newest.members) {
+      const vote = this.#board.read(`vote/${name}`);
+      if (vote?.term !== term || vote.candidate !== this.#name || !vote.ledger) continue;
+      backers.add(name);
+      if (isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;
+    }
+    return isMajority(newest, (name) => backers.has(name)) ? newest : undefined;
+  }
+
+  #turnAt(now: number): number {
+    const { ledger, term } = this.#voter.ballot;
+    if (!this.#hearing.hearsMajority(now) || !memberOf(ledger, this.#name)) return Infinity;
+    if (ledger.members.length === 1) return now;
+
+    let waitMs = TAKEOVER_MS;
+    for (const { name, standing } of ledger.members) {
+      if (standing.state !== "condemned") {
+        if (name < this.#name && this.#hearing.hears(name, now)) waitMs += TAKEOVER_MS;
+      } else if (name === this.#name) {
+        // Its fence may be on the way.
+        waitMs += clusterSettings(ledger.edition.configuration).fenceTimeoutMs;
+      }
+    }
+    return Math.max(this.#quietSince, this.#hearing.leaderHeardAt(term), this.#hearing.majoritySince) + waitMs;
+  }
+}

@@ -1,0 +1,111 @@
+import { majorityOf } from "./ledger.ts";
+import type { Heartbeat } from "./messages.ts";
+import { isNewer, type Revision } from "./revision.ts";
+import { GRACE_MS, HEARD_MS } from "./time.ts";
+
+interface Peer {
+  heartbeat: Heartbeat;
+  /** When its count was last seen to move. The first heartbeat seen may be years old, so that is no move. */
+  movedAt: number;
+  /** When this node sent the newest heartbeat that the peer has echoed. */
+  echoedAt: number;
+}
+
+/** What one node makes of the others' heartbeats: who is silent, and whether it has quorum. It uses only its own clock. */
+export class Hearing {
+  readonly #name: string;
+  readonly #incarnation: number;
+  readonly #startedAt: number;
+  readonly #peers = new Map<string, Peer>();
+  #majoritySince: number;
+  #majorityUntil = -Infinity;
+  #majorityEchoedAt = -Infinity;
+
+  constructor(name: string, incarnation: number, now: number) {
+    this.#name = name;
+    this.#incarnation = incarnation;
+    this.#startedAt = now;
+    this.#majoritySince = now;
+  }
+
+  observe(heartbeats: readonly Heartbeat[], members: readonly { readonly name: string }[], now: number): void {
+    for (const heartbeat of heartbeats) {
+      if (heartbeat.node !== this.#name) this.#hear(heartbeat, now);
+    }
+    const peers = members.flatMap(({ name }) => this.#peers.get(name) ?? []);
+    const needed = majorityOf(members.length) - 1;
+    const majorityUntil = latestShared(peers, "movedAt", needed) + HEARD_MS;
+    if (now >= this.#majorityUntil) this.#majoritySince = now;
+    this.#majorityUntil = majorityUntil;
+    this.#majorityEchoedAt = latestShared(peers, "echoedAt", needed);
+  }
+
+  get echoes(): Heartbeat["echoes"] {
+    const echoes: [string, Revision][] = [];
+    for (const [name, { heartbeat }] of this.#peers) echoes.push([name, heartbeat.count]);
+    return echoes;
+  }
+
+  /** When it began to hear the majority that it hears now. */
+  get majoritySince(): number {
+    return this.#majoritySince;
+  }
+
+  /** When it stops hearing a majority, unless more heartbeats come. */
+  get majorityUntil(): number {
+    return this.#majorityUntil;
+  }
+
+  hearsMajority(now: number): boolean {
+    return now < this.#majorityUntil;
+  }
+
+  hears(name: string, now: number): boolean {
+    return name === this.#name || now < (this.#peers.get(name)?.movedAt ?? -Infinity) + HEARD_MS;
+  }
+
+  /** When it last heard a member that leads or stands for this term, or a later one. */
+  leaderHeardAt(term: number): number {
+    let heardAt = -Infinity;
+    for (const { heartbeat, movedAt } of this.#peers.values()) {
+      if (heartbeat.leads > 0 && heartbeat.leads >= term) heardAt = Math.max(heardAt, movedAt);
+    }
+    return heardAt;
+  }
+
+  /** When a member is lost if it stays silent. An observer that may itself be the one cut off blames nobody. */
+  lostAt(name: string, timeoutMs: number, now: number): number {
+    if (name === this.#name || !this.hearsMajority(now)) return Infinity;
+    const silentSince = Math.max(this.#peers.get(name)?.movedAt ?? -Infinity, this.#startedAt);
+    return Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS);
+  }
+
+  /** A majority, itself included, has echoed a heartbeat that it sent less than `timeoutMs` ago. */
+  hasQuorum(timeoutMs: number, now: number): boolean {
+    return now < this.#majorityEchoedAt + timeoutMs;
+  }
+
+  /** When `no-quorum-policy` applies. A daemon that has just started gets the full time to find the others. */
+  quorumLapsesAt(timeoutMs: number): number {
+    return Math.max(this.#majorityEchoedAt, this.#startedAt) + timeoutMs;
+  }
+
+  #hear(heartbeat: Heartbeat, now: number): void {
+    let peer = this.#peers.get(heartbeat.node);
+    if (!peer) {
+      peer = { heartbeat, movedAt: -Infinity, echoedAt: -Infinity };
+      this.#peers.set(heartbeat.node, peer);
+    } else if (isNewer(heartbeat.count, peer.heartbeat.count)) {
+      peer.heartbeat = heartbeat;
+      peer.movedAt = now;
+    }
+    const echo = heartbeat.echoes.find(([name]) => name === this.#name)?.[1];
+    if (echo?.era === this.#incarnation) peer.echoedAt = Math.max(peer.echoedAt, echo.serial);
+  }
+}
+
+/** The latest time that `count` of the peers have all reached. */
+function latestShared(peers: readonly Peer[], time: "movedAt" | "echoedAt", count: number): number {
+  if (count === 0) return Infinity;
+  return peers.map((peer) => peer[time]).sort((a, b) => (a > b ? -1 : 1))[count - 1] ?? -Infinity;
+}

@@ -1,0 +1,119 @@
+// Writes the overview: the situation as an operator wants to hear it.
+import { fenceCallsFor } from "../cib/fencing.ts";
+import { agentName, primitivesOf } from "../cib/resources.ts";
+import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
+import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
+import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import { shortReason } from "../scheduler/explain.ts";
+import type { MemberView } from "./roster.ts";
+import type { Situation } from "./situation.ts";
+import { waitsOf, type Progress, type Waits } from "./waits.ts";
+
+const NO_QUORUM = "there is no quorum: most nodes are silent, so nothing is started or fenced. Start them.";
+
+type Sightings = readonly (readonly [NodeStatus, InstanceStatus])[];
+type Identity = Pick<ResourceOverview, "id" | "agent" | "group" | "managed" | "removed">;
+
+export function overviewOf(situation: Situation, controller: string, quorum: boolean, progress: Progress): Overview {
+  const waits = waitsOf(situation, progress);
+  const { waitingFor, blocked } = quorum ? waits.cluster : { waitingFor: ["quorum"], blocked: NO_QUORUM };
+  const resources = resourcesOf(situation, waits);
+  return {
+    quorum,
+    controller,
+    settled: waitingFor.length === 0,
+    version: situation.ledger.edition.version,
+    warnings: [...(blocked === undefined ? [] : [`Blocked: ${blocked}`]), ...warningsOf(situation)],
+    waitingFor,
+    blocked,
+    nodes: situation.members.map((member) => ({
+      name: member.name,
+      state: stateOf(member, situation, quorum),
+      timesDown: member.timesDown,
+      condemned: member.standing.state === "condemned",
+      fenceError: progress.fenceError(member),
+    })),
+    resources: quorum ? resources : resources.map((resource) => ({ ...resource, waitingFor, blocked })),
+  };
+}
+
+function stateOf(
+  { name, state, heard, report }: MemberView,
+  situation: Situation,
+  quorum: boolean,
+): NodeOverview["state"] {
+  if (state === "offline") return heard && report?.intent !== "leaving" ? "pending" : state;
+  if (!quorum && !heard) return "lost";
+  if (state !== "online") return state;
+  const { standby, maintenance } = nodeSettings(situation.configuration, name);
+  return maintenance ? "maintenance" : standby ? "standby" : state;
+}
+
+function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
+  const { configuration, status, ledger, members } = situation;
+  const identities = new Map<string, Identity>();
+  for (const { primitive, parents } of primitivesOf(configuration)) {
+    const { managed } = resourceSettings(configuration, primitive, parents);
+    identities.set(primitive.id, {
+      id: primitive.id,
+      agent: agentName(primitive.agent),
+      group: parents[0]?.id,
+      managed,
+    });
+  }
+  const sightings = new Map<string, [NodeStatus, InstanceStatus][]>();
+  for (const node of status.nodes) {
+    for (const instance of node.instances) {
+      const { resource: id, agent } = instance;
+      if (!identities.has(id)) identities.set(id, { id, agent, managed: true, removed: true });
+      if (!sightings.get(id)?.push([node, instance])) sightings.set(id, [[node, instance]]);
+    }
+  }
+  const resources = [...identities.values()].map((identity) =>
+    resourceOf(identity, sightings.get(identity.id) ?? [], situation, waits),
+  );
+
+  // A member that has not reported may still run what was deleted.
+  if (members.every(({ state, reported }) => state === "offline" || reported)) return resources;
+  const unaccounted = ledger.removed.resources.filter((id) => !identities.has(id));
+  const unheardOf = { agent: "", managed: true, removed: true, instances: [], failures: [], ...waits.cluster } as const;
+  return [...resources, ...unaccounted.map((id) => ({ id, ...unheardOf }))];
+}
+
+function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situation, waits: Waits): ResourceOverview {
+  const instances = sightings.flatMap<InstanceOverview>(([node, { role, failed }]) =>
+    role === "Stopped" || role === "Unknown"
+      ? []
+      : [{ node: node.name, role, failed: failed && true, lost: node.state === "lost" || undefined }],
+  );
+  const failures = sightings.flatMap(([node, instance]) =>
+    instance.failures.map((failure) => ({ node: node.name, ...failure, at: new Date(failure.at).toISOString() })),
+  );
+  const { waitingFor = [], blocked } = waits.byResource.get(identity.id) ?? {};
+  const mayYetStart = instances.length === 0 && !identity.removed && waitingFor.length === 0;
+  return {
+    ...identity,
+    instances,
+    failures,
+    reason: blocked ?? shortReason(plan, identity.id),
+    waitingFor: mayYetStart ? waits.joining : waitingFor,
+    blocked,
+  };
+}
+
+function warningsOf({ configuration, members }: Situation): string[] {
+  const { fencingEnabled, maintenance } = clusterSettings(configuration);
+  const unfenceable = members.map(({ name }) => name).filter((name) => fenceCallsFor(configuration, name).length === 0);
+  const alone = members.length === 1;
+  return [
+    maintenance && "maintenance-mode is on: nothing is started, stopped or monitored.",
+    !alone &&
+      !fencingEnabled &&
+      "Fencing is off (stonith-enabled=false), so G1 is off: a silent node's resources may end up running twice.",
+    !alone &&
+      fencingEnabled &&
+      unfenceable.length > 0 &&
+      `No fence device covers ${unfenceable.join(", ")}: if such a node is lost, its resources wait for the operator.`,
+    members.length === 2 && "With two nodes, the loss of either ends quorum. Failover takes three.",
+  ].filter((warning) => warning !== false);
+}

@@ -1,0 +1,215 @@
+import { removeExpiredMoves } from "../cib/moves.ts";
+import { clusterSettings } from "../cib/settings.ts";
+import type { AgentResult } from "../cib/status.ts";
+import type { Board } from "../cluster/board.ts";
+import type { Hearing } from "../cluster/hearing.ts";
+import type { Happening } from "../cluster/history.ts";
+import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
+import type { Answer, Request } from "../cluster/requests.ts";
+import { isSame } from "../cluster/revision.ts";
+import { Scribe } from "../cluster/scribe.ts";
+import type { Instant } from "../cluster/time.ts";
+import { overviewOf } from "./account.ts";
+import { Desk } from "./desk.ts";
+import { dismissLeavers, dispatch } from "./dispatch.ts";
+import { withConfiguration, withoutForgotten } from "./editions.ts";
+import { Fencer, type Shot } from "./fencer.ts";
+import { isDueForFence, rulingOn } from "./membership.ts";
+import { Roster } from "./roster.ts";
+import { assess, type Situation } from "./situation.ts";
+
+/** While a plan is being carried out, the overview is written no more often than this. */
+const OVERVIEW_PAUSE_MS = 100;
+
+/** Date rules follow the wall clock, which may step while the controller sleeps. */
+const LONGEST_SLEEP_MS = 60_000;
+
+export type ControllerEffect =
+  | { readonly type: "fence"; readonly shot: Shot }
+  | { readonly type: "answer"; readonly answer: Answer }
+  | { readonly type: "record"; readonly happening: Happening };
+
+export interface Office {
+  readonly name: string;
+  readonly term: number;
+  readonly board: Board;
+  readonly hearing: Hearing;
+  readonly emit: (effect: ControllerEffect) => void;
+}
+
+/** Leads the cluster for one term. It plans afresh whenever anything changes, and keeps no plan to finish. */
+export class Controller {
+  readonly #office: Office;
+  readonly #scribe: Scribe;
+  readonly #roster: Roster;
+  readonly #fencer: Fencer;
+  readonly #desk: Desk;
+  #announced: Ledger | undefined;
+  #starts = 0;
+  #seenChanges = -1;
+  #seenHearing = "";
+  #situation: Situation | undefined;
+  #planAt = -Infinity;
+  #overviewAt = Infinity;
+  #lastOverviewAt = -Infinity;
+  #wakeAt = -Infinity;
+
+  constructor(office: Office, inherited: Ledger) {
+    const { term, board, hearing, emit } = office;
+    this.#office = office;
+    this.#scribe = new Scribe(term, inherited, board);
+    this.#roster = new Roster(term, board, hearing);
+    this.#fencer = new Fencer((shot) => {
+      emit({ type: "fence", shot });
+    });
+    this.#desk = new Desk((id, verdict) => {
+      const seenFrom = { era: term, serial: board.nextSerial };
+      emit({ type: "answer", answer: { id, outcome: verdict.type === "done" ? { ...verdict, seenFrom } : verdict } });
+    });
+  }
+
+  get term(): number {
+    return this.#office.term;
+  }
+
+  get wakeAt(): number {
+    return this.#wakeAt;
+  }
+
+  get isWriting(): boolean {
+    return this.#scribe.isWriting;
+  }
+
+  /** It has condemned its own node, and has to make way for one that can fence it. */
+  get mustResign(): boolean {
+    const self = this.#scribe.committed && memberOf(this.#scribe.committed, this.#office.name);
+    return self?.standing.state === "condemned" && self.since.era === this.term;
+  }
+
+  requested(request: Request, now: number): void {
+    this.#desk.receive(request, now);
+    this.#planAt = now;
+  }
+
+  fenced(shot: Shot, result: AgentResult, now: number): void {
+    this.#fencer.landed(shot, result, now);
+    this.#planAt = now;
+  }
+
+  advance(time: Instant): void {
+    const { now } = time;
+    const { board } = this.#office;
+    if (this.#scribe.count()) this.#announce();
+    const ledger = this.#scribe.committed;
+    this.#wakeAt = Infinity;
+    if (!ledger || this.mustResign) return;
+
+    const hearing = this.#listen(ledger, now);
+    if (now >= this.#planAt || board.changes !== this.#seenChanges || hearing !== this.#seenHearing) {
+      this.#decide(ledger, time, hearing !== "");
+    }
+    if (this.#situation && now >= this.#overviewAt) this.#publish(this.#situation, now);
+    this.#seenChanges = board.changes;
+    this.#seenHearing = hearing;
+    this.#wakeAt = Math.min(this.#wakeAt, this.#planAt, this.#overviewAt);
+  }
+
+  /** Sums up who is heard and who is lost, so that heartbeats that change nothing cost no plan. Empty without a majority. */
+  #listen(ledger: Ledger, now: number): string {
+    const { hearing } = this.#office;
+    if (!hearing.hearsMajority(now)) return "";
+    const { nodeTimeoutMs } = clusterSettings(ledger.edition.configuration);
+    let summary = "";
+    for (const { name } of ledger.members) {
+      const lostAt = hearing.lostAt(name, nodeTimeoutMs, now);
+      summary += hearing.hears(name, now) ? "h" : now >= lostAt ? "l" : "s";
+      if (lostAt > now) this.#wakeAt = Math.min(this.#wakeAt, lostAt);
+    }
+    return summary;
+  }
+
+  #decide(ledger: Ledger, time: Instant, hearsMajority: boolean): void {
+    const { now, wall } = time;
+    const look = (): Situation => assess(ledger, this.#roster.survey(ledger, now), time);
+    let situation = look();
+    this.#desk.explain(situation);
+    if (hearsMajority) {
+      if (this.#desk.runErrands(situation)) situation = look();
+      if (!this.#scribe.isWriting) this.#amendLedger(situation);
+      // The write under way may void a verdict, and a fence cannot be recalled.
+      if (!this.#scribe.isWriting) this.#fence(situation);
+      this.#giveOrders(situation);
+    }
+    this.#situation = situation;
+    const { actions, recheckAt = Infinity } = situation.plan;
+    this.#overviewAt = actions.length === 0 ? now : this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
+    const recheckInMs = recheckAt === Infinity ? Infinity : Math.min(Math.max(1, recheckAt - wall), LONGEST_SLEEP_MS);
+    this.#planAt = Math.min(now + recheckInMs, this.#roster.wakeAt, this.#fencer.wakeAt(now));
+  }
+
+  #amendLedger(situation: Situation): void {
+    const { configuration, members, time } = situation;
+    const blank = this.#scribe.draft();
+    let draft = withoutForgotten(blank, situation);
+    for (const member of members) {
+      const ruling = rulingOn(member, situation, this.#fencer, this.#office.name);
+      if (ruling) draft = withStanding(draft, member.name, ruling.standing, ruling.why);
+    }
+    const unexpired = removeExpiredMoves(configuration, time.wall);
+    if (unexpired !== configuration) draft = withConfiguration(draft, unexpired, "systole (a move expired)", time.wall);
+    draft = this.#desk.amend(draft, situation);
+    if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
+  }
+
+  #fence(situation: Situation): void {
+    for (const member of situation.members) {
+      if (member.state === "offline") this.#fencer.forget(member.name);
+      if (!isDueForFence(member, situation, this.#office.name)) continue;
+      this.#fencer.pursue(member, situation.configuration, situation.time.now);
+    }
+  }
+
+  #giveOrders(situation: Situation): void {
+    const { board, term } = this.#office;
+    dispatch(situation, () => `${term}.${++this.#starts}`);
+    if (!this.#scribe.isWriting) dismissLeavers(situation);
+    for (const { name, outbox } of situation.members) {
+      const orders = outbox?.drain();
+      if (orders) board.post(`orders/${name}`, term, orders);
+    }
+  }
+
+  #publish(situation: Situation, now: number): void {
+    const { board, hearing, name, term } = this.#office;
+    const quorumEndsAt = hearing.majorityUntil + clusterSettings(situation.configuration).nodeTimeoutMs;
+    const overview = overviewOf(situation, name, now < quorumEndsAt, {
+      hasLatestLedger: (member) => this.#scribe.isStoredBy(member.name),
+      fenceError: (member) => this.#fencer.error(member),
+    });
+    board.post("overview", term, overview);
+    this.#lastOverviewAt = now;
+    this.#overviewAt = overview.quorum && !hearing.hearsMajority(now) ? quorumEndsAt : Infinity;
+  }
+
+  /** A write has been committed. Only now may anyone be told. */
+  #announce(): void {
+    const { board, emit, term } = this.#office;
+    const [before, ledger] = [this.#announced, this.#scribe.committed];
+    if (!ledger) return;
+    const record = (happening: Happening): void => {
+      emit({ type: "record", happening });
+    };
+    if (!before) record({ type: "controller", term });
+    if (ledger.edition !== before?.edition) board.post("edition", term, ledger.edition);
+    if (before && ledger.edition !== before.edition) {
+      const { version, who, changes } = ledger.edition;
+      record({ type: "configuration", version, who, changes });
+    }
+    for (const { name, standing, since, why } of ledger.members) {
+      if (isSame(since, ledger.stamp)) record({ type: "member", member: name, state: standing.state, why });
+    }
+    this.#announced = ledger;
+    this.#planAt = -Infinity;
+    this.#desk.committed();
+  }
+}

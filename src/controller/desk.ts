@@ -1,0 +1,128 @@
+import { primitivesOf } from "../cib/resources.ts";
+import type { Ledger } from "../cluster/ledger.ts";
+import type { Order } from "../cluster/messages.ts";
+import type { Outbox } from "../cluster/orders.ts";
+import type { Request, Wish } from "../cluster/requests.ts";
+import { explain } from "../scheduler/explain.ts";
+import { amend, noSuchNode, type Verdict } from "./amendments.ts";
+import { order } from "./dispatch.ts";
+import type { MemberView } from "./roster.ts";
+import type { Situation } from "./situation.ts";
+
+const ANSWERS_KEPT = 256;
+
+/** A request waits this long for its turn, and then for its client to repeat it: one that gave up wants nothing done. */
+const PATIENCE_MS = 2000;
+
+type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" }>;
+
+/** A cleanup or a refresh on its way into the lanes. */
+interface Errand {
+  readonly request: Request;
+  readonly wish: LaneWish;
+  /** The last order to each node. It is sent again if that node is admitted anew before it has taken it. */
+  readonly sent: Map<string, { readonly outbox: Outbox; readonly last: Order | undefined }>;
+}
+
+/** Takes clients' requests, and answers each once it is safe to. */
+export class Desk {
+  readonly #reply: (id: string, verdict: Verdict) => void;
+  readonly #waiting = new Map<string, { readonly request: Request; readonly until: number }>();
+  readonly #beingWritten = new Map<string, Verdict>();
+  readonly #errands = new Map<string, Errand>();
+  readonly #answered = new Map<string, Verdict>();
+
+  constructor(reply: (id: string, verdict: Verdict) => void) {
+    this.#reply = reply;
+  }
+
+  /** Even a request that changes nothing is answered only after a write, which proves that this controller still leads. */
+  get awaitsWrite(): boolean {
+    return this.#beingWritten.size > 0;
+  }
+
+  receive(request: Request, now: number): void {
+    const { id, wish } = request;
+    const verdict = this.#answered.get(id);
+    if (verdict) this.#reply(id, verdict);
+    else if (this.#beingWritten.has(id) || this.#errands.has(id)) return;
+    else if (wish.type === "cleanup" || wish.type === "refresh")
+      this.#errands.set(id, { request, wish, sent: new Map() });
+    else this.#waiting.set(id, { request, until: now + PATIENCE_MS });
+  }
+
+  explain({ plan, configuration }: Situation): void {
+    for (const [id, { request }] of this.#waiting) {
+      if (request.wish.type !== "explain") continue;
+      const { resource } = request.wish;
+      const ids =
+        resource === undefined ? primitivesOf(configuration).map(({ primitive }) => primitive.id) : [resource];
+      this.#waiting.delete(id);
+      this.#reply(id, { type: "explained", explanations: ids.flatMap((each) => explain(plan, each) ?? []) });
+    }
+  }
+
+  /** A write takes at most one new version, so that clients get to see each. */
+  amend(first: Ledger, situation: Situation): Ledger {
+    let draft = first;
+    for (const [id, { request, until }] of this.#waiting) {
+      const { wish } = request;
+      const isOnDraft = wish.type === "edit" && wish.base === draft.edition.version;
+      if (isOnDraft && draft.edition !== situation.ledger.edition) continue;
+      this.#waiting.delete(id);
+      if (situation.time.now > until) continue;
+      const amendment = amend(draft, request, situation);
+      draft = amendment.draft;
+      this.#beingWritten.set(id, amendment.verdict);
+    }
+    return draft;
+  }
+
+  committed(): void {
+    for (const [id, verdict] of this.#beingWritten) this.#answer(id, verdict);
+    this.#beingWritten.clear();
+  }
+
+  /** Says whether it gave any order. */
+  runErrands(situation: Situation): boolean {
+    let ordered = false;
+    for (const [id, errand] of this.#errands) {
+      const { node } = errand.wish;
+      const members = situation.members.filter(({ name }) => node === undefined || name === node);
+      const reachable = members.filter(({ state }) => state === "online" || state === "pending");
+      for (const member of reachable) ordered = send(errand, member, situation) || ordered;
+      if (!reachable.every((member) => hasTaken(errand, member))) continue;
+      this.#errands.delete(id);
+      const done = { type: "done", version: situation.ledger.edition.version } as const;
+      this.#answer(id, node !== undefined && members.length === 0 ? noSuchNode(node, situation.ledger) : done);
+    }
+    return ordered;
+  }
+
+  #answer(id: string, verdict: Verdict): void {
+    this.#answered.set(id, verdict);
+    const [oldest] = this.#answered.keys();
+    if (oldest !== undefined && this.#answered.size > ANSWERS_KEPT) this.#answered.delete(oldest);
+    this.#reply(id, verdict);
+  }
+}
+
+function send({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {
+  const { name, outbox, state } = member;
+  if (state !== "online" || !outbox || sent.get(name)?.outbox === outbox) return false;
+  const known = situation.status.nodes.find((node) => node.name === name)?.instances ?? [];
+  const wanted = wish.resources && new Set(wish.resources);
+  const orders = known
+    .filter(({ resource }) => wanted?.has(resource) ?? true)
+    .map(({ resource }) =>
+      order(member, situation, { action: wish.type, resource, why: `${request.who} asked for it` }),
+    );
+  sent.set(name, { outbox, last: orders.at(-1) });
+  return orders.length > 0;
+}
+
+function hasTaken({ sent }: Errand, { name, outbox, state }: MemberView): boolean {
+  const delivery = sent.get(name);
+  if (state !== "online" || !delivery || delivery.outbox !== outbox) return false;
+  return !delivery.last || !outbox.unconfirmed.includes(delivery.last);
+}

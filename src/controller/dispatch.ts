@@ -1,0 +1,82 @@
+// Turns the actions of a plan that wait for nothing into orders.
+import assert from "node:assert";
+import type { InstanceStatus, LaneAction, NodeStatus } from "../cib/status.ts";
+import type { Order } from "../cluster/messages.ts";
+import type { Action } from "../scheduler/plan.ts";
+import { shortReason } from "../scheduler/explain.ts";
+import { frontOf } from "./front.ts";
+import type { MemberView } from "./roster.ts";
+import type { Situation } from "./situation.ts";
+
+export function order(
+  member: MemberView,
+  situation: Situation,
+  what: Omit<Order, "sequence" | "version" | "basis">,
+): Order {
+  assert(member.outbox && member.report, "orders go only to a member that is online");
+  return member.outbox.add({ ...what, version: situation.ledger.edition.version, basis: member.report.number });
+}
+
+/** `nextGeneration` numbers the starts. */
+export function dispatch(situation: Situation, nextGeneration: () => string): void {
+  const online = new Map(situation.members.filter(({ state }) => state === "online").map((view) => [view.name, view]));
+  let known: Map<string, Map<string, InstanceStatus>> | undefined;
+  const instanceOf = (node: string, resource: string): InstanceStatus | undefined =>
+    (known ??= indexInstances(situation.status.nodes)).get(node)?.get(resource);
+
+  for (const { action, resource, node, inFlight } of frontOf(situation.plan.actions)) {
+    const member = online.get(node ?? "");
+    if (inFlight || !member || resource === undefined || action === "fence" || action === "point") continue;
+    const why = reasonFor(action, instanceOf(member.name, resource), resource, situation);
+    if (action !== "start") {
+      order(member, situation, { action, resource, why });
+      continue;
+    }
+    const releasedBy = situation.status.nodes
+      .filter(({ name, state }) => state === "offline" || isAtRest(instanceOf(name, resource)))
+      .map(({ name }) => name);
+    order(member, situation, { action, resource, why, grant: { generation: nextGeneration(), releasedBy } });
+  }
+}
+
+/** Tells each node that asked to leave when nothing more is planned for it. */
+export function dismissLeavers({ members, status, plan }: Situation): void {
+  if (members.some(({ state }) => state === "pending")) return;
+  const concerns = (name: string) => (action: Action) => action.node === name;
+  for (const { name, leaving, state } of status.nodes) {
+    if (!leaving || state !== "online" || plan.actions.some(concerns(name))) continue;
+    members.find((member) => member.name === name)?.outbox?.dismiss();
+  }
+}
+
+function isAtRest(instance: InstanceStatus | undefined): boolean {
+  return instance?.role === "Stopped" && !instance.pending.includes("start");
+}
+
+function indexInstances(nodes: readonly NodeStatus[]): Map<string, Map<string, InstanceStatus>> {
+  return new Map(nodes.map(({ name, instances }) => [name, new Map(instances.map((each) => [each.resource, each]))]));
+}
+
+function reasonFor(
+  action: LaneAction,
+  instance: InstanceStatus | undefined,
+  resource: string,
+  { plan }: Situation,
+): string {
+  switch (action) {
+    case "probe":
+      return "its state was unknown";
+    case "cleanup":
+    case "refresh":
+      return "its failures no longer count";
+    case "delete":
+      return "it is no longer configured";
+    case "stop":
+    case "demote":
+      if (instance?.failed) return `its ${instance.failed.action} failed`;
+      return shortReason(plan, resource) ?? "it moves or restarts";
+    case "start":
+    case "promote":
+      return "it was placed here";
+  }
+}

@@ -1,0 +1,40 @@
+// Puts a new configuration into the ledger, and keeps track of what it deleted until that has stopped.
+import type { Configuration } from "../cib/configuration.ts";
+import { dependenciesOf } from "../cib/dependencies.ts";
+import { describeChanges } from "../cib/diff.ts";
+import { primitivesOf } from "../cib/resources.ts";
+import type { Ledger } from "../cluster/ledger.ts";
+import type { Situation } from "./situation.ts";
+
+/** An edit that changes nothing makes no new version. */
+export function withConfiguration(draft: Ledger, configuration: Configuration, who: string, wall: number): Ledger {
+  const before = draft.edition.configuration;
+  const changes = describeChanges(before, configuration);
+  if (changes.length === 0) return draft;
+  const kept = new Set(primitiveIds(configuration));
+  const gone = [...draft.removed.resources, ...primitiveIds(before)].filter((id) => !kept.has(id));
+  const dependencies = gone.length > 0 ? [...draft.removed.dependencies, ...dependenciesOf(before)] : [];
+  return {
+    ...draft,
+    edition: { version: draft.edition.version + 1, who, at: wall, changes, configuration },
+    removed: removal(gone, dependencies),
+  };
+}
+
+/** Drops the deleted resources that no node knows any more. */
+export function withoutForgotten(draft: Ledger, { members, status }: Situation): Ledger {
+  const { resources, dependencies } = draft.removed;
+  if (resources.length === 0 || members.some(({ state, reported }) => state !== "offline" && !reported)) return draft;
+  const known = new Set(status.nodes.flatMap(({ instances }) => instances.map(({ resource }) => resource)));
+  // All go together, since a dependency may run through one that has stopped already.
+  return resources.some((id) => known.has(id)) ? draft : { ...draft, removed: removal([], dependencies) };
+}
+
+function removal(resources: readonly string[], dependencies: Ledger["removed"]["dependencies"]): Ledger["removed"] {
+  const gone = new Set(resources);
+  return { resources, dependencies: dependencies.filter(({ first, then }) => gone.has(first) || gone.has(then)) };
+}
+
+function primitiveIds(configuration: Configuration): string[] {
+  return primitivesOf(configuration).map(({ primitive }) => primitive.id);
+}

@@ -1,0 +1,82 @@
+// Says in words what the cluster, and each resource, is waiting for (G6).
+import type { Action } from "../scheduler/plan.ts";
+import { frontOf, rootsOf } from "./front.ts";
+import type { MemberView } from "./roster.ts";
+import type { Situation } from "./situation.ts";
+
+export interface Wait {
+  readonly waitingFor: string[];
+  blocked?: string;
+}
+
+/** What only the controller knows about a member. */
+export interface Progress {
+  readonly hasLatestLedger: (member: MemberView) => boolean;
+  readonly fenceError: (member: MemberView) => string | undefined;
+}
+
+export interface Waits {
+  readonly cluster: Wait;
+  readonly byResource: ReadonlyMap<string, Wait>;
+  /** What a resource that runs nowhere waits for besides: a node on its way in may yet take it. */
+  readonly joining: readonly string[];
+}
+
+export function waitsOf(situation: Situation, progress: Progress): Waits {
+  const { plan, members, status } = situation;
+  const byResource = new Map<string, Wait>();
+  const note = (resource: string, what: string, blocked: string | undefined): void => {
+    const wait = byResource.get(resource) ?? { waitingFor: [] };
+    byResource.set(resource, wait);
+    if (!wait.waitingFor.includes(what)) wait.waitingFor.push(what);
+    wait.blocked ??= blocked;
+  };
+  const blockages = new Map(members.map((member) => [member.name, blockageOf(member, progress)]));
+  const blockageOfFence = (root: Action | undefined): string | undefined => blockages.get(root?.node ?? "");
+
+  const front = frontOf(plan.actions);
+  const failedFences = plan.actions.filter((action) => action.action === "fence" && blockageOfFence(action));
+  const [heldBy, stuckBehind] = [rootsOf(plan.actions, front), rootsOf(plan.actions, failedFences)];
+  for (const action of plan.actions) {
+    const root = heldBy.get(action) ?? action;
+    const what = root === action ? describe(action) : `${describe(action)}, after ${describe(root)}`;
+    const resource = action.resource ?? action.causedBy;
+    if (resource !== undefined) note(resource, what, blockageOfFence(stuckBehind.get(action)));
+  }
+
+  const cluster: Wait = { waitingFor: front.map(describe), blocked: blockageOfFence(failedFences[0]) };
+  const joining: string[] = [];
+  members.forEach((member, i) => {
+    const what = awaitedFrom(member, progress);
+    if (what === undefined) return;
+    if (!cluster.waitingFor.includes(what)) cluster.waitingFor.push(what);
+    if (member.state === "pending" || member.state === "offline") joining.push(what);
+    for (const { resource, role, pending } of status.nodes[i]?.instances ?? []) {
+      if (role === "Stopped" && pending.length === 0) continue;
+      note(resource, what, member.state === "lost" ? blockages.get(member.name) : undefined);
+    }
+  });
+  return { cluster, byResource, joining };
+}
+
+function describe({ action, resource, node = "" }: Action): string {
+  return resource === undefined ? `${action} of ${node}` : `${action} of ${resource} on ${node}`;
+}
+
+function awaitedFrom(member: MemberView, progress: Progress): string | undefined {
+  const { name, state, heard, report } = member;
+  if (state === "lost") return `fence of ${name}`;
+  if (state === "offline") return heard && report?.intent !== "leaving" ? `${name} to join` : undefined;
+  if (state === "pending") return `${name} to report`;
+  if (report?.intent === "leaving") return `${name} to shut down`;
+  return heard && progress.hasLatestLedger(member) ? undefined : `${name} to answer`;
+}
+
+function blockageOf(member: MemberView, progress: Progress): string | undefined {
+  const error = progress.fenceError(member);
+  if (error === undefined) return undefined;
+  const { name } = member;
+  return member.heard
+    ? `${name} must be fenced, and that failed (${error}). Mend the fence device, or mend the resource and clean it up.`
+    : `${name} is lost and not fenced (${error}). Mend the fence device, or make sure that ${name} is off and run "systole node clearstate ${name}".`;
+}

@@ -1,0 +1,33 @@
+import type { Happening, HistoryEntry } from "../cluster/history.ts";
+import type { NodeStore } from "../store/node-store.ts";
+import { logHappening, type Log } from "./log.ts";
+
+const BACKLOG_LIMIT = 5000;
+
+/** Logs what happens, and adds it to the cluster's history. While the store is away, the newest entries wait. */
+export class Chronicle {
+  readonly #node: string;
+  readonly #store: NodeStore;
+  readonly #log: Log;
+  #backlog: HistoryEntry[] = [];
+
+  constructor(node: string, store: NodeStore, log: Log) {
+    this.#node = node;
+    this.#store = store;
+    this.#log = log;
+  }
+
+  record(happening: Happening): void {
+    logHappening(this.#log, happening);
+    this.#backlog.push({ ...happening, node: this.#node, at: new Date().toISOString() });
+  }
+
+  send(): void {
+    if (this.#backlog.length === 0) return;
+    const entries = this.#backlog;
+    this.#backlog = [];
+    this.#store.appendHistory(entries).catch(() => {
+      this.#backlog = [...entries, ...this.#backlog].slice(-BACKLOG_LIMIT);
+    });
+  }
+}

@@ -1,0 +1,43 @@
+// The entry of the worker thread that sends heartbeats, and shows the main thread what comes back.
+import { parentPort, workerData } from "node:worker_threads";
+import type { Sighting } from "../cluster/messages.ts";
+import { Pacer, type Pulse } from "../cluster/pacer.ts";
+import { HEARTBEAT_MS } from "../cluster/time.ts";
+import { monotonicMs } from "../runtime/processes.ts";
+import type { StoreAddress } from "../store/address.ts";
+import { StoreError } from "../store/connection.ts";
+import { HeartbeatStore } from "../store/heartbeat-store.ts";
+
+export type HeartbeatNews = { readonly sighting: Sighting } | { readonly trouble: string };
+
+const store = new HeartbeatStore(workerData as StoreAddress);
+const pacer = new Pacer();
+let leads: number | undefined;
+
+function tell(news: HeartbeatNews): void {
+  parentPort?.postMessage(news);
+}
+
+function beat(): void {
+  const heartbeat = pacer.beat(monotonicMs());
+  if (!heartbeat) return;
+  void store.beat(heartbeat).then(
+    (sighting) => {
+      pacer.expectAnswer(monotonicMs());
+      tell({ sighting });
+    },
+    (error: unknown) => {
+      if (!(error instanceof StoreError)) throw error;
+      tell({ trouble: error.message });
+    },
+  );
+}
+
+parentPort?.on("message", (pulse: Pulse) => {
+  pacer.update(pulse);
+  // Clients and candidates should learn at once who leads.
+  if (leads !== undefined && pulse.leads !== leads) beat();
+  leads = pulse.leads;
+});
+store.onReady(beat);
+setInterval(beat, HEARTBEAT_MS);

@@ -1,0 +1,103 @@
+// Takes possession of a node's directory, founding a cluster of one if it is empty.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { NodeName } from "../cib/configuration.ts";
+import { prepareRedis } from "../servers/redis.ts";
+import { readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
+import { hasBallot, loadBallot } from "./ballot-file.ts";
+import { DaemonError } from "./errors.ts";
+import { foundNode, newClusterId, readIdentity, writeIdentity, type Identity } from "./founding.ts";
+
+const SYSTEM_DIR = "/var/lib/systole";
+
+export interface HomeOptions {
+  readonly dir: string;
+  readonly name?: string;
+  readonly storeUrl?: string;
+}
+
+export interface Home extends Identity {
+  readonly dir: string;
+  readonly address: StoreAddress;
+  /** Emptied at boot. */
+  readonly runDir: string;
+  readonly rscTmp: string;
+  readonly varRun: string;
+}
+
+export async function moveIn(options: HomeOptions): Promise<Home> {
+  const { dir, name, storeUrl } = options;
+  checkOptions(options);
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  lock(dir);
+  if (!readIdentity(dir)) await foundAlone(options);
+
+  let [identity, address] = [readIdentity(dir), readAddress(dir)];
+  if (!identity || !address) throw new DaemonError(`${dir} has lost its store.json. Restore it from a copy.`);
+  if (name !== undefined && name !== identity.name) {
+    throw new DaemonError(
+      `${dir} belongs to the node ${identity.name}, not ${name}. Leave out --name, or use another --dir.`,
+    );
+  }
+  // The store holds nothing that the node cannot put back, so it can be swapped for another.
+  if (storeUrl !== undefined && storeUrl !== address.url) {
+    [identity, address] = [
+      { ...identity, ownsStore: false },
+      { ...address, url: storeUrl },
+    ];
+    writeAddress(dir, address);
+    writeIdentity(dir, identity);
+  }
+
+  const runDir = join(dir, "run");
+  emptyAfterBoot(runDir);
+  // The machine's own node shares Pacemaker's places, where the agents of running services have left their state.
+  const [rscTmp, varRun] =
+    dir === SYSTEM_DIR ? ["/run/resource-agents", "/var/run"] : [join(runDir, "resource-agents"), join(runDir, "var")];
+  return { ...identity, dir, address, runDir, rscTmp, varRun };
+}
+
+function checkOptions({ dir, name, storeUrl }: HomeOptions): void {
+  if (name !== undefined && !NodeName.safeParse(name).success) {
+    throw new DaemonError(`${JSON.stringify(name)} cannot be a node's name. Use letters, digits, ".", "-" and "_".`);
+  }
+  if (storeUrl !== undefined && !(/^rediss?:\/\/./.test(storeUrl) && URL.canParse(storeUrl))) {
+    throw new DaemonError("The store's URL cannot be read. Write it as redis://:PASSWORD@HOST:PORT.");
+  }
+  if (!readIdentity(dir) && !hasBallot(dir) && readAddress(dir)) {
+    throw new DaemonError(`${dir} holds a local cluster, not a node. Run "systole local up", or use another --dir.`);
+  }
+}
+
+async function foundAlone({ dir, name = hostname().split(".")[0] ?? "", storeUrl }: HomeOptions): Promise<void> {
+  if (hasBallot(dir) && loadBallot(dir).incarnation > 0) {
+    throw new DaemonError(`${dir} holds a ledger, but has lost its node.json. Restore it from a copy.`);
+  }
+  checkOptions({ dir, name });
+  const url = storeUrl ?? (await prepareRedis(dir)).url;
+  foundNode(dir, {
+    name,
+    members: [name],
+    address: { url, cluster: newClusterId() },
+    ownsStore: storeUrl === undefined,
+  });
+}
+
+/** Node has no `flock`, but a lock that the tool takes on our descriptor stays ours until this process ends. */
+function lock(dir: string): void {
+  const descriptor = openSync(join(dir, "daemon.lock"), "a", 0o600);
+  const { status, error } = spawnSync("flock", ["--nonblock", "0"], { stdio: [descriptor, "ignore", "ignore"] });
+  if (error) throw new DaemonError(`flock cannot be run: ${error.message}. Install util-linux.`);
+  if (status !== 0) throw new DaemonError(`A daemon is already running in ${dir}. Stop it, or use another --dir.`);
+}
+
+/** Agents take a file here to mean that their service runs, which no longer holds after a reboot. */
+function emptyAfterBoot(runDir: string): void {
+  const [stamp, bootId] = [join(runDir, "boot-id"), readFileSync("/proc/sys/kernel/random/boot_id", "utf8")];
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === bootId) return;
+  rmSync(runDir, { recursive: true, force: true });
+  mkdirSync(runDir, { recursive: true });
+  writeFileSync(stamp, bootId);
+}

@@ -1,0 +1,41 @@
+// All that goes into a node, and all that comes out. The daemon and the simulator each stand on the other side.
+import type { AgentResult } from "../cib/status.ts";
+import type { BoardEffect } from "../cluster/board.ts";
+import type { Notice, Sighting, Slot } from "../cluster/messages.ts";
+import type { Pulse } from "../cluster/pacer.ts";
+import type { Request } from "../cluster/requests.ts";
+import type { Revision } from "../cluster/revision.ts";
+import type { VoterEffect } from "../cluster/voter.ts";
+import type { ControllerEffect } from "../controller/controller.ts";
+import type { Shot } from "../controller/fencer.ts";
+import type { ExecutorEffect } from "../executor/executor.ts";
+
+export type NodeEvent =
+  /** The latest `save` is synced to disk. */
+  | { readonly type: "saved" }
+  /** A heartbeat went out, and this came back. */
+  | { readonly type: "sighted"; readonly sighting: Sighting }
+  /** Pushes from the store. They may be lost. */
+  | { readonly type: "posted"; readonly slot: Slot; readonly revision: Revision }
+  | { readonly type: "requested" }
+  /** The results of `fetch` and `collect`. They may never come. */
+  | { readonly type: "fetched"; readonly notices: readonly Notice[] }
+  | { readonly type: "collected"; readonly requests: readonly Request[] }
+  /** The results of `run`, `outwait` and `fence`. They always come. */
+  | { readonly type: "exited"; readonly resource: string; readonly result: AgentResult }
+  | { readonly type: "outwaited"; readonly resource: string }
+  | { readonly type: "fenced"; readonly shot: Shot; readonly result: AgentResult }
+  /** The operator wants this node to shut down. */
+  | { readonly type: "leave" };
+
+export type NodeEffect =
+  | VoterEffect
+  | BoardEffect
+  | ControllerEffect
+  | ExecutorEffect
+  /** Hand this to the heartbeat thread. */
+  | { readonly type: "pulse"; readonly pulse: Pulse }
+  /** Take the clients' requests out of the store. */
+  | { readonly type: "collect" }
+  /** The shutdown is over. */
+  | { readonly type: "exit" };

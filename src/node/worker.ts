@@ -1,0 +1,142 @@
+import { clusterSettings } from "../cib/settings.ts";
+import type { Board } from "../cluster/board.ts";
+import type { Hearing } from "../cluster/hearing.ts";
+import { memberOf } from "../cluster/ledger.ts";
+import type { Report } from "../cluster/messages.ts";
+import { Inbox } from "../cluster/orders.ts";
+import { isSame } from "../cluster/revision.ts";
+import type { Ballot } from "../cluster/voter.ts";
+import { evacuate } from "../executor/evacuation.ts";
+import type { Executor } from "../executor/executor.ts";
+
+/** A node that is leaving waits this long for a controller to move its resources, and then stops them itself. */
+const LEADERLESS_LEAVE_MS = 4000;
+
+/** A node's side of the protocol for resources: it takes orders, reports, and stops on its own when it must. */
+export class Worker {
+  readonly #name: string;
+  readonly #board: Board;
+  readonly #hearing: Hearing;
+  readonly #executor: Executor;
+  readonly #inbox: Inbox;
+  #isDown: boolean;
+  #isClearing = false;
+  #isLeaving = false;
+  #ledAt = -Infinity;
+  #hasLeft = false;
+  #knownVersion = 0;
+  #report: Report | undefined;
+  /** A start that was planned on an earlier report than this may count on something that it has since stopped itself. */
+  #leastBasis = 0;
+  #wakeAt = Infinity;
+
+  constructor(name: string, ballot: Ballot, board: Board, hearing: Hearing, executor: Executor) {
+    this.#name = name;
+    this.#board = board;
+    this.#hearing = hearing;
+    this.#executor = executor;
+    this.#inbox = new Inbox(name);
+    this.#isDown = isDown(ballot, name);
+  }
+
+  get hasLeft(): boolean {
+    return this.#hasLeft;
+  }
+
+  get wakeAt(): number {
+    return Math.min(this.#wakeAt, this.#executor.wakeAt);
+  }
+
+  leave(): void {
+    this.#isLeaving = true;
+  }
+
+  /** `leads` says whether this node is the controller, and `fencing` which nodes it has fence agents running against. */
+  advance(ballot: Ballot, leads: boolean, fencing: readonly string[], now: number): void {
+    this.#follow(ballot, now);
+    if (this.#hearing.hearsMajority(now)) {
+      this.#ledAt = Math.max(this.#ledAt, leads ? now : this.#hearing.leaderHeardAt(ballot.term));
+    }
+    const { quorumTimeoutMs, noQuorumPolicy } = clusterSettings(this.#executor.configuration);
+    const lapsesAt = this.#hearing.quorumLapsesAt(quorumTimeoutMs);
+    const aloneAt = this.#isLeaving ? this.#ledAt + LEADERLESS_LEAVE_MS : Infinity;
+    this.#wakeAt = Math.min(lapsesAt > now ? lapsesAt : Infinity, aloneAt > now ? aloneAt : Infinity);
+
+    let isEmpty = false;
+    if (this.#isClearing) {
+      isEmpty = this.#evacuate(ballot, "the cluster counts this node as down", now);
+      this.#isClearing = !isEmpty;
+    } else if (now >= aloneAt) {
+      isEmpty = this.#evacuate(ballot, "the node is shutting down, and has no controller", now);
+    } else if (this.#hearing.hasQuorum(quorumTimeoutMs, now)) {
+      this.#takeOrders();
+    } else if (now >= lapsesAt && noQuorumPolicy === "stop") {
+      this.#evacuate(ballot, "quorum was lost", now);
+    } else {
+      this.#executor.withdrawStarts();
+    }
+    this.#executor.advance(now);
+    this.#hasLeft = this.#isLeaving && this.#mayExit(isEmpty);
+    this.#tell(ballot.incarnation, fencing);
+  }
+
+  #follow(ballot: Ballot, now: number): void {
+    this.#inbox.follow(ballot);
+    // Only a committed configuration is acted on. That of its own ledger may be one ahead, but no more.
+    const edition = this.#board.read("edition");
+    if (edition && edition.version >= Math.max(this.#knownVersion, ballot.ledger.edition.version - 1)) {
+      this.#knownVersion = edition.version;
+      this.#executor.configure(edition.configuration, now);
+    }
+    // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
+    const wasDown = this.#isDown;
+    this.#isDown = isDown(ballot, this.#name);
+    this.#isClearing = this.#isDown && (this.#isClearing || !wasDown);
+  }
+
+  #takeOrders(): void {
+    const message = this.#board.read(`orders/${this.#name}`);
+    if (!message) return;
+    for (const { resource, action, why, grant, basis } of this.#inbox.take(message, this.#knownVersion)) {
+      const isOutdated = (action === "start" || action === "promote") && basis < this.#leastBasis;
+      if (!isOutdated) this.#executor.add(resource, { action, why, grant });
+    }
+  }
+
+  #evacuate({ ledger }: Ballot, why: string, now: number): boolean {
+    const isEmpty = evacuate(this.#executor, ledger.removed.dependencies, why, now);
+    this.#executor.advance(now);
+    const report = this.#report;
+    if (report && report.instances !== this.#executor.instances) this.#leastBasis = report.number + 1;
+    return isEmpty;
+  }
+
+  #mayExit(isEmpty: boolean): boolean {
+    if (this.#executor.instances.some(({ pending }) => pending.length > 0)) return false;
+    const message = this.#board.read(`orders/${this.#name}`);
+    const isDismissed = message !== undefined && message.dismissed && this.#inbox.isAddressedBy(message);
+    return isEmpty || isDismissed || (this.#isDown && !this.#isClearing);
+  }
+
+  #tell(incarnation: number, fencing: readonly string[]): void {
+    const last = this.#report;
+    const { term, standing, taken } = this.#inbox.position;
+    const { instances } = this.#executor;
+    const intent = this.#isLeaving ? "leaving" : this.#isClearing ? "clearing" : "serving";
+    const isOld =
+      last?.instances === instances &&
+      last.term === term &&
+      isSame(last.standing, standing) &&
+      last.taken === taken &&
+      last.intent === intent &&
+      last.fencing === fencing;
+    if (isOld) return;
+    const number = (last?.number ?? 0) + 1;
+    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing };
+    this.#board.post(`report/${this.#name}`, incarnation, this.#report);
+  }
+}
+
+function isDown({ ledger }: Ballot, name: string): boolean {
+  return memberOf(ledger, name)?.standing.state === "down";
+}
