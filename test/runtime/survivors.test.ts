@@ -1,8 +1,9 @@
 import { expect } from "chai";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Notes } from "../../src/runtime/notes.ts";
 import { identify } from "../../src/runtime/processes.ts";
 import { AgentRunner } from "../../src/runtime/runner.ts";
 import { awaitFile, callOf, createRig, isAlive, type Rig } from "../support/agent-rig.ts";
@@ -18,7 +19,7 @@ describe("an agent that outlives its daemon", () => {
   beforeEach(() => (rig = createRig()));
   const notesDir = () => join(rig.options.runDir, "runner/notes");
 
-  /** The agent's first act is to kill its daemon, which leaves the daemon no time to catch up on its notes. */
+  /** The agent's first act is to kill the daemon that launched it. */
   async function crashDuringStart(script: string, timeoutMs: number) {
     rig.install("test/mock", `kill -KILL $PPID; echo $$ > "$RIG/pid"; ${script}`);
     const input = JSON.stringify([{ ...rig.options, env: {} }, callOf("ocf:test:mock", "start", { timeoutMs })]);
@@ -26,6 +27,17 @@ describe("an agent that outlives its daemon", () => {
     await once(spawn(process.execPath, args, { env: rig.env, stdio: "inherit" }), "exit");
     return rig.pidIn("pid");
   }
+
+  it("has done nothing before its note was written", async () => {
+    const { write } = Notes.prototype;
+    let ranEarly: boolean | undefined;
+    Notes.prototype.write = () => {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200); // A slow disk.
+      ranEarly = existsSync(join(rig.dir, "ran"));
+    };
+    await rig.runScript('touch "$RIG/ran"').finally(() => (Notes.prototype.write = write));
+    expect([ranEarly, existsSync(join(rig.dir, "ran"))]).to.eql([false, true]);
+  });
 
   it("can still write, and is waited for before its resource runs anything else", async () => {
     const script = `${awaitFile("dead")}; echo working >&2; echo yes > "$RIG/wrote"; ${awaitFile("go")}
