@@ -5,7 +5,7 @@ import { SystoleError } from "../client/errors.ts";
 import { describeFailure } from "../client/goals.ts";
 import { requireNode, requireObserved } from "../client/lookup.ts";
 import { recheck, restartResources, setSwitch, startResources, stopResources } from "../client/resources.ts";
-import type { Overview } from "../cluster/overview.ts";
+import type { Overview, ResourceOverview } from "../cluster/overview.ts";
 import { addCommand, chooseWord, expectWords, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { awaitOutcome, resourcesView, type View } from "./outcome.ts";
@@ -52,10 +52,19 @@ function addStatus(resource: Command): void {
     examples: ["systole resource status db"],
     async run(context, ids) {
       const overview = await (await context.client()).status();
-      for (const id of ids) requireObserved(overview, id);
+      const shown = ids.length > 0 ? ids.flatMap((id) => requireObserved(overview, id)) : overview.resources;
+      for (const doubt of shown.flatMap(doubtsAbout)) context.output.warn(doubt);
       const { data, lines } = resourcesView(ids.length > 0 ? ids : overview.resources.map(({ id }) => id))(overview);
       context.output.result(data, lines);
     },
+  });
+}
+
+/** The line that scripts read counts whatever may still run as running. */
+function doubtsAbout({ id, instances }: ResourceOverview): string[] {
+  return instances.flatMap(({ node, failed, lost }) => {
+    if (lost) return `${node} is lost, so the state of ${id} there is not known.`;
+    return failed ? `${id} has failed on ${node}.` : [];
   });
 }
 

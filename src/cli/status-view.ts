@@ -19,7 +19,7 @@ const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
 };
 
 export function statusLines(overview: Overview): Line[] {
-  const { nodes, resources, warnings, blocked } = overview;
+  const { nodes, resources, warnings } = overview;
   const nodeRows = nodes.map((node) => nodeRow(node, overview));
   return [
     headline(overview),
@@ -27,7 +27,6 @@ export function statusLines(overview: Overview): Line[] {
     ...section("Resources", table(resources.length > 0 ? resourceRows(resources) : [["none configured"]], INDENT)),
     ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
     ...section("Waiting for", pendingLines(overview)),
-    ...section("Blocked", blocked === undefined ? [] : [[INDENT, paint("red", blocked)]]),
     ...section(
       "Warnings",
       warnings.map((warning) => [INDENT, paint("yellow", warning)]),

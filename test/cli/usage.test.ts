@@ -1,0 +1,100 @@
+import { expect } from "chai";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ScoreAwareCommand } from "../../src/cli/command.ts";
+import { paint, render } from "../../src/cli/output.ts";
+import { Installation } from "../support/cluster.ts";
+
+const LONG_WINDED_AGENT = `#!/bin/sh
+echo '<resource-agent name="long"><longdesc>'; seq 60000; echo '</longdesc><parameters/><actions/></resource-agent>'`;
+
+describe("the command, without a cluster", () => {
+  let systole;
+  before(() => (systole = new Installation({ agents: { long: LONG_WINDED_AGENT } })));
+  after(() => systole?.stop());
+
+  const REFUSALS = {
+    "": [64, "needs one of its commands"],
+    stauts: [64, "Did you mean status?"],
+    "resource strat db": [64, "Did you mean start?"],
+    "resource start": [64, 'Run "systole resource start --help"'],
+    "resource meta db sett a b": [64, 'Did you mean "set"?'],
+    "resource meta db set a": [64, "set NAME VALUE"],
+    "resource promote db": [64, '"systole resource promote" is not supported'],
+    "node drain node1": [64, '"systole node drain" is not supported'],
+    "simulate --xml-file f": [64, '"systole simulate" is not supported'],
+    "status --timeout soon": [64, "takes a duration"],
+    "status --wacth": [64, "Did you mean --watch?"],
+    status: [102, "There is no cluster in"],
+    "ra info ocf:systole:dumy": [105, 'Did you mean "ocf:systole:dummy"?'],
+    "ra list ofc": [105, 'Did you mean "ocf"?'],
+    "ra validate ocf:systole:dummy dealy=1": [78, 'Did you mean "delay"?'],
+    "ra validate ocf:systole:dummy delay=soon": [78, "is not a duration"],
+  };
+  for (const [command, [code, words]] of Object.entries(REFUSALS)) {
+    it(`answers "systole ${command}" with ${code}`, async () => {
+      const result = await systole.run(...command.split(" ").filter(Boolean));
+      expect(result).to.include({ code, stdout: "" });
+      expect(result.stderr).to.include(words);
+    });
+  }
+
+  it("prints errors as JSON, wherever the flag stands", async () => {
+    for (const args of [
+      ["--json", "status"],
+      ["status", "--json"],
+      ["resource", "--json", "strat"],
+    ]) {
+      const { code, stdout, stderr } = await systole.run(...args);
+      expect(JSON.parse(stdout).error)
+        .to.include({ exitCode: code })
+        .and.have.keys("kind", "exitCode", "message", "problems");
+      expect(stderr).to.equal("");
+    }
+  });
+
+  it("prints its version, and help with an example", async () => {
+    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+    expect(await systole.ok("--version")).to.equal(`systole ${version}\n`);
+    expect(await systole.ok("--help")).to.match(/configure.*resource.*Examples:/s);
+    expect(await systole.ok("resource", "move", "--help")).to.match(
+      /--lifetime.*--json.*Examples:\n {2}systole resource move/s,
+    );
+  });
+
+  it("lists, describes and validates agents", async () => {
+    expect(await systole.ok("ra", "classes")).to.match(/^ocf \/ .*systole/);
+    expect(await systole.ok("ra", "list", "ocf", "test")).to.equal("long\n");
+    expect(await systole.ok("ra", "info", "ocf:systole:dummy")).to.match(/Parameters\n {2}delay .*start +timeout=/s);
+    expect(await systole.ok("ra", "validate", "ocf:systole:dummy", "delay=1ms")).to.include("accepts");
+  });
+
+  it("gives a slow reader all of a long output", async () => {
+    const child = systole.spawn("ra", "info", "ocf:test:long");
+    await once(child.stdout, "readable");
+    await sleep(200);
+    expect(await text(child.stdout)).to.include("\n60000\n");
+  });
+
+  it("ends quietly when its reader leaves", async () => {
+    const child = systole.spawn("ra", "info", "ocf:test:long");
+    child.stdout.destroy();
+    expect(await Promise.all([text(child.stderr), once(child, "exit")])).to.deep.equal(["", [0, null]]);
+  });
+
+  it("takes negative scores for words, with flags among them", () => {
+    const program = new ScoreAwareCommand().option("--dir <path>").exitOverride();
+    const words = program.command("location <word...>").action(() => undefined);
+    program.parse("location -inf: --dir -1 -INFINITY -100: x".split(" "), { from: "user" });
+    expect(words.args).to.deep.equal(["-inf:", "-INFINITY", "-100:", "x"]);
+    expect(program.opts()).to.deep.equal({ dir: "-1" });
+  });
+
+  it("lets only its own colours through", () => {
+    const line = [paint("red", "a\x1b[2Jb"), "\rc\u009bd\u202e"];
+    expect(render(line, false)).not.to.match(/[\p{Cc}\u202e]/u);
+    expect(render(line, true)).to.equal(`\x1b[31mab\x1b[0m${render([line[1]], false)}`);
+  });
+});
