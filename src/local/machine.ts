@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SystoleError } from "../client/errors.ts";
 import { packageRoot } from "../runtime/package-root.ts";
@@ -18,99 +18,95 @@ export type Power = "on" | "fenced" | "off";
 const LAST_WORDS_LINES = 10;
 
 export class Machine {
+  readonly name: string;
   readonly dir: string;
 
   /** `clusterDir` is a real path. */
-  constructor(
-    private readonly clusterDir: string,
-    readonly name: string,
-  ) {
+  constructor(clusterDir: string, name: string) {
+    this.name = name;
     this.dir = join(clusterDir, name);
   }
 
+  /** Makes it known to fence_local. Safe to repeat. */
   create(): void {
-    mkdirSync(this.path("anchors"), { recursive: true, mode: 0o700 });
-    writeFileSync(this.path("machine"), `${this.dir}\n`);
-  }
-
-  /** Where it was created, if it has been. That differs from `dir` in a directory that was moved or copied. */
-  createdAt(): string | undefined {
-    return readIfPresent(this.path("machine"))?.slice(0, -1);
+    mkdirSync(this.#path("anchors"), { recursive: true, mode: 0o700 });
+    if (readIfPresent(this.#path("machine")) !== `${this.dir}\n`) writeFileSync(this.#path("machine"), `${this.dir}\n`);
   }
 
   power(): Power {
-    const power = readIfPresent(this.path("power"))?.trim();
+    const power = readIfPresent(this.#path("power"))?.trim();
     if (power === `on ${bootId()}`) return "on";
     return power === "fenced" ? power : "off";
   }
 
   /** The main program, while it lives. */
   main(): LiveProcess | undefined {
-    return recordedProcess(this.path("main.pid"));
+    return recordedProcess(this.#path("main.pid"));
   }
 
   /** Starts the main program. A machine that was off is powered on first, and so loses its `run/`. */
   async start(program: Program): Promise<void> {
-    if (this.power() !== "on") await this.powerOn();
-    for (const name of readdirSync(this.path("anchors"))) {
-      const record = this.path("anchors", name);
+    if (this.power() !== "on") await this.#powerOn();
+    for (const name of readdirSync(this.#path("anchors"))) {
+      const record = this.#path("anchors", name);
       if (recordedProcess(record) === undefined) rmSync(record, { force: true });
     }
 
     const env = { ...program.env, SYSTOLE_LOCAL_MACHINE: this.dir };
-    const console = this.openConsole();
+    const consoleFd = this.#openConsole();
     try {
-      const anchor = await dropAnchor({ ...program, env }, this.dir, console);
-      recordProcess(this.path("anchors", String(anchor.pid)), anchor.pid);
+      const anchor = await dropAnchor({ ...program, env }, this.dir, consoleFd);
+      recordProcess(this.#path("anchors", String(anchor.pid)), anchor.pid);
       const pid = await anchor.release();
-      if (pid !== undefined) recordProcess(this.path("main.pid"), pid);
+      if (pid !== undefined) recordProcess(this.#path("main.pid"), pid);
     } finally {
-      closeSync(console);
+      closeSync(consoleFd);
     }
   }
 
   /** The end of what the main program has printed since it was last started. */
   lastWords(): string {
-    const lines = readIfPresent(this.path("console.log"))?.trimEnd().split("\n") ?? [];
+    const lines = readIfPresent(this.#path("console.log"))?.trimEnd().split("\n") ?? [];
     return lines.slice(-LAST_WORDS_LINES).join("\n");
   }
 
   async processes(): Promise<number[]> {
-    return (await this.ask("processes")).split("\n").filter(Boolean).map(Number);
+    return (await this.#ask("processes")).split("\n").filter(Boolean).map(Number);
   }
 
   /** Resolves once no process is left. */
   async kill(): Promise<void> {
-    await this.ask("kill");
+    await this.#ask("kill");
   }
 
   async freeze(): Promise<void> {
-    await this.ask("freeze");
+    await this.#ask("freeze");
   }
 
   async thaw(): Promise<void> {
-    await this.ask("thaw");
+    await this.#ask("thaw");
   }
 
-  private async powerOn(): Promise<void> {
+  async #powerOn(): Promise<void> {
     await this.kill(); // A power cut may be under way, or may itself have been cut short.
-    rmSync(this.path("run"), { recursive: true, force: true });
-    writeFileSync(this.path("power"), `on ${bootId()}\n`);
+    rmSync(this.#path("run"), { recursive: true, force: true });
+    writeFileSync(this.#path("power"), `on ${bootId()}\n`);
   }
 
   /** Keeps the previous console too, as it may tell why this start is needed. */
-  private openConsole(): number {
-    const previous = readIfPresent(this.path("console.log"));
-    if (previous) writeFileSync(this.path("console.previous.log"), previous, { mode: 0o600 });
-    rmSync(this.path("console.log"), { force: true });
-    return openSync(this.path("console.log"), "a", 0o600);
+  #openConsole(): number {
+    const previous = readIfPresent(this.#path("console.log"));
+    if (previous) writeFileSync(this.#path("console.previous.log"), previous, { mode: 0o600 });
+    rmSync(this.#path("console.log"), { force: true });
+    return openSync(this.#path("console.log"), "a", 0o600);
   }
 
-  private async ask(action: string): Promise<string> {
+  async #ask(action: string): Promise<string> {
+    this.create(); // Its processes outlive a wiped directory, and are still found by their mark.
     // In a session of its own, so that Ctrl-C cannot leave a machine paused but not yet killed.
     const agent = spawn(
       join(packageRoot(), "agents", "fence_local"),
-      [`--dir=${this.clusterDir}`, `--action=${action}`, `--plug=${this.name}`],
+      [`--dir=${dirname(this.dir)}`, `--action=${action}`, `--plug=${this.name}`],
       { detached: true, stdio: ["ignore", "pipe", "pipe"] },
     );
     const [output, complaint] = await Promise.all([text(agent.stdout), text(agent.stderr), once(agent, "exit")]);
@@ -118,7 +114,7 @@ export class Machine {
     return output;
   }
 
-  private path(...parts: string[]): string {
+  #path(...parts: string[]): string {
     return join(this.dir, ...parts);
   }
 }

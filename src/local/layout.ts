@@ -1,0 +1,146 @@
+// A local cluster's directory: local.json, store.json, store/, and node1/ to nodeN/, each a real node's directory.
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { SystoleError } from "../client/errors.ts";
+import { Machine } from "./machine.ts";
+import { readIfPresent } from "./process-record.ts";
+
+export const DEFAULT_NODES = 3;
+export const MAX_NODES = 16;
+
+const MANIFEST = "local.json";
+const OWN_ENTRY = /^(local\.json|store\.json|store|node\d+)$/;
+
+interface Manifest {
+  /** The fence device and the nodes' processes know the cluster by this path. */
+  readonly dir: string;
+  readonly nodes: number;
+  /** False until the first `up` has stored its configuration. */
+  readonly configured: boolean;
+}
+
+export class LocalCluster {
+  readonly dir: string;
+  readonly nodes: readonly Machine[];
+  readonly store: Machine;
+  readonly configured: boolean;
+
+  private constructor({ dir, nodes, configured }: Manifest) {
+    this.dir = dir;
+    this.nodes = Array.from({ length: nodes }, (_, index) => new Machine(dir, `node${index + 1}`));
+    this.store = new Machine(dir, "store");
+    this.configured = configured;
+  }
+
+  /** The local cluster in a directory, if there is one. Refuses a directory that is something else's. */
+  static find(given: string): LocalCluster | undefined {
+    const manifest = readManifest(given);
+    if (manifest === undefined) {
+      if (!existsSync(join(given, "node.json"))) return undefined;
+      throw new SystoleError(
+        "failed",
+        `${given} is the directory of one node, not of a local cluster. Choose another with --dir.`,
+      );
+    }
+    const dir = realpathSync(given);
+    if (dir !== manifest.dir) {
+      throw new SystoleError(
+        "failed",
+        `The local cluster in ${dir} was made in ${manifest.dir}, and works only there.`,
+      );
+    }
+    // Its owner's nodes could not fence processes that another user had started, nor read their files.
+    if (statSync(join(dir, MANIFEST)).uid !== process.geteuid?.()) {
+      throw new SystoleError("failed", `The local cluster in ${dir} is another user's. Run this command as that user.`);
+    }
+    return new LocalCluster(manifest);
+  }
+
+  static open(dir: string): LocalCluster {
+    const cluster = LocalCluster.find(dir);
+    if (cluster) return cluster;
+    throw new SystoleError("unreachable", `There is no local cluster in ${dir}. Start one with "systole local up".`);
+  }
+
+  /** Claims the directory, which may hold other files, and starts nothing. */
+  static create(given: string, nodes: number): LocalCluster {
+    mkdirSync(given, { recursive: true, mode: 0o700 });
+    const dir = realpathSync(given);
+    const inTheWay = readdirSync(dir).find((name) => OWN_ENTRY.test(name));
+    if (inTheWay !== undefined) {
+      throw new SystoleError(
+        "failed",
+        `${dir} already holds "${inTheWay}", which a local cluster needs. Choose another directory with --dir.`,
+      );
+    }
+    const manifest = { dir, nodes, configured: false };
+    writeManifest(manifest);
+    return new LocalCluster(manifest);
+  }
+
+  get machines(): readonly Machine[] {
+    return [...this.nodes, this.store];
+  }
+
+  node(name: string): Machine {
+    const node = this.nodes.find((machine) => machine.name === name);
+    if (node) return node;
+    const names = this.nodes.map((machine) => machine.name).join(", ");
+    throw new SystoleError("no-such-object", `There is no node ${JSON.stringify(name)}. The nodes are ${names}.`);
+  }
+
+  markConfigured(): void {
+    writeManifest({ dir: this.dir, nodes: this.nodes.length, configured: true });
+  }
+
+  /** Ends every process, the store's too. One machine that resists does not spare the others. */
+  async powerOff(): Promise<void> {
+    const outcomes = await Promise.allSettled(this.machines.map((machine) => machine.kill()));
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  }
+
+  /** Undoes `create`, once the power is off. */
+  erase({ withDirectory }: { readonly withDirectory: boolean }): void {
+    for (const name of [...this.machines.map((machine) => machine.name), "store.json", MANIFEST]) {
+      rmSync(join(this.dir, name), { recursive: true, force: true });
+    }
+    if (withDirectory && readdirSync(this.dir).length === 0) rmdirSync(this.dir);
+  }
+}
+
+function readManifest(dir: string): Manifest | undefined {
+  const path = join(dir, MANIFEST);
+  const text = readIfPresent(path);
+  if (text === undefined) return undefined;
+  try {
+    const { dir, nodes, configured } = JSON.parse(text) as Record<string, unknown>;
+    if (typeof dir === "string" && isNodeCount(nodes) && typeof configured === "boolean")
+      return { dir, nodes, configured };
+  } catch {
+    // Reported below, like any other damage.
+  }
+  throw new SystoleError(
+    "failed",
+    `${path} does not describe a local cluster. Restore it, or choose another directory with --dir.`,
+  );
+}
+
+function writeManifest(manifest: Manifest): void {
+  const path = join(manifest.dir, MANIFEST);
+  writeFileSync(`${path}.new`, `${JSON.stringify(manifest)}\n`, { flush: true });
+  renameSync(`${path}.new`, path);
+}
+
+export function isNodeCount(value: unknown): value is number {
+  return typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= MAX_NODES;
+}

@@ -1,0 +1,122 @@
+// `systole local up`: founds a local cluster, or starts what is not running of one, and loads files into it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { connect } from "../client/client.ts";
+import { SystoleError } from "../client/errors.ts";
+import { settled } from "../client/goals.ts";
+import { loadSources } from "../client/load.ts";
+import { preflight, type Source } from "../client/preflight.ts";
+import { foundNode, newClusterId } from "../daemon/founding.ts";
+import { prepareRedis } from "../servers/redis.ts";
+import { readAddress, writeAddress } from "../store/address.ts";
+import { boot, type Booted, type Patience } from "./boot.ts";
+import { DEFAULT_NODES, LocalCluster } from "./layout.ts";
+import { exclusively } from "./lock.ts";
+import { quote } from "./quote.ts";
+
+export interface UpOptions extends Patience {
+  readonly dir: string;
+  /** Default: as many as the cluster has, else three. */
+  readonly nodes?: number;
+  readonly sources: readonly Source[];
+  readonly force?: boolean;
+  /** False to return once the files are stored. */
+  readonly settle?: boolean;
+  readonly onWarning?: (line: string) => void;
+}
+
+export interface Up {
+  readonly cluster: LocalCluster;
+  readonly booted: readonly Booted[];
+}
+
+/** If it fails before the files are stored, a cluster that it founded is removed, and one that was down is down again. */
+export async function up(options: UpOptions): Promise<Up> {
+  const { dir, nodes, deadline, signal, onProgress } = options;
+  return exclusively(dir, deadline, async () => {
+    const existing = LocalCluster.find(dir);
+    await check(options, existing);
+    const withDirectory = !existsSync(dir);
+    const cluster = existing ?? LocalCluster.create(dir, nodes ?? DEFAULT_NODES);
+    const wasDown = cluster.machines.every((machine) => machine.power() !== "on");
+
+    let booted: Booted[];
+    try {
+      booted = await start(cluster, options);
+      await load(cluster, options);
+    } catch (error) {
+      if (wasDown) await cluster.powerOff();
+      // Only the logs can explain a timeout.
+      if (!existing && !deadline.passed) cluster.erase({ withDirectory });
+      throw error;
+    }
+
+    if (options.settle === false) return { cluster, booted };
+    const client = await connect({ dir: cluster.dir, onProgress });
+    try {
+      await client.waitFor(settled, await client.request({ type: "sync" }, deadline), signal);
+    } finally {
+      client.close();
+    }
+    return { cluster, booted };
+  });
+}
+
+async function check({ dir, nodes, sources, force }: UpOptions, existing: LocalCluster | undefined): Promise<void> {
+  if (/\p{Cc}/u.test(dir)) {
+    throw new SystoleError("usage", `The path ${JSON.stringify(dir)} holds a control character. Choose another.`);
+  }
+  if (existing && nodes !== undefined && nodes !== existing.nodes.length) {
+    const remedy = "Leave out --nodes, or choose another directory with --dir.";
+    throw new SystoleError(
+      "exists",
+      `The local cluster in ${dir} was made with --nodes ${existing.nodes.length}. ${remedy}`,
+    );
+  }
+  if (sources.length === 0) return;
+  if (existing) await preflight(sources, "unknown");
+  else await preflight([fenceDevice(dir), ...sources], "empty", { force });
+}
+
+async function start(cluster: LocalCluster, patience: Patience): Promise<Booted[]> {
+  if (!cluster.configured) await found(cluster);
+  for (const machine of cluster.machines) if (machine.main()?.paused) await machine.thaw();
+  return boot(cluster, cluster.nodes, patience);
+}
+
+/** Safe to repeat, so that a first `up` that was interrupted is finished by the next. */
+async function found(cluster: LocalCluster): Promise<void> {
+  for (const machine of cluster.machines) machine.create();
+  let address = readAddress(cluster.dir);
+  if (address === undefined) {
+    // A cluster that was removed from this path without `down` would write into the new one's files.
+    await cluster.powerOff();
+    address = { url: (await prepareRedis(cluster.store.dir)).url, cluster: newClusterId() };
+    writeAddress(cluster.dir, address);
+  }
+  const members = cluster.nodes.map(({ name }) => name);
+  for (const { dir, name } of cluster.nodes) {
+    if (!existsSync(join(dir, "node.json"))) foundNode(dir, { name, members, address });
+  }
+}
+
+async function load(
+  cluster: LocalCluster,
+  { sources, force, deadline, onProgress, onWarning }: UpOptions,
+): Promise<void> {
+  const all = cluster.configured ? sources : [fenceDevice(cluster.dir), ...sources];
+  if (all.length === 0) return;
+  const client = await connect({ dir: cluster.dir, timeoutMs: deadline.remainingMs, onProgress });
+  try {
+    const { warnings } = await loadSources(client, "update", all, { force });
+    cluster.markConfigured();
+    for (const warning of warnings) onWarning?.(warning);
+  } finally {
+    client.close();
+  }
+}
+
+/** It has no recurring monitor: a script on this machine is not a device that can be unplugged. */
+function fenceDevice(dir: string): Source {
+  return { name: "the fence device", text: `primitive local-power stonith:fence_local params dir=${quote(dir)}\n` };
+}
