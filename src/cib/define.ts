@@ -3,7 +3,7 @@ import type { Configuration } from "./configuration.ts";
 import type { Definition, OperationDefinition } from "./definition.ts";
 import { defaultOperation, findOperation, type OperationSettings, operationsOf } from "./operations.ts";
 import { type NestedPrimitive, primitivesOf } from "./resources.ts";
-import { metaOf, nodeSettings, parametersOf, resourceSettings } from "./settings.ts";
+import { clusterSettings, metaOf, nodeSettings, parametersOf, resourceSettings } from "./settings.ts";
 
 export function definitionsFor(configuration: Configuration, nodeName: string): Map<string, Definition> {
   const { maintenance } = nodeSettings(configuration, nodeName);
@@ -28,7 +28,11 @@ function define(
     id: primitive.id,
     agent: primitive.agent,
     parameters: parametersOf(primitive, parents),
-    meta: Object.fromEntries(metaOf(configuration, primitive, parents)),
+    meta: {
+      ...Object.fromEntries(metaOf(configuration, primitive, parents)),
+      // An agent whose safety rests on fencing can refuse to start without it.
+      "fencing-enabled": String(clusterSettings(configuration).fencingEnabled),
+    },
     managed: managed && !nodeInMaintenance,
     operations: {
       probe: toDefinition(findOperation(operations, "monitor", 0) ?? probeFrom(configuration, monitors)),
