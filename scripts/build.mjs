@@ -74,10 +74,15 @@ function publish(name, write) {
   renameSync(draft, join(DIST, name));
 }
 
+/** esbuild leaves comments and regular expressions unescaped, and one wide character doubles a source in memory. */
+function toAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 async function bundle(name, stamp) {
   const esbuild = await import("esbuild");
   const { outputFiles } = await esbuild.build({ ...ESBUILD_OPTIONS, entryPoints: [BUNDLES[name]] });
-  const code = outputFiles[0].text;
+  const code = toAscii(outputFiles[0].text);
   publish(name, (file) => writeFileSync(file, `${stamp}, code ${hashOf([code])}\n${code}`, { mode: 0o644 }));
 }
 
