@@ -110,14 +110,15 @@ export class Installation {
     return readAddress(this.dir).url;
   }
 
-  /** The end of every node's log. */
+  /** The end of every node's log, and of what its daemon printed besides. */
   logs = () =>
     [this.scratch, this.dir]
       .flatMap((dir) => [dir, ...entriesOf(dir).filter((path) => /^node\d+$/.test(basename(path)))])
-      .flatMap((dir) => [join(dir, "systole.log"), join(dir, "console.log")])
-      .flatMap((path) => {
-        const tail = readIfPresent(path)?.trimEnd().split("\n").slice(-LOG_TAIL_LINES).join("\n");
-        return tail ? [`--- ${basename(dirname(path))}/${basename(path)}\n${tail}`] : [];
+      .flatMap((dir) => {
+        const linesOf = (name) => readIfPresent(join(dir, name))?.split("\n").filter(Boolean) ?? [];
+        const printed = linesOf("console.log").filter((line) => !/^\d{4}-\S+Z /.test(line));
+        const lines = [...linesOf("systole.log").map(readable), ...printed].slice(-LOG_TAIL_LINES);
+        return lines.length > 0 ? [`--- ${basename(dir)}`, ...lines] : [];
       })
       .join("\n");
 
@@ -214,6 +215,15 @@ async function orStop<T extends Installation>(installation: T, start: () => Prom
 function succeeded(args: string[], { code, stdout, stderr }): string {
   if (code !== 0) throw new Error(`"systole ${args.join(" ")}" exited with ${code}:\n${stdout}${stderr}`);
   return stdout;
+}
+
+function readable(logLine: string): string {
+  try {
+    const { timestamp, level, message, stack = "" } = JSON.parse(logLine);
+    return `${timestamp} ${level} ${message} ${stack}`.trimEnd();
+  } catch {
+    return logLine;
+  }
 }
 
 function entriesOf(dir: string): string[] {
