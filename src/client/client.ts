@@ -6,13 +6,13 @@ import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { Overview } from "../cluster/overview.ts";
 import type { Explanation, Outcome, Wish } from "../cluster/requests.ts";
-import { isNewer, type Revision } from "../cluster/revision.ts";
+import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
 import { ClientStore } from "../store/client-store.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
 import { messageOf, SystoleError } from "./errors.ts";
-import { anyOverview, settled, type Goal, type Verdict } from "./goals.ts";
+import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -176,9 +176,9 @@ export class Client {
       if (signal?.aborted) throw new SystoleError("failed", `Interrupted while waiting for ${goal.what}.`);
       const sighting = await this.#lookout.look();
       if (this.#lookout.quorumIsLost) throw noQuorum(sighting, `Gave up waiting for ${goal.what}.`);
-      const verdict: Verdict = speaksFor(sighting, seenFrom)
-        ? goal.judge(sighting.overview)
-        : { type: "pending", waitingFor: [awaited(sighting)] };
+      const judged =
+        sighting.type === "overview" ? judge(goal, sighting.overview, sighting.revision, seenFrom) : undefined;
+      const verdict: Verdict = judged ?? { type: "pending", waitingFor: [awaited(sighting)] };
       if (verdict.type === "unreachable") throw new SystoleError("failed", verdict.why);
       if (verdict.type === "reached") return verdict.overview;
       const outstanding = summarise(verdict.waitingFor);
@@ -239,12 +239,6 @@ export class Client {
     this.#options.log?.(progress);
     this.#options.onProgress?.(progress);
   }
-}
-
-/** Whether a live controller said this, and knew of the request by then. A store that rolls back shows older ones. */
-function speaksFor(sighting: Sighting, seenFrom: Revision): sighting is Sighting & { type: "overview" } {
-  if (sighting.type !== "overview") return false;
-  return sighting.overview.quorum && sighting.overview.controller !== null && !isNewer(seenFrom, sighting.revision);
 }
 
 function noQuorum(sighting: Sighting, consequence: string): SystoleError {

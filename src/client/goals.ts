@@ -1,5 +1,6 @@
 // The states that a client can wait for. Each judges one overview, and remembers none.
 import type { FailureOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import { isNewer, type Revision } from "../cluster/revision.ts";
 
 export type Verdict =
   | { readonly type: "reached"; readonly overview: Overview }
@@ -10,6 +11,13 @@ export interface Goal {
   /** Completes "waiting for …", as in "db to start". */
   readonly what: string;
   readonly judge: (overview: Overview) => Verdict;
+}
+
+/** Only an overview from a live controller that knew of the request counts. A store that rolls back shows older ones. */
+export function judge(goal: Goal, overview: Overview, revision: Revision, seenFrom: Revision): Verdict | undefined {
+  return overview.quorum && overview.controller !== null && !isNewer(seenFrom, revision)
+    ? goal.judge(overview)
+    : undefined;
 }
 
 export const anyOverview: Goal = {

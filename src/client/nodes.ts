@@ -34,7 +34,7 @@ export async function fenceNode(client: Client, node: string): Promise<Underway>
 /** The operator's word that a lost node runs nothing. If it is untrue, a resource may run twice. */
 export async function clearNodeState(client: Client, node: string): Promise<Underway> {
   const deadline = client.deadline();
-  requireNode(await client.status(deadline), node);
+  const { timesUp } = requireNode(await client.freshStatus(deadline), node);
   // The answer comes once the node is committed as down, so any overview that reflects it will do.
-  return { ...(await client.request({ type: "clearstate", node }, deadline)), goal: anyOverview };
+  return { ...(await client.request({ type: "clearstate", node, timesUp }, deadline)), goal: anyOverview };
 }

@@ -16,6 +16,7 @@ export interface Member {
   /** The stamp of the write that gave it this standing. It names an admission, or a verdict. */
   readonly since: Revision;
   readonly why: string;
+  readonly timesUp: number;
   readonly timesDown: number;
 }
 
@@ -48,6 +49,7 @@ export function foundingLedger(members: readonly string[], edition: Edition): Le
       standing: { state: "down" },
       since: NO_REVISION,
       why: "it has never joined",
+      timesUp: 0,
       timesDown: 0,
     })),
     edition,
@@ -75,6 +77,7 @@ export function withStanding(draft: Ledger, name: string, standing: Standing, wh
     standing,
     since: draft.stamp,
     why,
+    timesUp: member.timesUp + (standing.state === "up" ? 1 : 0),
     timesDown: member.timesDown + (standing.state === "down" ? 1 : 0),
   });
   return { ...draft, members: draft.members.map((member) => (member.name === name ? change(member) : member)) };

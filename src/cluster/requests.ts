@@ -11,7 +11,8 @@ export type Wish =
   | { readonly type: "cleanup" | "refresh"; readonly resources?: readonly string[]; readonly node?: string }
   /** Answered once the verdict is committed. */
   | { readonly type: "fence"; readonly node: string }
-  | { readonly type: "clearstate"; readonly node: string }
+  /** `timesUp` is as the operator saw it. Should the request land late, it must not count for a later life of the node. */
+  | { readonly type: "clearstate"; readonly node: string; readonly timesUp: number }
   /** Without `resource`, all of them. */
   | { readonly type: "explain"; readonly resource?: string };
 

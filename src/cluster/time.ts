@@ -25,3 +25,6 @@ export const STUCK_MS = 10_000;
 
 /** A member that is heard, but has ignored the controller for this long, is lost all the same. */
 export const ANSWER_MS = 20_000;
+
+/** A request that has not been repeated for this long is dropped: a client that gave up wants nothing done. */
+export const REQUEST_LIFE_MS = 2000;

@@ -29,6 +29,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     nodes: situation.members.map((member) => ({
       name: member.name,
       state: stateOf(member, situation, quorum),
+      timesUp: member.timesUp,
       timesDown: member.timesDown,
       condemned: member.standing.state === "condemned",
       fenceError: progress.fenceError(member),

@@ -2,7 +2,7 @@
 import { formatProblem } from "../cib/problem.ts";
 import { closest } from "../cib/suggest.ts";
 import { validate } from "../cib/validate.ts";
-import { withStanding, type Ledger } from "../cluster/ledger.ts";
+import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
 import type { Outcome, Request, Wish } from "../cluster/requests.ts";
 import { withConfiguration } from "./editions.ts";
 import { obstacleToFencing } from "./fencer.ts";
@@ -36,9 +36,12 @@ function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): 
   const { node } = wish;
   const member = situation.members.find(({ name }) => name === node);
   if (!member) return noSuchNode(node, draft);
-  if (draft.members.some(({ name, standing }) => name === node && standing.state === "down")) return draft;
+  const drafted = memberOf(draft, node);
+  if (drafted?.standing.state === "down") return draft;
   if (wish.type === "clearstate") {
     if (member.heard) return refusal(`${node} is running: its heartbeats arrive. Power it off first, or fence it.`);
+    if (drafted?.timesUp !== wish.timesUp)
+      return refusal(`${node} has rejoined meanwhile. Check again that it is off.`);
     return withStanding(draft, node, { state: "down" }, `${who} declared it off`);
   }
   const obstacle = obstacleToFencing(draft, node);

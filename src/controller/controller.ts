@@ -130,7 +130,7 @@ export class Controller {
 
   #decide(ledger: Ledger, time: Instant, hearsMajority: boolean): void {
     const { now, wall } = time;
-    const look = (): Situation => assess(ledger, this.#roster.survey(ledger, now), time);
+    const look = (): Situation => assess(ledger, this.#roster.survey(ledger, now), time, this.#situation);
     let situation = look();
     this.#desk.explain(situation);
     if (hearsMajority) {

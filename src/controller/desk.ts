@@ -3,6 +3,7 @@ import type { Ledger } from "../cluster/ledger.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { Outbox } from "../cluster/orders.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
+import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import { explain } from "../scheduler/explain.ts";
 import { amend, noSuchNode, type Verdict } from "./amendments.ts";
 import { order } from "./dispatch.ts";
@@ -10,9 +11,6 @@ import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 const ANSWERS_KEPT = 256;
-
-/** A request waits this long for its turn, and then for its client to repeat it: one that gave up wants nothing done. */
-const PATIENCE_MS = 2000;
 
 type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" }>;
 
@@ -48,7 +46,7 @@ export class Desk {
     else if (this.#beingWritten.has(id) || this.#errands.has(id)) return;
     else if (wish.type === "cleanup" || wish.type === "refresh")
       this.#errands.set(id, { request, wish, sent: new Map() });
-    else this.#waiting.set(id, { request, until: now + PATIENCE_MS });
+    else this.#waiting.set(id, { request, until: now + REQUEST_LIFE_MS });
   }
 
   explain({ plan, configuration }: Situation): void {

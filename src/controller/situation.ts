@@ -17,7 +17,7 @@ export interface Situation {
   readonly plan: Schedule;
 }
 
-export function assess(ledger: Ledger, members: readonly MemberView[], time: Instant): Situation {
+export function assess(ledger: Ledger, members: readonly MemberView[], time: Instant, last?: Situation): Situation {
   const { configuration } = ledger.edition;
   const status: ClusterStatus = {
     // A controller that hears no majority withholds every order, so it can plan for when it does.
@@ -32,5 +32,5 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
     })),
     formerDependencies: ledger.removed.dependencies,
   };
-  return { time, ledger, configuration, members, status, plan: schedule(configuration, status, time.wall) };
+  return { time, ledger, configuration, members, status, plan: schedule(configuration, status, time.wall, last?.plan) };
 }

@@ -15,7 +15,8 @@ const Wish = z.discriminatedUnion("type", [
     resources: z.array(z.string()).optional(),
     node: z.string().optional(),
   }),
-  z.strictObject({ type: z.enum(["fence", "clearstate"]), node: z.string() }),
+  z.strictObject({ type: z.literal("fence"), node: z.string() }),
+  z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
   z.strictObject({ type: z.literal("explain"), resource: z.string().optional() }),
 ]);
 

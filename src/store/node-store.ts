@@ -3,6 +3,7 @@ import type { Edition } from "../cluster/ledger.ts";
 import type { Notice, Slot } from "../cluster/messages.ts";
 import type { Answer } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
+import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection } from "./connection.ts";
 import { encode } from "./format.ts";
@@ -11,7 +12,6 @@ import { fetchNotices, parseRevision } from "./notices.ts";
 import { ANSWER, COLLECT, POST } from "./scripts.ts";
 
 const COMMAND_TIMEOUT_MS = 3000;
-const REQUEST_LIFE_MS = 2000;
 const HISTORY_LENGTH = 10_000;
 
 export type Push =
