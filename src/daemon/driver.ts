@@ -1,13 +1,10 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import { clusterSettings } from "../cib/settings.ts";
 import type { Request } from "../cluster/requests.ts";
-import type { Instant } from "../cluster/time.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import type { NodeEffect, NodeEvent } from "../node/events.ts";
 import { Node } from "../node/node.ts";
-import { packageRoot } from "../runtime/package-root.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import { AgentRunner } from "../runtime/runner.ts";
 import { StoreError } from "../store/connection.ts";
@@ -15,16 +12,16 @@ import { NodeStore } from "../store/node-store.ts";
 import { saveBallot } from "./ballot-file.ts";
 import { Chronicle } from "./chronicle.ts";
 import { messageOf } from "./errors.ts";
-import type { HeartbeatNews } from "./heartbeat-thread.ts";
+import { Heartbeats } from "./heartbeats.ts";
 import type { Home } from "./home.ts";
 import { readRequest } from "./inbound.ts";
 import { Journal } from "./journal.ts";
 import type { Log } from "./log.ts";
+import { Loop } from "./loop.ts";
 
 const SAVE_RETRY_MS = 1000;
-const LONGEST_TIMER_MS = 60_000;
 
-/** Gives a `Node` its clock, disk, store and agents. It decides nothing. */
+/** Carries out a `Node`'s effects on the disk, the store and the agents, and tells it the results. It decides nothing. */
 export class Driver {
   /** Resolves when the node has shut down, and rejects when it cannot go on. */
   readonly ended: Promise<void>;
@@ -32,17 +29,13 @@ export class Driver {
   readonly #log: Log;
   readonly #node: Node;
   readonly #store: NodeStore;
-  readonly #heartbeats: Worker;
+  readonly #loop: Loop;
+  readonly #heartbeats: Heartbeats;
   readonly #runner: AgentRunner;
   readonly #journal: Journal;
   readonly #chronicle: Chronicle;
   #finish: () => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
-  #timer: NodeJS.Timeout | undefined;
-  #timerAt = Infinity;
-  #isAdvanceDue = false;
-  #isClosed = false;
-  #trouble: string | undefined;
 
   constructor(home: Home, ballot: Ballot, log: Log) {
     const { name, address, dir, runDir, rscTmp, varRun } = home;
@@ -57,18 +50,20 @@ export class Driver {
     });
     const left = { instances: this.#journal.read(), survivors: this.#runner.survivors() };
     this.#node = new Node(name, ballot, left, monotonicMs());
-    this.#store = new NodeStore(address, this.#handle);
+    this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });
+    this.#store = new NodeStore(address, this.#loop.handle);
     this.#chronicle = new Chronicle(name, this.#store, log);
-    this.#heartbeats = new Worker(join(packageRoot(), "dist", "heartbeat.cjs"), {
-      workerData: address,
-      resourceLimits: { maxYoungGenerationSizeMb: 2 },
+    this.#heartbeats = new Heartbeats(address, log, {
+      onSighting: (sighting) => {
+        this.#loop.handle({ type: "sighted", sighting });
+      },
+      onCrash: this.#fail,
     });
-    this.#heartbeats.on("message", this.#hear).on("error", this.#fail);
-    void this.#store.opened().then(this.#advanceSoon);
+    void this.#store.opened().then(this.#loop.wake);
   }
 
   leave(): void {
-    this.#handle({ type: "leave" });
+    this.#loop.handle({ type: "leave" });
   }
 
   /** Enforces the limit on kept versions. One node doing so is enough. */
@@ -78,60 +73,18 @@ export class Driver {
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    clearTimeout(this.#timer);
-    await this.#heartbeats.terminate();
+    this.#loop.stop();
+    await this.#heartbeats.stop();
     await this.#store.signOff(this.#home.name).catch(() => undefined);
     this.#store.close();
   }
 
-  readonly #handle = (event: NodeEvent): void => {
-    this.#guard(() => {
-      this.#node.handle(event, instant());
-    });
-    this.#advanceSoon();
-  };
-
-  /** Events that arrive together are decided on together. */
-  readonly #advanceSoon = (): void => {
-    if (this.#isAdvanceDue) return;
-    this.#isAdvanceDue = true;
-    setImmediate(() => {
-      this.#isAdvanceDue = false;
-      this.#guard(this.#advance);
-    });
-  };
-
-  readonly #advance = (): void => {
-    const effects = this.#node.advance(instant());
+  /** The history goes first, so that a client who sees a result can also read how it came about. */
+  readonly #performAll = (effects: readonly NodeEffect[]): void => {
     for (const effect of effects) if (effect.type === "record") this.#chronicle.record(effect.happening);
     this.#chronicle.send();
     for (const effect of effects) this.#perform(effect);
-    this.#setTimer(this.#node.wakeAt);
   };
-
-  /** After a broken invariant the node's state means nothing, so it is not asked again. */
-  #guard(step: () => void): void {
-    if (this.#isClosed) return;
-    try {
-      step();
-    } catch (error) {
-      this.#isClosed = true;
-      this.#fail(error);
-    }
-  }
-
-  /** A timer that is early costs one idle `advance`, which is cheaper than moving it at every heartbeat. */
-  #setTimer(wakeAt: number): void {
-    if (wakeAt >= this.#timerAt) return;
-    clearTimeout(this.#timer);
-    this.#timerAt = wakeAt;
-    const ring = (): void => {
-      this.#timerAt = Infinity;
-      this.#advanceSoon();
-    };
-    this.#timer = setTimeout(ring, Math.min(Math.max(1, wakeAt - monotonicMs()), LONGEST_TIMER_MS));
-  }
 
   #perform(effect: NodeEffect): void {
     switch (effect.type) {
@@ -151,7 +104,7 @@ export class Driver {
         this.#attempt(this.#store.answer(effect.answer));
         return;
       case "pulse":
-        this.#heartbeats.postMessage(effect.pulse);
+        this.#heartbeats.pulse(effect.pulse);
         return;
       case "remember":
         this.#journal.write(effect.resource, effect.instance);
@@ -178,7 +131,7 @@ export class Driver {
   }
 
   #await<T>(work: Promise<T>, toEvent: (value: T) => NodeEvent): void {
-    this.#attempt(work.then(toEvent).then(this.#handle));
+    this.#attempt(work.then(toEvent).then(this.#loop.handle));
   }
 
   /** What the store fails to take is made up for at a later heartbeat. */
@@ -191,7 +144,7 @@ export class Driver {
 
   /** The node casts no vote until this succeeds. */
   async #save(ballot: Ballot): Promise<void> {
-    while (!this.#isClosed) {
+    while (!this.#loop.isStopped) {
       try {
         await saveBallot(this.#home.dir, ballot);
         return;
@@ -214,16 +167,4 @@ export class Driver {
       return [];
     });
   }
-
-  readonly #hear = (news: HeartbeatNews): void => {
-    const trouble = "trouble" in news ? news.trouble : undefined;
-    if (trouble !== undefined && this.#trouble === undefined) this.#log.warn(`${trouble}. Trying again.`);
-    if (trouble === undefined && this.#trouble !== undefined) this.#log.info("The store answers again.");
-    this.#trouble = trouble;
-    if ("sighting" in news) this.#handle({ type: "sighted", sighting: news.sighting });
-  };
-}
-
-function instant(): Instant {
-  return { now: monotonicMs(), wall: Date.now() };
 }
