@@ -3,18 +3,19 @@ import type { Configuration } from "../cib/configuration.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { emptyConfiguration } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
+import type { Receipt } from "../client/client.ts";
 import { SystoleError } from "../client/errors.ts";
 import { type Proposal, proposeAddition, proposeLoad, rehearse, submit, throwOnSyntaxErrors } from "../client/load.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import { readCrmArguments } from "../formats/crm/read.ts";
 import type { Context } from "./context.ts";
+import { reportEdit } from "./outcome.ts";
 
 const MODES = ["update", "replace"] as const;
 
 /** `words` begin with the statement's keyword. */
 export async function add(context: Context, words: readonly string[]): Promise<void> {
-  await store(context, proposeAddition(readCrmArguments(words)));
-  await context.settleIfAsked();
+  await reportEdit(context, await store(context, proposeAddition(readCrmArguments(words))));
 }
 
 export async function load(context: Context, word: string, file: string): Promise<void> {
@@ -23,8 +24,7 @@ export async function load(context: Context, word: string, file: string): Promis
     const remedy = didYouMean(closest(word, MODES)) ?? "Use update or replace.";
     throw new SystoleError("usage", `${quote(word)} is not a way to load. ${remedy}`);
   }
-  await store(context, proposeLoad(mode, [await readSourceFile(file)]));
-  await context.settleIfAsked();
+  await reportEdit(context, await store(context, proposeLoad(mode, [await readSourceFile(file)])));
 }
 
 export async function verify(context: Context, file: string | undefined): Promise<void> {
@@ -33,14 +33,9 @@ export async function verify(context: Context, file: string | undefined): Promis
   context.output.result({ valid: true, warnings }, ["Found no mistakes."]);
 }
 
-/** Stores the proposal, and tells what came of it. */
-export async function store(context: Context, proposal: Proposal): Promise<void> {
-  const { output, options } = context;
+async function store(context: Context, proposal: Proposal): Promise<Receipt> {
   try {
-    const { receipt, warnings } = await submit(await context.client(), proposal, options);
-    const { version, changes } = receipt;
-    output.note(...warnings);
-    output.result({ version, changes, warnings }, changes.length > 0 ? changes : ["Nothing to change."]);
+    return (await submit(await context.client(), proposal, context.options)).receipt;
   } catch (error) {
     // A mistake in the text is worth hearing of, with or without a cluster.
     if (isUnreachable(error)) throwOnSyntaxErrors(proposal);

@@ -16,6 +16,6 @@ export async function remove(context: Context, ids: readonly string[]): Promise<
     if (!(error instanceof SystoleError)) throw error;
     throw new SystoleError(error.kind, `The deletion is stored, but not carried out. ${error.message}`, error.problems);
   }
-  await context.settleIfAsked();
+  if (options.wait === true) await client.settle(receipt);
   output.result({ version: receipt.version, deleted: ids, alsoDeleted, ungrouped }, []);
 }

@@ -3,16 +3,17 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import type { Receipt } from "../client/client.ts";
 import { messageOf, SystoleError } from "../client/errors.ts";
-import { proposeRevision } from "../client/load.ts";
+import { proposeRevision, submit } from "../client/load.ts";
 import { selectStatements } from "../client/objects.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import { printStatements } from "../formats/crm/printer.ts";
 import { readCrm } from "../formats/crm/read.ts";
 import type { Statement } from "../formats/crm/statement.ts";
 import { normalize, openingOf } from "../formats/source.ts";
-import { store } from "./configure-change.ts";
 import type { Context } from "./context.ts";
+import { reportEdit } from "./outcome.ts";
 
 export async function edit(context: Context, ids: readonly string[]): Promise<void> {
   if (ids[0] === "xml") throw new SystoleError("usage", '"configure edit xml" is not supported. Edit it as crm text.');
@@ -22,26 +23,28 @@ export async function edit(context: Context, ids: readonly string[]): Promise<vo
   // The text may hold passwords; only its owner can enter this directory.
   const path = join(mkdtempSync(join(tmpdir(), "systole-edit-")), "configuration.crm");
   writeFileSync(path, printStatements(shown), { mode: 0o600 });
+  let receipt: Receipt | undefined;
   try {
-    do await runEditor(editor, path);
-    while (!(await tryToStore(context, shown, path)));
+    while (receipt === undefined) {
+      await runEditor(editor, path);
+      receipt = await tryToStore(context, shown, path);
+    }
   } catch (error) {
     const { kind, problems } = error instanceof SystoleError ? error : { kind: "failed" as const, problems: [] };
     throw new SystoleError(kind, `${messageOf(error)} Your text is kept in ${path}`, problems);
   }
   rmSync(dirname(path), { recursive: true, force: true });
-  await context.settleIfAsked();
+  await reportEdit(context, receipt);
 }
 
-/** False if the text has mistakes and someone at a terminal wants to correct them. */
-async function tryToStore(context: Context, shown: readonly Statement[], path: string): Promise<boolean> {
+/** Undefined if the text has mistakes and someone at a terminal wants to correct them. */
+async function tryToStore(context: Context, shown: readonly Statement[], path: string): Promise<Receipt | undefined> {
   const source = normalize(await readSourceFile(path));
   if (openingOf(source) === undefined && shown.length > 0) {
     throw new SystoleError("failed", 'The text is empty, so nothing was changed. To delete, use "configure delete".');
   }
   try {
-    await store(context, proposeRevision(shown, readCrm(source)));
-    return true;
+    return (await submit(await context.client(), proposeRevision(shown, readCrm(source)), context.options)).receipt;
   } catch (error) {
     const { force, yes, json } = context.options;
     const canAsk = process.stdin.isTTY && !force && !yes && !json;
@@ -50,7 +53,7 @@ async function tryToStore(context: Context, shown: readonly Statement[], path: s
     await context.confirm("Edit again?").catch(() => {
       throw new SystoleError(error.kind, "The edit was given up.");
     });
-    return false;
+    return undefined;
   }
 }
 

@@ -15,6 +15,8 @@ import { AgentChecker } from "./agent-checks.ts";
 import type { Client, Receipt } from "./client.ts";
 import { SystoleError } from "./errors.ts";
 
+const MAX_PROBLEMS_SHOWN = 120;
+
 export type LoadMode = "update" | "replace";
 
 export interface LoadOptions {
@@ -93,14 +95,14 @@ function merge(base: Configuration, drafts: readonly Draft[]): Resolved {
 
 export async function submit(client: Client, proposal: Proposal, options: LoadOptions = {}): Promise<Loaded> {
   const checker = new AgentChecker();
-  let warnings: readonly string[] = [];
+  let warnings: readonly Problem[] = [];
   const receipt = await client.edit(async (current) => {
     const { configuration, problems } = await examine(current, proposal, { ...options, checker });
     throwOnErrors(proposal, problems, " Nothing was changed.");
-    warnings = problems.map(formatProblem);
+    warnings = problems;
     return configuration;
   });
-  return { receipt, warnings };
+  return { receipt: { ...receipt, warnings }, warnings: warnings.map(formatProblem) };
 }
 
 /** Throws as `submit` would, and otherwise gives its warnings. */
@@ -137,9 +139,8 @@ async function examine(
   const disputed = (await checker.check(primitives, current)).map((problem): Problem =>
     force ? { ...problem, severity: "warning" } : problem,
   );
-  const found = [...unresolved, ...invalid, ...disputed]
-    .filter((problem) => !followsFromSyntaxError(problem, drafts))
-    .map((problem) => located(problem, drafts));
+  const all = [...unresolved, ...invalid, ...disputed].filter((problem) => !followsFromSyntaxError(problem, drafts));
+  const found = abridged(all).map((problem) => located(problem, drafts));
   return { configuration, problems: inReadingOrder([...drafts.flatMap((draft) => draft.problems), ...found]) };
 }
 
@@ -153,6 +154,14 @@ function withoutOldWarnings(problems: readonly Problem[], current: Configuration
 function followsFromSyntaxError({ subject }: Problem, drafts: readonly Draft[]): boolean {
   const word = subject?.word;
   return word !== undefined && drafts.some((draft) => draft.mayDefine(word));
+}
+
+/** Errors come before warnings, so that none of the latter can crowd out the last of the former. */
+function abridged(problems: readonly Problem[]): readonly Problem[] {
+  const omitted = problems.length - MAX_PROBLEMS_SHOWN;
+  if (omitted <= 0) return problems;
+  const shown = problems.toSorted((left, right) => Number(isError(right)) - Number(isError(left)));
+  return [...shown.slice(0, MAX_PROBLEMS_SHOWN), { severity: "warning", cause: `${omitted} more are not shown.` }];
 }
 
 /** Where several sources define an object, the last one counts. */

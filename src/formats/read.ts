@@ -11,7 +11,7 @@ interface Format {
 }
 
 const FORMATS: readonly Format[] = [
-  { opening: /^[{[]/, read: readJson },
+  { opening: /^\{/, read: readJson },
   {
     opening: /^</,
     read: refuse("CIB XML", 'Convert it to crm text with crmsh: "CIB_file=FILE crm configure show".'),

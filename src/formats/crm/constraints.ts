@@ -112,8 +112,7 @@ function parseReference(cursor: Cursor, expected: string): Reference {
   const word = cursor.takeName(expected);
   const colon = word.text.indexOf(":");
   if (colon === -1) return { id: word.text, qualifier: undefined };
-  const at = { ...word.at, column: word.at.column + colon + 1 };
-  return { id: word.text.slice(0, colon), qualifier: { ...word, at, text: word.text.slice(colon + 1) } };
+  return { id: word.text.slice(0, colon), qualifier: { ...word, text: word.text.slice(colon + 1) } };
 }
 
 function refuseSet(cursor: Cursor): void {

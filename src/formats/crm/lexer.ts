@@ -18,10 +18,15 @@ export interface Sentence {
   readonly words: readonly Word[];
   /** The first reason why the words cannot be trusted. */
   readonly problem: Problem | undefined;
+  /** It was too long, and nothing after it is read. */
+  readonly cutShort?: boolean;
 }
+
+const MAX_SENTENCE_LENGTH = 1_000_000;
 
 // Blanks include what web pages and word processors put between words: no-break and zero-width spaces.
 const BLANKS = /[ \t\v\f\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff\r]+/y;
+const ASCII_WORD = /[\w.,:/=+-]+(?=[ \t\n])/y;
 const PLAIN = /[^\s\u200b"'\\$]+/y;
 const REST_OF_LINE = /[^\n]*/y;
 const LONE_BACKSLASH = /\\(?=\s|$)/y;
@@ -65,6 +70,8 @@ class Lexer {
   private lineStart = 0;
   private words: Word[] = [];
   private inRule = false;
+  /** The text seems to end here, which bounds every loop. */
+  private horizon = Infinity;
   private problem: Problem | undefined;
 
   constructor(private readonly source: Source) {}
@@ -77,6 +84,9 @@ class Lexer {
     for (this.take(BLANKS); this.peek() !== ""; this.take(BLANKS)) {
       if (!this.readPiece() && this.words.length > 0) break;
     }
+    const [first] = this.words;
+    if (first && this.offset > this.horizon) return { words: this.words, problem: tooLong(first.at), cutShort: true };
+    this.horizon = Infinity;
     return { words: this.words, problem: this.problem };
   }
 
@@ -93,6 +103,7 @@ class Lexer {
       const continued = this.skipLine().trimEnd().endsWith("\\");
       return continued && this.words.length > 0 && this.skipCommentLines(true);
     }
+    if (this.words.length === 0) this.horizon = this.offset + MAX_SENTENCE_LENGTH;
     const word = this.readWord();
     this.inRule ||= word.text.toLowerCase() === "rule";
     this.words.push(word);
@@ -114,12 +125,14 @@ class Lexer {
     if (this.peek() !== "#") return false;
     const previous = this.words.at(-1);
     if (previous === undefined) return true;
-    const attributeIsDue = this.inRule && !previous.literal && BEFORE_ATTRIBUTE.test(previous.text);
+    const attributeIsDue = this.inRule && BEFORE_ATTRIBUTE.test(previous.text);
     return !this.sees(attributeIsDue ? BUILT_IN_ATTRIBUTE : HEALTH_ATTRIBUTE);
   }
 
   private readWord(): Word {
     const at = this.position();
+    const simple = this.take(ASCII_WORD);
+    if (simple !== "") return { text: simple, at, literal: false, equalsAt: simple.indexOf("=") };
     const start = this.offset;
     const literal = this.sees(/["'\\]|\$'/y);
     let text = "";
@@ -197,7 +210,7 @@ class Lexer {
   }
 
   private peek(): string {
-    return this.source.text.charAt(this.offset);
+    return this.offset > this.horizon ? "" : this.source.text.charAt(this.offset);
   }
 
   private sees(pattern: RegExp): boolean {
@@ -226,6 +239,11 @@ function unescaped(escape: string): string {
 function curlyQuote(at: Position): Problem {
   const remedy = `Replace curly quotes (“ ” ‘ ’) with straight ones (" or ').`;
   return { severity: "error", at, cause: "This word has a curly quote, as word processors write them.", remedy };
+}
+
+function tooLong(at: Position): Problem {
+  const cause = `This statement is longer than the limit of ${MAX_SENTENCE_LENGTH} characters.`;
+  return { severity: "error", at, cause };
 }
 
 function unclosedQuote(quote: string, at: Position): Problem {

@@ -16,6 +16,8 @@ import {
 
 /** Past this, the input is most likely not crm text at all. */
 const MAX_MISTAKES = 50;
+/** More than a valid configuration can use. */
+const MAX_STATEMENTS = 40_000;
 
 const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement> = {
   node: parseNode,
@@ -42,7 +44,7 @@ export interface Script {
   readonly problems: readonly Problem[];
   /** The ids of the statements that have a mistake. */
   readonly brokenIds: ReadonlySet<string>;
-  /** False if the parser gave up before the end. */
+  /** False if the parser gave up before the end. It then vouches for no statement. */
   readonly complete: boolean;
 }
 
@@ -51,12 +53,13 @@ export function parse(sentences: Iterable<Sentence>): Script {
   const problems: Problem[] = [];
   const brokenIds = new Set<string>();
   let mistakes = 0;
-  for (const { words, problem } of sentences) {
+  for (const { words, problem, cutShort } of sentences) {
     const [keyword, id] = words;
     if (keyword === undefined) continue;
-    if (mistakes === MAX_MISTAKES) {
-      problems.push({ severity: "error", at: keyword.at, cause: "Too many mistakes; the rest was not read." });
-      return { parsed, problems, brokenIds, complete: false };
+    const excess = cutShort ? problem?.cause : excessOf(parsed.length, mistakes);
+    if (excess !== undefined) {
+      problems.push({ severity: "error", at: keyword.at, cause: `${excess} The rest was not read.` });
+      return { parsed: [], problems, brokenIds, complete: false };
     }
     try {
       if (problem) throw new Mistake(problem);
@@ -71,6 +74,11 @@ export function parse(sentences: Iterable<Sentence>): Script {
     }
   }
   return { parsed, problems, brokenIds, complete: true };
+}
+
+function excessOf(statements: number, mistakes: number): string | undefined {
+  if (statements === MAX_STATEMENTS) return `There are more statements than the limit of ${MAX_STATEMENTS}.`;
+  return mistakes === MAX_MISTAKES ? "Too many mistakes." : undefined;
 }
 
 function parseStatement(word: Word, cursor: Cursor): Statement {

@@ -10,7 +10,7 @@ import type {
 } from "../../cib/configuration.ts";
 import { agentName } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
-import { quote, spellName, spellPair, spellValue } from "./quote.ts";
+import { quote, spellLabel, spellName, spellPair, spellValue } from "./quote.ts";
 import { type GroupStatement, type NodeStatement, type Statement, statementsOf } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
 
@@ -90,7 +90,7 @@ function locationLines({ id, resource, role, score, node, rules }: Location): st
 }
 
 function ruleLine({ id, score, scoreAttribute, join, tests }: Rule): string {
-  const label = scoreAttribute === undefined ? scoreLabel(score) : `${spellName(scoreAttribute)}:`;
+  const label = scoreAttribute === undefined ? scoreLabel(score) : spellLabel(scoreAttribute);
   return line("rule", option("$id", id), label, tests.map(testWords).join(` ${join} `));
 }
 

@@ -27,6 +27,11 @@ export function spellName(text: string): string {
   return PLAIN_NAME.test(text) && !reserved ? text : quote(text);
 }
 
+/** Unquoted, a label that starts with a digit would be a mistyped score. */
+export function spellLabel(text: string): string {
+  return `${/^\p{N}/u.test(text) ? quote(text) : spellName(text)}:`;
+}
+
 export function spellPair([name, value]: readonly [string, string]): string {
   return `${PLAIN_NAME.test(name) ? name : quote(name)}=${spellValue(value)}`;
 }
