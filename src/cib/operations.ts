@@ -30,9 +30,13 @@ export function operationsOf(configuration: Configuration, primitive: Primitive)
   return primitive.operations.map((operation) => operationSettings(configuration, operation));
 }
 
+const unconfigured = memoise((configuration: Configuration): OperationSettings =>
+  operationSettings(configuration, { name: "", options: {}, parameters: [] }),
+);
+
 /** The settings of an action that has no `op` line. */
 export function defaultOperation(configuration: Configuration, action: string): OperationSettings {
-  return operationSettings(configuration, { name: action, options: {}, parameters: [] });
+  return { ...unconfigured(configuration), action };
 }
 
 /** The line for one action. A disabled one still lends its options, unless an enabled one takes its place. */
