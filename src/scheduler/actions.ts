@@ -139,7 +139,7 @@ function createStops(context: Context, track: Track): void {
     const stop = newAction(context, track, "stop", sighting.node);
     order(track.known, stop);
     depart(track, sighting.node, stop);
-    if (track.instance.copies.includes(sighting)) track.stops.push(stop);
+    track.stops.push(stop);
   }
 }
 

@@ -1,7 +1,13 @@
 // What follows from the configuration alone. A configuration never changes, so this is worked out once for each.
 import type { Configuration, Location, Order, Primitive } from "../cib/configuration.ts";
 import { agentName, membersOf, primitivesOf } from "../cib/resources.ts";
-import { clusterSettings, parametersOf, resourceSettings } from "../cib/settings.ts";
+import {
+  type ClusterSettings,
+  type ResourceSettings,
+  clusterSettings,
+  parametersOf,
+  resourceSettings,
+} from "../cib/settings.ts";
 import { INFINITY } from "../cib/values.ts";
 import type { Origin } from "./reasons.ts";
 
@@ -9,9 +15,11 @@ export interface Resource {
   readonly primitive: Primitive;
   readonly agent: string;
   readonly parameters: Readonly<Record<string, string>>;
-  readonly settings: ReturnType<typeof resourceSettings>;
+  readonly settings: ResourceSettings;
   /** Its own location constraints, and its group's. */
   readonly locations: { readonly constraint: Location; readonly scored: boolean }[];
+  /** When its turn comes. It is placed then, once its primaries have had theirs. */
+  turn: number;
 }
 
 export interface Colocation<T> {
@@ -19,6 +27,10 @@ export interface Colocation<T> {
   readonly primary: T;
   readonly score: number;
   readonly origin: Origin;
+}
+
+export function isMandatory({ score }: Colocation<unknown>): boolean {
+  return Math.abs(score) >= INFINITY;
 }
 
 /** `then` cannot start unless `first` runs. If the need is lasting, it cannot go on running without it either. */
@@ -41,9 +53,12 @@ export interface Sequence<T> {
   readonly origin: Origin;
 }
 
-/** Groups and constraints, reduced to three relations between primitives, which are named by id. */
+/** Two sides that never share a node. */
+export type Rivalry<T> = readonly [readonly T[], readonly T[]];
+
+/** Groups and constraints, reduced to four relations between primitives, which are named by id. */
 export interface Blueprint {
-  readonly settings: ReturnType<typeof clusterSettings>;
+  readonly settings: ClusterSettings;
   /** In the order of placement. */
   readonly resources: ReadonlyMap<string, Resource>;
   /** The primitives that each id stands for. */
@@ -51,6 +66,7 @@ export interface Blueprint {
   readonly colocations: Colocation<string>[];
   readonly needs: Need<string>[];
   readonly sequences: Sequence<string>[];
+  readonly rivalries: Rivalry<string>[];
 }
 
 const blueprints = new WeakMap<Configuration, Blueprint>();
@@ -72,10 +88,19 @@ function draw(configuration: Configuration): Blueprint {
       parameters: parametersOf(primitive, parents),
       settings: resourceSettings(configuration, primitive, parents),
       locations: [],
+      turn: 0,
     });
   }
   const settings = clusterSettings(configuration);
-  const blueprint: Blueprint = { settings, resources, members, colocations: [], needs: [], sequences: [] };
+  const blueprint: Blueprint = {
+    settings,
+    resources,
+    members,
+    colocations: [],
+    needs: [],
+    sequences: [],
+    rivalries: [],
+  };
 
   for (const resource of configuration.resources) {
     const ids = membersOf(resource).map(({ id }) => id);
@@ -95,7 +120,9 @@ function draw(configuration: Configuration): Blueprint {
       });
     }
   }
-  return { ...blueprint, resources: inPlacementOrder(configuration, blueprint) };
+  const sifted = { ...blueprint, colocations: withoutMoot(blueprint.colocations) };
+  sortColocations(sifted);
+  return { ...sifted, resources: inPlacementOrder(configuration, sifted) };
 }
 
 /** Each member of a group runs with, and after, the one before it. */
@@ -117,11 +144,28 @@ function addLocation({ members, resources }: Blueprint, constraint: Location): v
 }
 
 /** A group follows through its first member. What must run with a group needs all of it, and so its last member. */
-function addColocation({ members, colocations }: Blueprint, colocation: Colocation<string>): void {
-  const dependent = members.get(colocation.dependent)?.[0];
-  const primary = members.get(colocation.primary)?.at(colocation.score >= INFINITY ? -1 : 0);
+function addColocation({ members, colocations, rivalries }: Blueprint, colocation: Colocation<string>): void {
+  const dependents = members.get(colocation.dependent) ?? [];
+  const primaries = members.get(colocation.primary) ?? [];
+  const [dependent] = dependents;
+  const primary = primaries.at(colocation.score >= INFINITY ? -1 : 0);
   if (dependent === undefined || primary === undefined || dependent === primary || colocation.score === 0) return;
   colocations.push({ ...colocation, dependent, primary });
+  if (colocation.score <= -INFINITY) rivalries.push([dependents, primaries]);
+}
+
+/** A wish between two resources adds nothing to a mandatory colocation, and against it would have one chase the other. */
+function withoutMoot(colocations: readonly Colocation<string>[]): Colocation<string>[] {
+  const pairOf = ({ dependent, primary }: Colocation<string>): string => [dependent, primary].sort().join(" ");
+  const bound = new Set(colocations.filter(isMandatory).map(pairOf));
+  return colocations.filter((colocation) => isMandatory(colocation) || !bound.has(pairOf(colocation)));
+}
+
+/** Where colocations compete, the other resource's priority decides which comes first, and then its id. */
+function sortColocations({ colocations, resources }: Blueprint): void {
+  const priorityOf = (id: string): number => resources.get(id)?.settings.priority ?? 0;
+  const compare = (a: string, b: string): number => priorityOf(b) - priorityOf(a) || Number(a > b) - Number(a < b);
+  colocations.sort((a, b) => compare(a.primary, b.primary) || compare(a.dependent, b.dependent));
 }
 
 const OPPOSITE = { start: "stop", stop: "start" } as const;
@@ -172,8 +216,8 @@ function inPlacementOrder(configuration: Configuration, blueprint: Blueprint): M
     const { id, primariesPlaced } = next;
     const resource = blueprint.resources.get(id);
     if (resource && primariesPlaced) ordered.set(id, resource);
-    if (visited.has(id)) continue;
-    visited.add(id);
+    if (!resource || visited.has(id)) continue;
+    resource.turn = visited.add(id).size;
     workList.push({ id, primariesPlaced: true });
     for (const primary of primariesOf.get(id)?.toReversed() ?? [])
       workList.push({ id: primary, primariesPlaced: false });

@@ -11,10 +11,6 @@ const MAX_DEPENDENTS_HEARD = 100;
 /** What each instance and all that follow it want, taken together. */
 export type Wishes = ReadonlyMap<Instance, Totals>;
 
-export function isMandatory({ score }: Colocation<Instance>): boolean {
-  return Math.abs(score) >= INFINITY;
-}
-
 /** Dependents are placed after their primaries, so one pass from the back sums up every chain. */
 export function gatherWishes(instances: readonly Instance[]): Wishes {
   const wishes = new Map<Instance, Totals>();
@@ -48,20 +44,25 @@ function scale(wish: Totals, factor: number): Totals {
 }
 
 /** Lets a dependent, and those that follow it in turn, weigh in, as far as that leaves the primary a node. */
-export function hearDependent(colocation: Colocation<Instance>, wishes: Wishes): void {
-  const { scores } = colocation.primary;
-  const workList = [{ colocation, factor: colocation.score / INFINITY }];
-  for (const {
-    colocation: { dependent, origin },
-    factor,
-  } of workList) {
+export function hearDependent(first: Colocation<Instance>, wishes: Wishes): void {
+  const { scores } = first.primary;
+  const workList = [{ colocation: first, factor: first.score / INFINITY }];
+  for (const { colocation, factor } of workList) {
+    const { dependent, origin } = colocation;
     const source: ScoreSource = { kind: "dependent", other: dependent.id, origin };
-    if (scores.addIfBearable(scale(wishes.get(dependent) ?? [], factor), source)) continue;
-    if (!scores.addIfBearable(scale(ownWish(dependent), factor), source)) continue;
+    const grant = (wish: Totals): boolean => scores.addIfBearable(scale(narrow(wish, colocation), factor), source);
+    if (grant(wishes.get(dependent) ?? []) || !grant(ownWish(dependent))) continue;
     for (const next of dependent.dependents.slice(0, MAX_DEPENDENTS_HEARD - workList.length)) {
       workList.push({ colocation: next, factor: (factor * next.score) / INFINITY });
     }
   }
+}
+
+/** A dependent that has its primaries placed in its own turn tells each of them where the earlier ones went. */
+function narrow(wish: Totals, { dependent, primary }: Colocation<Instance>): Totals {
+  if ((dependent.resource?.turn ?? 0) > (primary.resource?.turn ?? 0)) return wish;
+  const node = dependent.primaries.find((other) => other.score >= INFINITY && other.primary.node)?.primary.node;
+  return node ? wish.map((score, index) => (index === node.index ? score : -INFINITY)) : wish;
 }
 
 export function followPrimary(colocation: Colocation<Instance>): void {

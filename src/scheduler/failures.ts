@@ -1,9 +1,9 @@
 // What failures mean: which still count, and what each does to its resource or its node.
 import type { Configuration } from "../cib/configuration.ts";
-import { onFailOf } from "../cib/settings.ts";
+import { type OnFail, onFailOf } from "../cib/settings.ts";
 import type { Failure } from "../cib/status.ts";
 import type { Incident } from "./reasons.ts";
-import { type Cluster, type Instance, type Response, type Sighting, recheckBy } from "./state.ts";
+import { type Cluster, type Instance, type Sighting, recheckBy } from "./state.ts";
 
 /** Invalid arguments, unimplemented, no permission, not installed: trying again on that node is pointless. */
 const NODE_ERRORS = new Set([2, 3, 4, 5]);
@@ -17,12 +17,12 @@ function configuredResponse(
   configuration: Configuration,
   { resource }: Instance,
   failure: Failure,
-): Response | undefined {
+): OnFail | undefined {
   if (!resource || isProbe(failure)) return undefined;
   return onFailOf(configuration, resource.primitive, failure.action, failure.intervalMs);
 }
 
-export function responseTo(configuration: Configuration, instance: Instance, failure: Failure): Response {
+export function responseTo(configuration: Configuration, instance: Instance, failure: Failure): OnFail {
   const configured = configuredResponse(configuration, instance, failure);
   if (failure.action !== "stop") return configured ?? "restart";
   // The other responses begin with a stop, which is just what does not work.

@@ -45,7 +45,23 @@ export function respondToMultipleActive({ instances }: Cluster): void {
     const policy = instance.resource?.settings.multipleActive;
     if (policy === "block") instance.hold ??= { kind: "blocked-for-running-twice", nodes };
     if (policy === "stop_only") instance.veto ??= { kind: "stopped-for-running-twice", nodes };
+    if (policy === "stop_unexpected") keepOneCopy(instance);
   }
+}
+
+/** Keeps a healthy copy, if possible beside the resources that it must run with. */
+function keepOneCopy(instance: Instance): void {
+  const companions = [
+    ...instance.primaries.filter(({ score }) => score > 0).map(({ primary }) => primary),
+    ...instance.dependents.filter(({ score }) => score > 0).map(({ dependent }) => dependent),
+  ];
+  const theirNodes = new Set(companions.flatMap(({ copies }) => (copies.length === 1 ? [copies[0]?.node] : [])));
+  const healthy = instance.copies.filter(({ failed, stopping, outdated }) => !failed && !stopping && !outdated);
+  const kept = healthy.find(({ node }) => theirNodes.has(node)) ?? healthy[0];
+  if (!kept) return;
+  instance.strays = [...instance.strays, ...instance.copies.filter((copy) => copy !== kept)];
+  instance.copies = [kept];
+  instance.home = kept.node;
 }
 
 export function vetoUnwanted(cluster: Cluster): void {

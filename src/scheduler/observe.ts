@@ -2,7 +2,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { nodeSettings } from "../cib/settings.ts";
 import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts";
-import { type Blueprint, type Resource, type Sequence, blueprintOf } from "./blueprint.ts";
+import { type Blueprint, type Resource, blueprintOf } from "./blueprint.ts";
 import { responseTo } from "./failures.ts";
 import type { Closure } from "./reasons.ts";
 import { Scores } from "./scores.ts";
@@ -30,7 +30,7 @@ export function observe(configuration: Configuration, status: ClusterStatus, now
       if (!isQuiet(record, instance.resource)) instance.sightings.push(sight(configuration, instance, node, record));
     }
   }
-  const sequences = relate(blueprint, instanceOf);
+  const relations = relate(blueprint, instanceOf);
   for (const { first, then } of status.formerDependencies) {
     instanceOf(first).formerlyNeededBy.push(instanceOf(then));
     instanceOf(then).formerlyNeeded.push(instanceOf(first));
@@ -44,7 +44,7 @@ export function observe(configuration: Configuration, status: ClusterStatus, now
     now,
     nodes,
     instances: [...instances.values()],
-    sequences,
+    ...relations,
     recheckAt: undefined,
   };
 }
@@ -104,7 +104,7 @@ function newInstance(id: string, resource: Resource | undefined, nodes: readonly
 }
 
 /** Turns the relations between primitives into relations between their instances. */
-function relate(blueprint: Blueprint, instanceOf: (id: string) => Instance): Sequence<Instance>[] {
+function relate(blueprint: Blueprint, instanceOf: (id: string) => Instance): Pick<Cluster, "sequences" | "rivalries"> {
   for (const { dependent, primary, score, origin } of blueprint.colocations) {
     const colocation = { dependent: instanceOf(dependent), primary: instanceOf(primary), score, origin };
     colocation.dependent.primaries.push(colocation);
@@ -115,11 +115,14 @@ function relate(blueprint: Blueprint, instanceOf: (id: string) => Instance): Seq
     need.then.needs.push(need);
     need.first.neededBy.push(need);
   }
-  return blueprint.sequences.map((sequence) => ({
-    ...sequence,
-    firsts: sequence.firsts.map(instanceOf),
-    thens: sequence.thens.map(instanceOf),
-  }));
+  return {
+    sequences: blueprint.sequences.map((sequence) => ({
+      ...sequence,
+      firsts: sequence.firsts.map(instanceOf),
+      thens: sequence.thens.map(instanceOf),
+    })),
+    rivalries: blueprint.rivalries.map(([one, other]) => [one.map(instanceOf), other.map(instanceOf)]),
+  };
 }
 
 /** Nearly all records are like this, and no later stage has to look at them. */

@@ -1,10 +1,9 @@
 // Orders the actions of different instances.
 import assert from "node:assert";
-import { INFINITY } from "../cib/values.ts";
 import type { Track, Work } from "./actions.ts";
 import type { Sequence } from "./blueprint.ts";
 import { type Step, order } from "./graph.ts";
-import type { Cluster, Instance } from "./state.ts";
+import type { Cluster, Instance, Node } from "./state.ts";
 
 export function trackOf({ tracks }: Work, instance: Instance): Track {
   const track = tracks.get(instance);
@@ -76,20 +75,29 @@ function awaitFirst({ firstVerb, mandatory, origin }: Sequence<Instance>, first:
     between.obstacle = { kind: "awaits-start", other: first.instance.id, origin };
 }
 
-/** Two instances that must be apart never share a node, not even in passing. */
-export function orderAntiColocations(_cluster: Cluster, work: Work): void {
-  const awaitAbsence = (arriving: Track, leaving: Track): void => {
-    for (const start of arriving.starts) {
-      for (const { node, step } of [...leaving.departures, ...leaving.inquiries]) {
-        if (node === arriving.instance.node) order(step, start);
-      }
+/** Instances that must be apart never share a node, not even in passing. */
+export function orderRivals({ rivalries }: Cluster, work: Work): void {
+  for (const [one, other] of rivalries) {
+    startAfterLeaving(work, one, other);
+    startAfterLeaving(work, other, one);
+  }
+}
+
+function startAfterLeaving(work: Work, arriving: readonly Instance[], leaving: readonly Instance[]): void {
+  const absentFrom = new Map<Node, Step>();
+  for (const instance of arriving) {
+    for (const start of trackOf(work, instance).starts) {
+      assert(instance.node, "what starts has a node");
+      const absent = absentFrom.get(instance.node) ?? work.graph.point();
+      absentFrom.set(instance.node, absent);
+      order(absent, start);
     }
-  };
-  for (const track of work.tracks.values()) {
-    for (const { primary, score } of track.instance.primaries) {
-      if (score > -INFINITY) continue;
-      awaitAbsence(track, trackOf(work, primary));
-      awaitAbsence(trackOf(work, primary), track);
+  }
+  for (const instance of leaving) {
+    const { departures, inquiries } = trackOf(work, instance);
+    for (const { node, step } of [...departures, ...inquiries]) {
+      const absent = absentFrom.get(node);
+      if (absent) order(step, absent);
     }
   }
 }

@@ -1,6 +1,7 @@
 // Gives each instance its node, one after another.
 import { INFINITY } from "../cib/values.ts";
-import { type Wishes, avoidDependent, followPrimary, gatherWishes, hearDependent, isMandatory } from "./colocation.ts";
+import { isMandatory } from "./blueprint.ts";
+import { type Wishes, avoidDependent, followPrimary, gatherWishes, hearDependent } from "./colocation.ts";
 import { type Cluster, type Instance, type Node, isFixed } from "./state.ts";
 
 export function place({ instances, nodes }: Cluster): void {

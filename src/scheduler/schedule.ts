@@ -7,7 +7,7 @@ import { delayStartsUntilPrimariesKnown, delayStopsUntilJustified } from "./caut
 import { forgiveFailures, respondToFailures } from "./failures.ts";
 import { findCopies, holdUnmanaged, pinPrerequisites, respondToMultipleActive, vetoUnwanted } from "./limits.ts";
 import { observe } from "./observe.ts";
-import { orderAntiColocations, orderDependencies, orderFormerDependencies, orderSequences } from "./ordering.ts";
+import { orderDependencies, orderFormerDependencies, orderRivals, orderSequences } from "./ordering.ts";
 import { place } from "./placement.ts";
 import type { Plan } from "./plan.ts";
 import { scoreNodes } from "./preferences.ts";
@@ -54,7 +54,7 @@ export function schedule(
   orderDependencies(cluster, work);
   orderFormerDependencies(cluster, work);
   orderSequences(cluster, work);
-  orderAntiColocations(cluster, work);
+  orderRivals(cluster, work);
   delayStartsUntilPrimariesKnown(cluster, work);
   delayStopsUntilJustified(cluster, work);
 

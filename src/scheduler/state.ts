@@ -1,13 +1,14 @@
 // The working state of one pass. Each stage fills in its own fields, and reads those of the stages before it.
 import type { Configuration, Role } from "../cib/configuration.ts";
+import type { ClusterSettings } from "../cib/settings.ts";
 import type { Failure, InstanceStatus, NodeStatus } from "../cib/status.ts";
-import type { Blueprint, Colocation, Need, Resource, Sequence } from "./blueprint.ts";
+import type { Colocation, Need, Resource, Rivalry, Sequence } from "./blueprint.ts";
 import type { Closure, Dependence, DownCause, Hold, Obstacle, StopCause, Veto, Wait } from "./reasons.ts";
 import type { Scores, Totals } from "./scores.ts";
 
 export interface Cluster {
   readonly configuration: Configuration;
-  readonly settings: Blueprint["settings"];
+  readonly settings: ClusterSettings;
   readonly quorum: boolean;
   readonly now: number;
   /** By name, bytewise. */
@@ -15,6 +16,7 @@ export interface Cluster {
   /** In the order of placement, then those of removed resources. */
   readonly instances: readonly Instance[];
   readonly sequences: readonly Sequence<Instance>[];
+  readonly rivalries: readonly Rivalry<Instance>[];
   recheckAt: number | undefined;
 }
 
@@ -28,8 +30,6 @@ export interface Node {
   /** Set if it is to be fenced. It then takes no orders, and what it runs ends with it. */
   fence: Closure | undefined;
 }
-
-export type Response = "ignore" | "block" | "stop" | "restart" | "fence" | "standby";
 
 /** A node's record of an instance, where it says more than "stopped, and nothing is wrong". */
 export interface Sighting {
@@ -66,7 +66,7 @@ export interface Instance {
   readonly sightings: Sighting[];
   /** Where it is active, apart from nodes that are to be fenced, and from strays. */
   copies: readonly Sighting[];
-  /** Failed probes beside a copy elsewhere. They are stopped, and disturb nothing. */
+  /** Failed probes and unexpected copies, beside a copy that stays. They are stopped, and disturb nothing. */
   strays: readonly Sighting[];
   /** The node that it sticks to. */
   home: Node | undefined;

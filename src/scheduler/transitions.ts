@@ -26,14 +26,15 @@ function ownStopCause({ id, copies, veto, choice, ownTotals }: Instance): StopCa
   return { kind: (ownTotals[copy.node.index] ?? 0) < 0 ? "banned" : "displaced" };
 }
 
-/** An instance only ever gets worse off, from staying to starting to down, so each is visited at most three times. */
+/** An instance only ever gets worse off, from staying to starting to down, so each is visited a few times at most. */
 function propagate(instances: readonly Instance[]): void {
   const workList = [...instances];
   const affect = (instance: Instance, effect: (instance: Instance) => void): void => {
-    const { starts, downCause } = instance;
+    const { starts, downCause, barredBy } = instance;
     effect(instance);
     if (instance.starts && instance.barredBy) takeDown(instance, instance.barredBy);
-    if (instance.starts !== starts || instance.downCause !== downCause) workList.push(instance);
+    const changed = instance.starts !== starts || instance.downCause !== downCause || instance.barredBy !== barredBy;
+    if (changed) workList.push(instance);
   };
   for (const first of workList) {
     for (const { then, lasting, origin } of first.neededBy) {
@@ -54,21 +55,24 @@ function propagate(instances: readonly Instance[]): void {
 }
 
 function relyOn(instance: Instance, first: Instance, lasting: boolean, origin: Origin): void {
-  if (!first.downCause && !isStuckInFailure(first)) return;
+  if (!first.downCause && !isStuck(first)) return;
   const cause: Dependence = { kind: "needs", other: first.id, origin };
   if (first.downCause && lasting && !first.unseen) takeDown(instance, cause);
   else instance.barredBy ??= cause;
 }
 
-/** What runs on top of such an instance is left alone, but nothing new is started there. */
-function isStuckInFailure(instance: Instance): boolean {
-  return isFixed(instance) && instance.copies.some(({ failed, stopping }) => failed !== undefined || stopping);
+/** It is unwell, and cannot be put right. What runs on top of it is left alone, but nothing new starts there. */
+function isStuck(instance: Instance): boolean {
+  if (!isFixed(instance)) return false;
+  return (
+    instance.barredBy !== undefined || instance.copies.some(({ failed, stopping }) => failed !== undefined || stopping)
+  );
 }
 
 function takeDown(instance: Instance, cause: Dependence): void {
   mustStop(instance, cause);
-  if (isFixed(instance)) return;
-  instance.downCause ??= cause;
+  if (isFixed(instance)) instance.barredBy ??= cause;
+  else instance.downCause ??= cause;
   instance.starts = false;
 }
 

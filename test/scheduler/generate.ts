@@ -57,7 +57,7 @@ function primitive(dice: Dice, id: string, unruly: boolean): string {
   if (dice.chance(10)) meta.push(`priority=${dice.below(10)}`);
   if (unruly && dice.chance(3)) meta.push("maintenance=true");
   if (unruly && dice.chance(20)) meta.push("failure-timeout=1m");
-  if (unruly && dice.chance(20)) meta.push(`multiple-active=${dice.pick(["block", "stop_only"])}`);
+  if (unruly && dice.chance(20)) meta.push(`multiple-active=${dice.pick(["block", "stop_only", "stop_unexpected"])}`);
   const onFail = unruly ? dice.pick(["restart", "ignore", "block", "stop", "fence", "standby"]) : "restart";
   return `primitive ${id} ${DUMMY} meta ${meta.join(" ")} op monitor interval=10s on-fail=${onFail}`;
 }
@@ -91,9 +91,12 @@ function disturb(dice: Dice, world: World, unruly: boolean): void {
     else if (dice.chance(3)) world.run(id, node);
     if (!unruly) continue;
     if (dice.chance(15) && !world.where(id).includes(node)) world.forget(id, node);
-    else if (dice.chance(10)) world.fail(id, node, dice.pick(["probe", "start", "stop"]), { at: dice.pick([0, world.now]) });
-    else if (home && dice.chance(10)) world.set(id, home, dice.pick([{ parameters: { old: "1" } }, { agent: "ocf:a:b" }]));
-    else if (home && dice.chance(10)) world.set(id, home, { pending: [dice.pick(["stop", "refresh", "cleanup"] as const)] });
+    else if (dice.chance(10))
+      world.fail(id, node, dice.pick(["probe", "start", "stop"]), { at: dice.pick([0, world.now]) });
+    else if (home && dice.chance(11))
+      world.set(id, home, dice.pick([{ parameters: { old: "1" } }, { agent: "ocf:a:b" }]));
+    else if (home && dice.chance(12))
+      world.set(id, home, { pending: [dice.pick(["stop", "refresh", "cleanup"] as const)] });
   }
   if (unruly && dice.chance(30)) {
     world.run("removed", dice.pick(nodes));
@@ -105,5 +108,6 @@ function disturb(dice: Dice, world: World, unruly: boolean): void {
   }
   const node = dice.pick(nodes);
   if (dice.chance(25)) world.mark(node, { state: unruly ? "lost" : "offline" });
-  else if (unruly && dice.chance(20)) world.mark(node, dice.pick([{ state: "pending" }, { leaving: true }, { fenceable: false }] as const));
+  else if (unruly && dice.chance(20))
+    world.mark(node, dice.pick([{ state: "pending" }, { leaving: true }, { fenceable: false }] as const));
 }

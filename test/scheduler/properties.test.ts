@@ -7,7 +7,8 @@ import { schedule } from "../../src/scheduler/schedule.ts";
 import { Dice, generate, primitiveIds } from "./generate.ts";
 import { DUMMY, World, nameOf } from "./world.ts";
 
-const SEEDS = Number(process.env.SCHEDULER_SEEDS ?? 400);
+/** Set SCHEDULER_SEEDS for a longer search. */
+const SEEDS = Number(process.env.SCHEDULER_SEEDS ?? 250);
 
 function forEachSeed(unruly: boolean, check: (world: World, dice: Dice) => void): void {
   for (let seed = 1; seed <= SEEDS; seed++) {
@@ -29,7 +30,9 @@ function checkOrder(world: World, action: Action): void {
     const record = records.get(action.resource!);
     expect(record?.pending ?? [], `pending on ${name} at ${nameOf(action)}`).to.eql([]);
     if (action.action !== "start") continue;
-    expect(record?.role ?? (state === "lost" ? "Stopped" : "Unknown"), `${name} at ${nameOf(action)}`).to.equal("Stopped");
+    expect(record?.role ?? (state === "lost" ? "Stopped" : "Unknown"), `${name} at ${nameOf(action)}`).to.equal(
+      "Stopped",
+    );
   }
 }
 

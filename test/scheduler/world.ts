@@ -105,7 +105,12 @@ export class World {
     };
     const record = this.node(node).records.get(resource);
     const parameters = record?.parameters ?? this.definitions.get(resource)?.parameters;
-    return this.set(resource, node, { role: "Started", parameters, failed, failures: [...(record?.failures ?? []), failed] });
+    return this.set(resource, node, {
+      role: "Started",
+      parameters,
+      failed,
+      failures: [...(record?.failures ?? []), failed],
+    });
   }
 
   /** A failure after which the resource has stopped. */
@@ -114,7 +119,11 @@ export class World {
   }
 
   status(): ClusterStatus {
-    const nodes = [...this.nodes].map(([name, { records, ...node }]) => ({ name, ...node, instances: [...records.values()] }));
+    const nodes = [...this.nodes].map(([name, { records, ...node }]) => ({
+      name,
+      ...node,
+      instances: [...records.values()],
+    }));
     return { quorum: this.quorum, nodes, formerDependencies: this.formerDependencies };
   }
 
