@@ -19,7 +19,7 @@ export async function showDemo({ options, output }: Context): Promise<void> {
       timeoutMs: options.timeout,
       signal: interruption.signal,
       chapter: (title, listing) => output.say("", [paint("bold", title)], ...(listing?.map(listingLine) ?? [])),
-      progress: (message) => output.progress(`${" ".repeat(10)}${message}…`),
+      progress: (message) => output.progress(`${message}…`),
       step(step) {
         steps.push(step);
         output.say(stepLine(step));

@@ -135,12 +135,9 @@ async function down({ dir, output }: Context): Promise<void> {
 }
 
 function patienceOf({ options, output }: Context): Patience {
-  let last = "";
   return {
     deadline: new Deadline(options.timeout ?? DEFAULT_TIMEOUT_MS),
     onProgress(message) {
-      if (message === last) return;
-      last = message;
       output.detail(message);
       output.progress(message);
     },

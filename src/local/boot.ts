@@ -43,6 +43,7 @@ export async function boot(cluster: LocalCluster, nodes: readonly Machine[], pat
   for (const start of starts) if (start.status === "rejected") throw start.reason;
 
   const client = await connect({ dir: cluster.dir, reachTimeoutMs: 0 });
+  let told = "";
   try {
     for (;;) {
       signal?.throwIfAborted();
@@ -57,7 +58,8 @@ export async function boot(cluster: LocalCluster, nodes: readonly Machine[], pat
 
       const waiting = `waiting for ${missing.map(({ node }) => node.name).join(", ")} to come online`;
       if (deadline.passed) throw timedOut(cluster, `${deadline.timedOut} ${waiting}.`, sighting);
-      onProgress?.(waiting);
+      if (waiting !== told) onProgress?.(waiting);
+      told = waiting;
       await sleep(POLL_MS);
     }
   } finally {
