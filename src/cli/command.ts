@@ -1,5 +1,5 @@
 // How a command is declared. A command fails by throwing a SystoleError; `main` prints it and picks the exit code.
-import { Command, type ParseOptionsResult } from "commander";
+import { Command, CommanderError, type HelpContext, type ParseOptionsResult } from "commander";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { closest } from "../cib/suggest.ts";
 import { parseDurationMs } from "../cib/values.ts";
@@ -82,12 +82,21 @@ const NEGATIVE_SCORE = /^-(inf|\d)/i;
 /** No argument of a process can contain it. */
 const SHIELD = "\0";
 
-/** A command that takes `-inf:`, `-INFINITY` and `-100:` for words, where commander would see options. */
-export class ScoreAwareCommand extends Command {
+/** Commander, with the habits that do not suit us changed. */
+export class SystoleCommand extends Command {
   override createCommand(name?: string): Command {
-    return new ScoreAwareCommand(name);
+    return new SystoleCommand(name);
   }
 
+  /** Commander would take the exit code from the process. Help that was asked for is a success; else it is misuse. */
+  override help(context?: HelpContext | ((text: string) => string)): never {
+    const error = typeof context === "object" && context.error;
+    this.outputHelp({ error });
+    if (error) throw new SystoleError("usage", `"${pathOf(this)}" needs one of its commands.`);
+    throw new CommanderError(0, "commander.help", "");
+  }
+
+  /** Takes `-inf:`, `-INFINITY` and `-100:` for words, where commander would see options. */
   override parseOptions(words: string[]): ParseOptionsResult {
     const takesValue = (flag?: string): boolean =>
       flag !== undefined &&

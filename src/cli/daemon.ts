@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { SystoleError } from "../client/errors.ts";
 import { addCommand } from "./command.ts";
 
 export function registerDaemon(program: Command): void {
@@ -16,7 +17,14 @@ export function registerDaemon(program: Command): void {
       // Agents inherit the environment, and have no business with the store's password.
       delete process.env.SYSTOLE_STORE_URL;
       const { runDaemon } = await import("../daemon/main.ts");
-      await runDaemon({ dir, name: options.name, storeUrl, verbose: options.verbose ?? false });
+      try {
+        await runDaemon({ dir, name: options.name, storeUrl, verbose: options.verbose ?? false });
+      } catch (error) {
+        // The daemon is a bundle of its own, so its errors are known by name rather than by class.
+        throw error instanceof Error && error.name === "DaemonError"
+          ? new SystoleError("failed", error.message)
+          : error;
+      }
     },
   });
 }

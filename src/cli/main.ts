@@ -1,7 +1,7 @@
 // The `systole` command: reads the flags, loads the one command that was asked for, and turns errors into exit codes.
 import { CommanderError, type Command } from "commander";
 import { EXIT_CODES, SystoleError } from "../client/errors.ts";
-import { examplesText, pathOf, readDurationMs, refuseCommand, ScoreAwareCommand } from "./command.ts";
+import { examplesText, pathOf, readDurationMs, refuseCommand, SystoleCommand } from "./command.ts";
 import type { GlobalOptions } from "./context.ts";
 import { Output, tolerateClosedPipes } from "./output.ts";
 
@@ -45,7 +45,7 @@ export async function main(argv: string[]): Promise<number> {
 }
 
 function createProgram(): Command {
-  return new ScoreAwareCommand("systole")
+  return new SystoleCommand("systole")
     .description("Keeps services running on a group of Linux machines.")
     .option("--dir <path>", "the directory of the node or local cluster (default: $SYSTOLE_DIR)")
     .option("--json", "print JSON, for errors too")
@@ -77,8 +77,9 @@ async function register(program: Command, name: string): Promise<void> {
 
 function throwUsageError(error: CommanderError, path = "systole"): never {
   if (error.exitCode === 0) throw error;
-  if (error.code === "commander.help") throw new SystoleError("usage", `"${path}" needs one of its commands.`);
-  const [cause = "", guess] = error.message.replace(/^error: |\.$/g, "").split("\n");
+  // The value of a mistyped `--store=URL` holds a password.
+  const message = error.message.replace(/(?<=^error: unknown option '[^=]*)=.*'/s, "'");
+  const [cause = "", guess] = message.replace(/^error: |\.$/g, "").split("\n");
   const remedy = guess?.slice(1, -1) ?? `Run "${path} --help" for the usage.`;
   throw new SystoleError("usage", `${cause.charAt(0).toUpperCase()}${cause.slice(1)}. ${remedy}`);
 }

@@ -88,5 +88,5 @@ function describeConstraint(id: string, { constraint, effect, node, expires }: M
 /** The scheduler's reasons, if they can be had. The failure that they add to matters more than they do. */
 async function causesOf(client: Client, id: string): Promise<string[]> {
   const explanations = await explain(client, id).catch(() => []);
-  return [...new Set(explanations.flatMap(({ details }) => details))].map((detail) => `  ${detail}`);
+  return explanations.flatMap(({ details }) => details).map((detail) => `  ${detail}`);
 }

@@ -61,11 +61,12 @@ describe("operating a cluster of three", () => {
   });
 
   it("lets a move lapse after its lifetime", async () => {
-    const asked = Date.now();
     const starts = db.calls("start").length;
-    const { constraint, expires } = JSON.parse(await resource("move", "db", "node2", "PT3S", "--json", "--no-wait"));
+    expect(await resource("move", "db", "node2", "--lifetime", "1h")).to.match(/holds db on node2 until \d{4}-/);
+    const asked = Date.now();
+    const { constraint, expires } = JSON.parse(await resource("move", "db", "node2", "PT1S", "--json", "--no-wait"));
     expect(constraint).to.equal("cli-prefer-db");
-    expect(Date.parse(expires)).to.be.within(asked + 3000, Date.now() + 3000);
+    expect(Date.parse(expires)).to.be.within(asked + 1000, Date.now() + 1000);
     await until("db to come home", () => db.calls("start").length === starts + 2);
     expect(Date.now()).to.be.at.least(Date.parse(expires));
     expect(db.calls("start").slice(starts)).to.deep.equal(["node2", "node1"]);
@@ -149,7 +150,8 @@ describe("operating a cluster of three", () => {
   });
 
   it("fences a node, and records who asked", async () => {
-    expect(await cluster.ok("node", "fence", "node3")).to.equal("node node3: offline\n");
+    const { nodes } = JSON.parse(await cluster.ok("node", "fence", "node3", "--json"));
+    expect(nodes[0]).to.include({ name: "node3", timesDown: 1, condemned: false });
     expect(cluster.processes("node3")).to.be.empty;
     await until("the history to show it", async () => {
       const { history } = JSON.parse(await cluster.ok("history", "node3", "--json"));
@@ -164,7 +166,7 @@ describe("operating a cluster of three", () => {
   it("says why a fence failed, and goes on after clearstate", async () => {
     await cluster.ok("local", "boot", "node3");
     await resource("move", "db", "node3");
-    await resource("stop", "local-power");
+    await resource("param", "local-power", "set", "dir", `${cluster.scratch}/nowhere`, "--wait");
     await cluster.ok("local", "kill", "node3");
     expect(await failure("node", "fence", "node3")).to.match(/^1 .*node3 was not fenced/);
     expect(await failure("wait")).to.match(/^1 .*systole node clearstate node3/);

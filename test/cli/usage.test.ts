@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ScoreAwareCommand } from "../../src/cli/command.ts";
+import { SystoleCommand } from "../../src/cli/command.ts";
 import { paint, render } from "../../src/cli/output.ts";
 import { Installation } from "../support/cluster.ts";
 
@@ -27,6 +27,7 @@ describe("the command, without a cluster", () => {
     "simulate --xml-file f": [64, '"systole simulate" is not supported'],
     "status --timeout soon": [64, "takes a duration"],
     "status --wacth": [64, "Did you mean --watch?"],
+    "daemon --stor=redis://:sesame@nowhere": [64, "Unknown option '--stor'. "],
     status: [102, "There is no cluster in"],
     "ra info ocf:systole:dumy": [105, 'Did you mean "ocf:systole:dummy"?'],
     "ra list ofc": [105, 'Did you mean "ocf"?'],
@@ -58,6 +59,7 @@ describe("the command, without a cluster", () => {
   it("prints its version, and help with an example", async () => {
     const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
     expect(await systole.ok("--version")).to.equal(`systole ${version}\n`);
+    expect(await systole.ok("help", "node")).to.include("standby");
     expect(await systole.ok("--help")).to.match(/configure.*resource.*Examples:/s);
     expect(await systole.ok("resource", "move", "--help")).to.match(
       /--lifetime.*--json.*Examples:\n {2}systole resource move/s,
@@ -85,7 +87,7 @@ describe("the command, without a cluster", () => {
   });
 
   it("takes negative scores for words, with flags among them", () => {
-    const program = new ScoreAwareCommand().option("--dir <path>").exitOverride();
+    const program = new SystoleCommand().option("--dir <path>").exitOverride();
     const words = program.command("location <word...>").action(() => undefined);
     program.parse("location -inf: --dir -1 -INFINITY -100: x".split(" "), { from: "user" });
     expect(words.args).to.deep.equal(["-inf:", "-INFINITY", "-100:", "x"]);
