@@ -11,6 +11,8 @@ import { openLog, type Log } from "./log.ts";
 
 const PRUNE_SCHEDULE = "*/20 * * * * *";
 const LOG_FLUSH_MS = 500;
+/** Time for the caller to print an error and set the exit code. */
+const LINGER_MS = 200;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
 export interface DaemonOptions extends HomeOptions {
@@ -34,6 +36,8 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
   } finally {
     await server?.stop();
     await closeLog(log);
+    // An agent in flight is the next daemon's to wait for. It must not keep this process, and so the lock, alive.
+    setTimeout(() => process.exit(), LINGER_MS).unref();
   }
 }
 
