@@ -1,0 +1,105 @@
+import { expect } from "chai";
+import { randomUUID } from "node:crypto";
+import { emptyConfiguration } from "../../src/cib/resources.ts";
+import { ClientStore, StoreError } from "../../src/store/client-store.ts";
+import { decode } from "../../src/store/format.ts";
+import { HeartbeatStore } from "../../src/store/heartbeat-store.ts";
+import { NodeStore, type Push } from "../../src/store/node-store.ts";
+import { startRedis, type TestRedis } from "../support/redis.ts";
+import { until } from "../support/until.ts";
+
+describe("the store", () => {
+  let redis: TestRedis;
+  let node: NodeStore;
+  let client: ClientStore;
+  let pushes: Push[];
+  let address;
+  const opened = [];
+  const open = <T>(store: T) => (opened.push(store), store);
+
+  const post = (version: number, era = 1, serial = version) => {
+    const body = { version, who: "test", at: 0, changes: [], configuration: emptyConfiguration() };
+    return node.post({ slot: "edition", revision: { era, serial }, body });
+  };
+  const failureOf = (work: Promise<unknown>) => work.then(() => expect.fail("it succeeded")).catch((error) => error);
+
+  before(async () => (redis = await startRedis()));
+  after(() => redis.stop());
+  beforeEach(async () => {
+    address = { url: redis.url, cluster: randomUUID() };
+    pushes = [];
+    node = open(new NodeStore(address, (push) => pushes.push(push)));
+    client = open(new ClientStore(address));
+    await node.opened();
+  });
+  afterEach(() => {
+    for (const store of opened.splice(0)) store.close();
+  });
+
+  it("never lets a late or repeated message replace a newer one", async () => {
+    await post(1, 1, 50);
+    await post(2, 2, 9);
+    await post(3, 2, 10);
+    for (const [era, serial] of [
+      [1, 99],
+      [2, 9],
+      [2, 10],
+    ]) {
+      await post(4, era, serial);
+    }
+    expect(await client.readConfiguration()).to.include({ version: 3 });
+    expect((await client.readVersions()).map(({ version }) => version)).to.eql([1, 2, 3]);
+  });
+
+  it("pushes what is posted, and lists it in the answer to a heartbeat", async () => {
+    let version = 0;
+    await until("a push", async () => (await post(++version), pushes.length > 0));
+    expect(pushes[0]).to.include({ type: "posted", slot: "edition" });
+    const heartbeats = open(new HeartbeatStore(address));
+    const heartbeat = { node: "node1", count: { era: 1, serial: 1 }, echoes: [], leads: 0 };
+    const sighting = await until("a connection", () => heartbeats.beat(heartbeat));
+    expect(sighting.heartbeats).to.eql([heartbeat]);
+    expect([...sighting.index]).to.eql([["edition", { era: 1, serial: version }]]);
+  });
+
+  it("keeps clusters that share a Redis apart", async () => {
+    await post(1);
+    expect(await open(new ClientStore({ ...address, cluster: "other" })).readConfiguration()).to.equal(undefined);
+  });
+
+  it("prunes the oldest versions, by number", async () => {
+    for (let version = 1; version <= 11; version++) await post(version);
+    expect(await node.pruneEditions(3)).to.equal(8);
+    expect((await client.readVersions()).map(({ version }) => version)).to.eql([9, 10, 11]);
+  });
+
+  it("repeats a request that was collected and never answered", async () => {
+    const request = { id: "r1", who: "test", wish: { type: "sync" } } as const;
+    const asked = client.ask(request, 30_000);
+    for (const which of ["the request", "its repetition"]) {
+      expect(decode(await until(which, async () => (await node.collectRequests())[0]), which)).to.eql(request);
+    }
+    await node.answer({ id: "r1", outcome: { type: "conflict" } });
+    expect(await asked).to.eql({ type: "conflict" });
+  });
+
+  it("fails while Redis is away, without the password, and does not send the command when it is back", async () => {
+    await redis.kill();
+    const error = await failureOf(post(1));
+    await redis.start();
+    expect(error).to.be.instanceOf(StoreError);
+    expect(error.message).to.include(new URL(redis.url).host).and.not.include(new URL(redis.url).password);
+    await until("the connection to come back", () => post(2).then(() => true));
+    expect((await until("a read", () => client.readVersions())).map(({ version }) => version)).to.eql([2]);
+  });
+
+  it("gives up on a frozen Redis", async () => {
+    const heartbeats = open(new HeartbeatStore(address));
+    const beat = () => heartbeats.beat({ node: "node1", count: { era: 1, serial: 1 }, echoes: [], leads: 0 });
+    await until("a connection", beat);
+    process.kill(redis.pid(), "SIGSTOP");
+    const error = await failureOf(beat()).finally(() => process.kill(redis.pid(), "SIGCONT"));
+    expect(error).to.be.instanceOf(StoreError);
+    await until("the connection to come back", beat);
+  });
+});

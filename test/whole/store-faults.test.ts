@@ -1,0 +1,69 @@
+import { expect } from "chai";
+import { Redis } from "ioredis";
+import { userInfo } from "node:os";
+import { setNodeAttribute } from "../../src/cib/edits.ts";
+import { keptVersions } from "../../src/client/versions.ts";
+import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
+import { until } from "../support/until.ts";
+
+describe("the store of a running cluster", () => {
+  const stage = useStage();
+  let redis: Redis;
+  beforeEach(() => (redis = new Redis(stage.cluster.storeUrl)));
+  afterEach(() => redis.disconnect());
+
+  it("gets its configuration and status back after FLUSHALL, and nothing restarts", async () => {
+    await stage.load(NODES.map((node) => service(`on-${node}`, node, MONITORED)).join(""));
+    stage.witness.turnPage();
+    stage.witness.setRunning("on-node2", false, "node2");
+    await stage.witness.sees({ edge: "end", action: "start" });
+    const [status, edition] = [await stage.client.settle(), await stage.client.configuration()];
+    stage.witness.turnPage();
+
+    await redis.flushall();
+    expect(await stage.client.configuration()).to.eql(edition);
+    expect(await stage.client.settle()).to.eql(status);
+    await stage.load(service("db", "node3"));
+    expect(stage.witness.story()).to.eql(["start db on node3"]);
+  });
+
+  it("may push nothing: edits, orders and reports arrive all the same", async () => {
+    await redis.acl("SETUSER", "default", "-subscribe");
+    try {
+      expect(await redis.client("KILL", "TYPE", "pubsub")).to.be.at.least(NODES.length);
+      const [, home] = await stage.roles();
+      await stage.load(service("db", home));
+      expect(stage.witness.story()).to.eql([`start db on ${home}`]);
+      expect(await redis.pubsub("CHANNELS")).to.eql([]);
+    } finally {
+      await redis.acl("SETUSER", "default", "+subscribe");
+    }
+    await until("the nodes to listen again", async () => (await redis.pubsub("CHANNELS")).length > 0);
+  });
+
+  it("loses none of many concurrent edits, and keeps each version with who and when", async () => {
+    const [since, { version: base }] = [Date.now(), await stage.client.configuration()];
+    const names = Array.from({ length: 10 }, (_, i) => `editor${i}`);
+    await Promise.all(
+      names.map(async (name) => {
+        const client = await stage.cluster.client();
+        await client.edit((configuration) => setNodeAttribute(configuration, "node1", name, "here"));
+      }),
+    );
+
+    const versions = (await keptVersions(stage.client)).filter(({ version }) => version > base);
+    expect(versions.map(({ version }) => version - base)).to.eql(names.map((_, i) => i + 1));
+    for (const [i, { who, at, configuration }] of versions.entries()) {
+      expect(who).to.include(userInfo().username);
+      expect(at).to.be.within(since, Date.now());
+      expect(JSON.stringify(configuration).match(/editor\d/g)).to.have.length(i + 1);
+    }
+  });
+
+  it("has its oldest versions pruned on a schedule", async () => {
+    for (const priority of [1, 2, 3]) await stage.submit(service("db", undefined, `meta priority=${priority}`));
+    const { version } = await stage.submit("property configuration-history-limit=3");
+    await until("the pruning", async () => (await keptVersions(stage.client)).length === 3, 45_000);
+    expect((await keptVersions(stage.client)).map((kept) => version - kept.version)).to.eql([2, 1, 0]);
+  });
+});
