@@ -65,6 +65,12 @@ describe("what is pending", () => {
     expect(world.before("start b n2")).to.eql(["start a n2"]);
   });
 
+  it("is overtaken by no new action, on any node", () => {
+    const world = new World("property stop-all-resources=true; primitives a").set("a", "n1", { pending: ["start"] });
+    expect(world.forget("a", "n2").actions()).to.have.members(["stop a n1", "probe a n2"]);
+    expect(world.runnable()).to.eql([]);
+  });
+
   it("makes a restart of a stop, for dependents too", () => {
     const world = new World("primitives a b; group g a b", 1).run("a b", "n1").set("a", "n1", { pending: ["stop"] });
     expect(world.before("start a n1")).to.have.members(["stop a n1", "stop b n1"]);
