@@ -1,16 +1,21 @@
 // Turns the configuration into what one node needs to run each primitive.
 import type { Configuration } from "./configuration.ts";
 import type { Definition, OperationDefinition } from "./definition.ts";
+import { memoiseWithin } from "./memoise.ts";
 import { defaultOperation, findOperation, type OperationSettings, operationsOf } from "./operations.ts";
 import { type NestedPrimitive, primitivesOf } from "./resources.ts";
 import { clusterSettings, metaOf, nodeSettings, parametersOf, resourceSettings } from "./settings.ts";
 
-export function definitionsFor(configuration: Configuration, nodeName: string): Map<string, Definition> {
-  const { maintenance } = nodeSettings(configuration, nodeName);
-  return new Map(
-    primitivesOf(configuration).map((nested) => [nested.primitive.id, define(configuration, nested, maintenance)]),
-  );
+export function definitionsFor(configuration: Configuration, nodeName: string): ReadonlyMap<string, Definition> {
+  return definitionsOf(configuration, nodeSettings(configuration, nodeName).maintenance);
 }
+
+const definitionsOf = memoiseWithin(
+  (configuration: Configuration, maintenance: boolean): ReadonlyMap<string, Definition> =>
+    new Map(
+      primitivesOf(configuration).map((nested) => [nested.primitive.id, define(configuration, nested, maintenance)]),
+    ),
+);
 
 function define(
   configuration: Configuration,

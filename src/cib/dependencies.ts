@@ -1,6 +1,7 @@
 // What groups and orders say about single primitives.
 import type { Configuration, Group, Order } from "./configuration.ts";
 import { edgesBehindCycles } from "./cycles.ts";
+import { memoise } from "./memoise.ts";
 import { findResource, membersOf } from "./resources.ts";
 import type { Dependency } from "./status.ts";
 
@@ -67,11 +68,11 @@ function inReverse({ first, then, source }: Precedence): Precedence {
  * Direct pairs only: an order on a group links its last or first member.
  * A valid configuration yields no cycle, because optional orders give way where they would close one.
  */
-export function dependenciesOf(configuration: Configuration): Dependency[] {
+export const dependenciesOf = memoise((configuration: Configuration): readonly Dependency[] => {
   const links = precedencesOf(configuration)
     .filter(({ first, then, source }) => first.action === "start" && then.action === "start" && isSymmetrical(source))
     .map(({ first, then, source }) => ({ first: first.primitive, then: then.primitive, source }));
   const stuck = new Set(edgesBehindCycles(links));
   const kept = links.filter((link) => isMandatory(link.source) || !stuck.has(link));
   return [...new Map(kept.map(({ first, then }) => [`${first} ${then}`, { first, then }])).values()];
-}
+});

@@ -1,11 +1,12 @@
 import type { Configuration } from "./configuration.ts";
 import type { FenceCall } from "./definition.ts";
 import { FENCE_PARAMETERS, type OptionValues, readOptions } from "./options.ts";
+import { memoiseWithin } from "./memoise.ts";
 import { primitivesOf } from "./resources.ts";
 import { clusterSettings, parametersOf, resourceSettings } from "./settings.ts";
 
 /** The ways to fence a node, in the order to try them. A device that is told to stay stopped is not used. */
-export function fenceCallsFor(configuration: Configuration, target: string): FenceCall[] {
+export const fenceCallsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceCall[] => {
   const { fenceAction, fenceTimeoutMs } = clusterSettings(configuration);
   return primitivesOf(configuration).flatMap(({ primitive, parents }) => {
     if (primitive.agent.class !== "stonith") return [];
@@ -24,7 +25,7 @@ export function fenceCallsFor(configuration: Configuration, target: string): Fen
       timeoutMs: (fenceAction === "reboot" ? device.rebootTimeoutMs : device.offTimeoutMs) ?? fenceTimeoutMs,
     };
   });
-}
+});
 
 function nodesOf({ hostList, hostMap }: OptionValues<typeof FENCE_PARAMETERS>): string[] {
   return [...hostList.split(/[\s,;]+/), ...hostMap.keys()];

@@ -10,3 +10,19 @@ export function memoise<Key extends object, Value extends object>(compute: (key:
     return value;
   };
 }
+
+/** Computes once per object and second argument. */
+export function memoiseWithin<Scope extends object, Key, Value extends object>(
+  compute: (scope: Scope, key: Key) => Value,
+): (scope: Scope, key: Key) => Value {
+  const knownWithin = memoise<Scope, Map<Key, Value>>(() => new Map());
+  return (scope, key) => {
+    const known = knownWithin(scope);
+    let value = known.get(key);
+    if (value === undefined) {
+      value = compute(scope, key);
+      known.set(key, value);
+    }
+    return value;
+  };
+}

@@ -1,7 +1,7 @@
 // What a primitive's `op` lines mean, once op_defaults are applied.
 import { valuesOf } from "./attributes.ts";
 import type { Configuration, Operation, Primitive } from "./configuration.ts";
-import { memoise } from "./memoise.ts";
+import { memoise, memoiseWithin } from "./memoise.ts";
 import { findOption, OPERATION_DEFAULTS, OPERATION_OPTIONS, type OptionValues, readOptions } from "./options.ts";
 
 export interface OperationSettings extends OptionValues<typeof OPERATION_OPTIONS> {
@@ -22,22 +22,19 @@ export function operationSettings(configuration: Configuration, operation: Opera
   // crmsh files `depth` among the operation's parameters, where no agent looks for it.
   const checkLevel = options.checkLevel ?? readOptions(OPERATION_OPTIONS, parameters).checkLevel;
   if (checkLevel !== undefined) parameters.set("OCF_CHECK_LEVEL", String(checkLevel));
-  return { ...options, checkLevel, action: operation.name, parameters: Object.fromEntries(parameters) };
+  return Object.assign(options, { checkLevel, action: operation.name, parameters: Object.fromEntries(parameters) });
 }
 
 /** Every `op` line of a primitive, the disabled ones too. */
-export function operationsOf(configuration: Configuration, primitive: Primitive): OperationSettings[] {
-  return primitive.operations.map((operation) => operationSettings(configuration, operation));
-}
-
-const unconfigured = memoise((configuration: Configuration): OperationSettings =>
-  operationSettings(configuration, { name: "", options: {}, parameters: [] }),
+export const operationsOf = memoiseWithin(
+  (configuration: Configuration, primitive: Primitive): readonly OperationSettings[] =>
+    primitive.operations.map((operation) => operationSettings(configuration, operation)),
 );
 
 /** The settings of an action that has no `op` line. */
-export function defaultOperation(configuration: Configuration, action: string): OperationSettings {
-  return { ...unconfigured(configuration), action };
-}
+export const defaultOperation = memoiseWithin((configuration: Configuration, name: string): OperationSettings =>
+  operationSettings(configuration, { name, options: {}, parameters: [] }),
+);
 
 /** The line for one action. A disabled one still lends its options, unless an enabled one takes its place. */
 export function findOperation(

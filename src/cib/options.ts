@@ -176,15 +176,18 @@ export function readOptions<Table extends OptionTable>(
   values: ReadonlyMap<string, string>,
 ): OptionValues<Table> {
   const meanings: Record<string, unknown> = {};
-  for (const [key, { names, type, fallback }] of Object.entries(table.honoured)) {
-    const text = names.map((name) => values.get(name)).find((value) => value !== undefined);
+  for (const [key, { names, type, fallback }] of honouredIn(table)) {
+    let text: string | undefined;
+    for (const name of names) text ??= values.get(name);
     meanings[key] = text === undefined ? fallback : (type.read(text) ?? fallback);
   }
   return meanings as OptionValues<Table>;
 }
 
+const honouredIn = memoise((table: OptionTable) => Object.entries(table.honoured));
+
 export function findOption(table: OptionTable, name: string): Option | undefined {
-  return Object.values(table.honoured).find(({ names }) => names.includes(name));
+  return honouredIn(table).find(([, { names }]) => names.includes(name))?.[1];
 }
 
 export const knownNames = memoise((table: OptionTable): readonly string[] => [

@@ -1,7 +1,7 @@
 // What the configured values mean, with defaults and inheritance applied.
 import { valuesOf } from "./attributes.ts";
 import type { Configuration, Primitive, Resource } from "./configuration.ts";
-import { memoise } from "./memoise.ts";
+import { memoise, memoiseWithin } from "./memoise.ts";
 import { defaultOperation, findOperation, type OperationSettings, operationsOf } from "./operations.ts";
 import { CLUSTER_PROPERTIES, NODE_ATTRIBUTES, type OptionValues, readOptions, RESOURCE_META } from "./options.ts";
 
@@ -16,10 +16,10 @@ export interface NodeSettings extends OptionValues<typeof NODE_ATTRIBUTES> {
   readonly attributes: ReadonlyMap<string, string>;
 }
 
-export function nodeSettings(configuration: Configuration, name: string): NodeSettings {
+export const nodeSettings = memoiseWithin((configuration: Configuration, name: string): NodeSettings => {
   const attributes = valuesOf(configuration.nodes.find((node) => node.name === name)?.attributes ?? []);
   return { ...readOptions(NODE_ATTRIBUTES, attributes), attributes };
-}
+});
 
 /** A `migrationThreshold` or a `failureTimeoutMs` of 0 means "none". */
 export type ResourceSettings = OptionValues<typeof RESOURCE_META>;

@@ -5,7 +5,7 @@ import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
 import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
 import { shortReason } from "../scheduler/explain.ts";
-import type { MemberView } from "./roster.ts";
+import { isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 import { waitsOf, type Progress, type Waits } from "./waits.ts";
 
@@ -38,12 +38,9 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
   };
 }
 
-function stateOf(
-  { name, state, heard, report }: MemberView,
-  situation: Situation,
-  quorum: boolean,
-): NodeOverview["state"] {
-  if (state === "offline") return heard && report?.intent !== "leaving" ? "pending" : state;
+function stateOf(member: MemberView, situation: Situation, quorum: boolean): NodeOverview["state"] {
+  const { name, state, heard } = member;
+  if (state === "offline") return isJoining(member) ? "pending" : state;
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
   const { standby, maintenance } = nodeSettings(situation.configuration, name);
@@ -82,6 +79,7 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
 }
 
 function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situation, waits: Waits): ResourceOverview {
+  const { id, agent, group, managed, removed } = identity;
   const instances = sightings.flatMap<InstanceOverview>(([node, { role, failed }]) =>
     role === "Stopped" || role === "Unknown"
       ? []
@@ -90,13 +88,17 @@ function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situatio
   const failures = sightings.flatMap(([node, instance]) =>
     instance.failures.map((failure) => ({ node: node.name, ...failure, at: new Date(failure.at).toISOString() })),
   );
-  const { waitingFor = [], blocked } = waits.byResource.get(identity.id) ?? {};
-  const mayYetStart = instances.length === 0 && !identity.removed && waitingFor.length === 0;
+  const { waitingFor = [], blocked } = waits.byResource.get(id) ?? {};
+  const mayYetStart = instances.length === 0 && !removed && waitingFor.length === 0;
   return {
-    ...identity,
+    id,
+    agent,
+    group,
+    managed,
+    removed,
     instances,
     failures,
-    reason: blocked ?? shortReason(plan, identity.id),
+    reason: blocked ?? shortReason(plan, id),
     waitingFor: mayYetStart ? waits.joining : waitingFor,
     blocked,
   };

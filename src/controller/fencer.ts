@@ -101,7 +101,7 @@ export class Fencer {
       verdict: since,
       configuration,
       round: last ? last.round + 1 : 0,
-      untried: fenceCallsFor(configuration, name),
+      untried: [...fenceCallsFor(configuration, name)],
       error: sameVerdict && last.configuration === configuration ? last.error : undefined,
     };
     this.#attempts.set(name, attempt);

@@ -50,10 +50,10 @@ export class Roster {
     const { nodeTimeoutMs } = clusterSettings(ledger.edition.configuration);
     this.#wakeAt = Infinity;
     return ledger.members.map((member) => {
-      const { name, standing } = member;
+      const { name, standing, since, why, timesUp, timesDown } = member;
       const report = this.#board.read(`report/${name}`);
       const reported = report?.term === this.#term;
-      const current = reported && isSame(report.standing, member.since);
+      const current = reported && isSame(report.standing, since);
       const outbox = this.#outboxOf(member, current);
       if (report) outbox?.confirm(report);
       const unconfirmed = outbox?.unconfirmed ?? [];
@@ -65,7 +65,23 @@ export class Roster {
       const state = stateOf(member, lost !== undefined, admitted);
       const heard = this.#hearing.hears(name, now);
       const open = standing.state === "up" ? outbox : undefined;
-      return { ...member, heard, lost, report, reported, current, outbox: open, unconfirmed, state };
+      // Spreading `member` here would cost as much as the plan does.
+      return {
+        name,
+        standing,
+        since,
+        why,
+        timesUp,
+        timesDown,
+        heard,
+        lost,
+        report,
+        reported,
+        current,
+        outbox: open,
+        unconfirmed,
+        state,
+      };
     });
   }
 
@@ -100,6 +116,11 @@ function stateOf({ standing }: Member, lost: boolean, admitted: boolean): NodeSt
   if (standing.state === "down") return "offline";
   if (standing.state === "condemned" || lost) return "lost";
   return admitted ? "online" : "pending";
+}
+
+/** It is counted down, but is alive and knows it. One that was heard just before its fence is neither. */
+export function isJoining({ state, heard, current, report }: MemberView): boolean {
+  return state === "offline" && heard && current && report?.intent !== "leaving";
 }
 
 /** Everything that may be running on a member. When in doubt, it may. */

@@ -1,10 +1,13 @@
 import type { Configuration } from "../cib/configuration.ts";
+import { isSameStatus } from "../cib/same-status.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Instant } from "../cluster/time.ts";
 import { schedule, type Schedule } from "../scheduler/schedule.ts";
 import { obstacleToFencing } from "./fencer.ts";
 import { instancesOf, type MemberView } from "./roster.ts";
+
+const NO_ATTRIBUTES = {};
 
 /** What the controller knows at one moment, and the plan that follows from it. */
 export interface Situation {
@@ -27,10 +30,24 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
       state: member.state,
       leaving: member.reported && member.report?.intent === "leaving",
       fenceable: obstacleToFencing(ledger, member.name) === undefined,
-      attributes: {},
+      attributes: NO_ATTRIBUTES,
       instances: instancesOf(member, members, configuration),
     })),
     formerDependencies: ledger.removed.dependencies,
   };
-  return { time, ledger, configuration, members, status, plan: schedule(configuration, status, time.wall, last?.plan) };
+  const plan =
+    last && stillHolds(last, configuration, status, time)
+      ? last.plan
+      : schedule(configuration, status, time.wall, last?.plan);
+  return { time, ledger, configuration, members, status, plan };
+}
+
+/** Most news, such as a vote or a report that only confirms an order, changes nothing that the scheduler sees. */
+function stillHolds(last: Situation, configuration: Configuration, status: ClusterStatus, { wall }: Instant): boolean {
+  return (
+    last.configuration === configuration &&
+    wall >= last.time.wall &&
+    wall < (last.plan.recheckAt ?? Infinity) &&
+    isSameStatus(last.status, status)
+  );
 }

@@ -1,7 +1,7 @@
 // Says in words what the cluster, and each resource, is waiting for (G6).
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
-import type { MemberView } from "./roster.ts";
+import { isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 export interface Wait {
@@ -66,7 +66,7 @@ function describe({ action, resource, node = "" }: Action): string {
 function awaitedFrom(member: MemberView, progress: Progress): string | undefined {
   const { name, state, heard, report } = member;
   if (state === "lost") return `fence of ${name}`;
-  if (state === "offline") return heard && report?.intent !== "leaving" ? `${name} to join` : undefined;
+  if (state === "offline") return isJoining(member) ? `${name} to join` : undefined;
   if (state === "pending") return `${name} to report`;
   if (report?.intent === "leaving") return `${name} to shut down`;
   return heard && progress.hasLatestLedger(member) ? undefined : `${name} to answer`;

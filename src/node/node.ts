@@ -118,8 +118,8 @@ export class Node {
   /** Its own messages reach it without the store, so its parts take turns until none has more to say. */
   #takeTurns(time: Instant): void {
     for (let turn = 0; turn < TURN_LIMIT; turn++) {
+      if (this.#seenChanges !== this.#board.changes) this.#voter.listen();
       this.#seenChanges = this.#board.changes;
-      this.#voter.listen();
       this.#worker.advance(this.#voter.ballot, this.isController, this.#fencing, time.now);
       this.#lead(time);
       if (this.#board.changes === this.#seenChanges) return;

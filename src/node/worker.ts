@@ -19,6 +19,7 @@ export class Worker {
   readonly #hearing: Hearing;
   readonly #executor: Executor;
   readonly #inbox: Inbox;
+  readonly #ordersSlot: `orders/${string}`;
   #isDown: boolean;
   #isClearing = false;
   #isLeaving = false;
@@ -36,6 +37,7 @@ export class Worker {
     this.#hearing = hearing;
     this.#executor = executor;
     this.#inbox = new Inbox(name);
+    this.#ordersSlot = `orders/${name}`;
     this.#isDown = isDown(ballot, name);
   }
 
@@ -95,7 +97,7 @@ export class Worker {
   }
 
   #takeOrders(): void {
-    const message = this.#board.read(`orders/${this.#name}`);
+    const message = this.#board.read(this.#ordersSlot);
     if (!message) return;
     for (const { resource, action, why, grant, basis } of this.#inbox.take(message, this.#knownVersion)) {
       const isOutdated = (action === "start" || action === "promote") && basis < this.#leastBasis;
@@ -113,7 +115,7 @@ export class Worker {
 
   #mayExit(isEmpty: boolean): boolean {
     if (this.#executor.instances.some(({ pending }) => pending.length > 0)) return false;
-    const message = this.#board.read(`orders/${this.#name}`);
+    const message = this.#board.read(this.#ordersSlot);
     const isDismissed = message !== undefined && message.dismissed && this.#inbox.isAddressedBy(message);
     return isEmpty || isDismissed || (this.#isDown && !this.#isClearing);
   }
