@@ -1,8 +1,9 @@
 import { expect } from "chai";
+import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive } from "../support/agent-rig.ts";
-import { startDaemon, type Daemon } from "../support/cluster.ts";
+import { startDaemon, SYSTOLE, type Daemon } from "../support/cluster.ts";
 import { startRedis, type TestRedis } from "../support/redis.ts";
 import { MONITORED, service } from "../support/stage.ts";
 import { until } from "../support/until.ts";
@@ -19,6 +20,10 @@ describe("systole daemon, alone", () => {
     witness = new Witness(daemon);
     await daemon.load(STACK);
   }
+
+  /** It is meant to be refused. If it is not, the timeout shuts it down. */
+  const runAnotherDaemon = () =>
+    spawnSync(process.execPath, [SYSTOLE, "daemon"], { env: daemon.env, encoding: "utf8", timeout: 30_000 });
 
   async function expectAdoptionAfterKill() {
     witness.setRunning("db", false);
@@ -60,8 +65,8 @@ describe("systole daemon, alone", () => {
 
     it("refuses a second daemon in its directory, and is not disturbed by it", async () => {
       const server = daemon.storePid();
-      const { code, stderr } = await daemon.run("daemon");
-      expect(code).to.equal(1);
+      const { status, stderr } = runAnotherDaemon();
+      expect(status).to.equal(1);
       expect(stderr).to.include(`A daemon is already running in ${daemon.dir}`).and.not.include("    at ");
       await daemon.ok("wait");
       expect([daemon.storePid(), witness.story()]).to.eql([server, []]);
@@ -97,8 +102,8 @@ describe("systole daemon, alone", () => {
         [sound.replace('"format":1', '"format":99'), "Upgrade systole"],
       ]) {
         writeFileSync(path, damaged);
-        const { code, stderr } = await daemon.run("daemon");
-        expect(code).to.equal(1);
+        const { status, stderr } = runAnotherDaemon();
+        expect(status).to.equal(1);
         expect(stderr).to.include(path).and.include(complaint).and.not.include("    at ");
         expect([readFileSync(path, "utf8"), daemon.storePid(), witness.entries()]).to.eql([damaged, undefined, []]);
       }
@@ -122,6 +127,11 @@ describe("systole daemon, alone", () => {
     it("adopts what runs after it was killed, with its fail counts, and runs no redis-server", async () => {
       await expectAdoptionAfterKill();
       expect(daemon.storePid()).to.equal(undefined);
+    });
+
+    it("keeps that URL out of ps", () => {
+      const commandLine = readFileSync(`/proc/${daemon.daemonPid()}/cmdline`, "utf8");
+      expect(commandLine).to.include("systole daemon").and.not.include(new URL(redis.url).password);
     });
 
     it("mends a failure while the store is away, and refills a store that comes back empty", async () => {
