@@ -7,8 +7,14 @@ const LOG_FILES_KEPT = 5;
 
 export type Log = winston.Logger;
 
+export interface LogOptions {
+  readonly verbose: boolean;
+  /** Only errors reach standard error. The file gets as much as ever. */
+  readonly quiet?: boolean;
+}
+
 /** JSON lines in `DIR/systole.log`, and plain ones on standard error. */
-export function openLog(dir: string, node: string, verbose: boolean): Log {
+export function openLog(dir: string, node: string, { verbose, quiet }: LogOptions): Log {
   const { json, printf, timestamp } = winston.format;
   // A terminal that was closed must not end the daemon.
   process.stderr.on("error", () => undefined);
@@ -16,6 +22,7 @@ export function openLog(dir: string, node: string, verbose: boolean): Log {
     level: verbose ? "debug" : "info",
     defaultMeta: { node },
     format: timestamp(),
+    /* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- winston types them as interfaces */
     transports: [
       new winston.transports.File({
         filename: join(dir, "systole.log"),
@@ -27,9 +34,11 @@ export function openLog(dir: string, node: string, verbose: boolean): Log {
       }),
       new winston.transports.Stream({
         stream: process.stderr,
+        level: quiet ? "error" : undefined,
         format: printf(({ timestamp, level, message }) => `${String(timestamp)} ${level} ${oneLine(String(message))}`),
       }),
     ],
+    /* eslint-enable */
   });
   return log.on("error", () => undefined);
 }
