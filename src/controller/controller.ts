@@ -1,4 +1,3 @@
-import { removeExpiredMoves } from "../cib/moves.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
@@ -6,13 +5,13 @@ import type { Hearing } from "../cluster/hearing.ts";
 import type { Happening } from "../cluster/history.ts";
 import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
 import type { Answer, Request } from "../cluster/requests.ts";
-import { isSame } from "../cluster/revision.ts";
+import { isSame, type Revision } from "../cluster/revision.ts";
 import { Scribe } from "../cluster/scribe.ts";
 import type { Instant } from "../cluster/time.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
 import { dismissLeavers, dispatch } from "./dispatch.ts";
-import { withConfiguration, withoutForgotten } from "./editions.ts";
+import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
 import { isDueForFence, rulingOn } from "./membership.ts";
 import { Roster } from "./roster.ts";
@@ -32,6 +31,8 @@ export type ControllerEffect =
 export interface Office {
   readonly name: string;
   readonly term: number;
+  /** Its own node's `since`, as it knew it when it stood. */
+  readonly standing: Revision;
   readonly board: Board;
   readonly hearing: Hearing;
   readonly emit: (effect: ControllerEffect) => void;
@@ -80,10 +81,10 @@ export class Controller {
     return this.#scribe.isWriting;
   }
 
-  /** It has condemned its own node, and has to make way for one that can fence it. */
+  /** Its own node has been condemned since it stood, so it has to make way for one that can fence it. */
   get mustResign(): boolean {
     const self = this.#scribe.committed && memberOf(this.#scribe.committed, this.#office.name);
-    return self?.standing.state === "condemned" && self.since.era === this.term;
+    return self?.standing.state === "condemned" && !isSame(self.since, this.#office.standing);
   }
 
   requested(request: Request, now: number): void {
@@ -148,16 +149,13 @@ export class Controller {
   }
 
   #amendLedger(situation: Situation): void {
-    const { configuration, members, time } = situation;
     const blank = this.#scribe.draft();
     let draft = withoutForgotten(blank, situation);
-    for (const member of members) {
+    for (const member of situation.members) {
       const ruling = rulingOn(member, situation, this.#fencer, this.#office.name);
       if (ruling) draft = withStanding(draft, member.name, ruling.standing, ruling.why);
     }
-    const unexpired = removeExpiredMoves(configuration, time.wall);
-    if (unexpired !== configuration) draft = withConfiguration(draft, unexpired, "systole (a move expired)", time.wall);
-    draft = this.#desk.amend(draft, situation);
+    draft = this.#desk.amend(withOwnEdit(draft, situation), situation);
     if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
   }
 

@@ -27,6 +27,8 @@ export function dispatch(situation: Situation, nextGeneration: () => string): vo
   for (const { action, resource, node, inFlight } of frontOf(situation.plan.actions)) {
     const member = online.get(node ?? "");
     if (inFlight || !member || resource === undefined || action === "fence" || action === "point") continue;
+    // These wait until their target-role is committed, or they would be started again as soon as they had stopped.
+    if (situation.plan.toKeepStopped.includes(resource)) continue;
     const why = reasonFor(action, instanceOf(member.name, resource), resource, situation);
     if (action !== "start") {
       order(member, situation, { action, resource, why });

@@ -2,6 +2,8 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { dependenciesOf } from "../cib/dependencies.ts";
 import { describeChanges } from "../cib/diff.ts";
+import { setTargetRole } from "../cib/edits.ts";
+import { removeExpiredMoves } from "../cib/moves.ts";
 import { primitivesOf } from "../cib/resources.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Situation } from "./situation.ts";
@@ -19,6 +21,18 @@ export function withConfiguration(draft: Ledger, configuration: Configuration, w
     edition: { version: draft.edition.version + 1, who, at: wall, changes, configuration },
     removed: removal(gone, dependencies),
   };
+}
+
+/** The two changes that the cluster makes to the configuration by itself. */
+export function withOwnEdit(draft: Ledger, { configuration, plan, time }: Situation): Ledger {
+  if (plan.toKeepStopped.length > 0) {
+    const stopped = plan.toKeepStopped.reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
+    return withConfiguration(draft, stopped, "systole (multiple-active=stop_only)", time.wall);
+  }
+  const unexpired = removeExpiredMoves(configuration, time.wall);
+  return unexpired === configuration
+    ? draft
+    : withConfiguration(draft, unexpired, "systole (a move expired)", time.wall);
 }
 
 /** Drops the deleted resources that no node knows any more. */

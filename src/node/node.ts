@@ -3,8 +3,9 @@ import type { AgentResult } from "../cib/status.ts";
 import { Board } from "../cluster/board.ts";
 import { Election } from "../cluster/election.ts";
 import { Hearing } from "../cluster/hearing.ts";
-import type { Ledger } from "../cluster/ledger.ts";
+import { memberOf, type Ledger } from "../cluster/ledger.ts";
 import type { Sighting, Slot } from "../cluster/messages.ts";
+import { NO_REVISION } from "../cluster/revision.ts";
 import type { Instant } from "../cluster/time.ts";
 import { Voter, type Ballot } from "../cluster/voter.ts";
 import { Controller } from "../controller/controller.ts";
@@ -133,7 +134,8 @@ export class Node {
       const inherited = this.#election.advance(now);
       if (!inherited) return;
       const { term } = this.#voter.ballot;
-      const office = { name: this.#name, term, board: this.#board, hearing: this.#hearing, emit: this.#emit };
+      const standing = memberOf(this.ledger, this.#name)?.since ?? NO_REVISION;
+      const office = { name: this.#name, term, standing, board: this.#board, hearing: this.#hearing, emit: this.#emit };
       this.#controller = new Controller(office, inherited);
     }
     this.#controller.advance(time);

@@ -22,6 +22,8 @@ export interface Schedule extends Plan {
   readonly members: ReadonlyMap<string, readonly string[]>;
   /** The node of each instance that is being restarted in place. */
   readonly restarts: ReadonlyMap<string, string>;
+  /** What is to stay stopped under `multiple-active=stop_only`. Once it has stopped, the status no longer shows why. */
+  readonly toKeepStopped: readonly string[];
 }
 
 /**
@@ -64,6 +66,9 @@ export function schedule(
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: blueprintOf(configuration).members,
     restarts: restartsOf(cluster),
+    toKeepStopped: cluster.instances
+      .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
+      .map(({ id }) => id),
   };
 }
 
