@@ -1,0 +1,55 @@
+// The entry of the bundle that plays many histories. Bundled, the code runs several times faster than under tsx.
+import { playHistory, type Options } from "./history.ts";
+import { playScenario } from "./scenario.ts";
+import { SCENARIOS } from "./scenarios/index.ts";
+
+export interface Tally {
+  histories: number;
+  virtualMs: number;
+  /** For each kind of thing: how often it happened, and in how many histories. */
+  reached: Record<string, [times: number, histories: number]>;
+  failures: { seed: number; message: string }[];
+}
+
+export function emptyTally(): Tally {
+  return { histories: 0, virtualMs: 0, reached: {}, failures: [] };
+}
+
+export function addTo(sum: Tally, part: Tally): void {
+  sum.histories += part.histories;
+  sum.virtualMs += part.virtualMs;
+  sum.failures.push(...part.failures);
+  for (const [kind, [times, histories]] of Object.entries(part.reached)) {
+    const [allTimes, allHistories] = sum.reached[kind] ?? [0, 0];
+    sum.reached[kind] = [allTimes + times, allHistories + histories];
+  }
+}
+
+export function playBatch(from: number, count: number, options: Options = {}): Tally {
+  const tally = emptyTally();
+  for (let seed = from; seed < from + count; seed++) {
+    const { world, failure } = playHistory(seed, options);
+    addTo(tally, {
+      histories: 1,
+      virtualMs: world.clock.now,
+      reached: Object.fromEntries([...world.counts].map(([kind, times]) => [kind, [times, 1]])),
+      failures: failure ? [{ seed, message: failure.message }] : [],
+    });
+  }
+  return tally;
+}
+
+/** Plays the scenarios and then the seeds, up to the first that fails. */
+export function firstFailure(seeds: number, withScenarios: boolean): string | undefined {
+  for (const scenario of withScenarios ? Object.values(SCENARIOS).flat() : []) {
+    const { failure } = playScenario(scenario);
+    if (failure) return `by the scenario "${scenario.name}": ${failure.message}`;
+  }
+  for (let seed = 1; seed <= seeds; seed++) {
+    const { failure } = playHistory(seed);
+    if (failure) return `by seed ${seed}: ${failure.message}`;
+  }
+  return undefined;
+}
+
+export { playHistory };

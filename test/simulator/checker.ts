@@ -1,0 +1,213 @@
+// Keeps the true history, and checks the guarantees against it. It believes disks and services, never a node's view.
+import type { AgentCall } from "../../src/cib/definition.ts";
+import { findResource } from "../../src/cib/resources.ts";
+import { clusterSettings } from "../../src/cib/settings.ts";
+import type { Goal, Verdict } from "../../src/client/goals.ts";
+import type { Edition, Ledger } from "../../src/cluster/ledger.ts";
+import type { Notice, Orders } from "../../src/cluster/messages.ts";
+import type { Ballot } from "../../src/cluster/voter.ts";
+import type { NodeEffect } from "../../src/node/events.ts";
+import type { Machine } from "./machine.ts";
+import { trailOf } from "./operator.ts";
+import { isLater, type Claim } from "./volumes.ts";
+import type { World } from "./world.ts";
+
+export class Violation extends Error {}
+
+/** A start, as it was ordered. */
+interface Command {
+  readonly node: string;
+  readonly generation: string;
+  /** Of the configuration that it was planned on. */
+  readonly version: number;
+  /** How often its node had been counted down by then. */
+  readonly downs: number;
+  launched: boolean;
+}
+
+export class Checker {
+  /** The newest ledger that a majority of the disks have held. */
+  committed: Ledger;
+  readonly #world: World;
+  readonly #holders = new Map<Ledger, Set<string>>();
+  readonly #committedEditions = new Set<Edition>();
+  readonly #leaders = new Map<number, string>();
+  readonly #downs = new Map<string, number>();
+  readonly #starts = new Map<string, Command>();
+  readonly #lastStarts = new Map<string, Command>();
+  /** What a wait has reported as gone from a node, or from all of them. */
+  readonly #released = new Map<string, string | undefined>();
+
+  constructor(world: World, founding: Ledger) {
+    this.#world = world;
+    this.committed = founding;
+    this.#committedEditions.add(founding.edition);
+  }
+
+  get #isFencingOn(): boolean {
+    return clusterSettings(this.committed.edition.configuration).fencingEnabled;
+  }
+
+  fail(guarantee: string, what: string): never {
+    throw new Violation(`${guarantee}: ${what}`);
+  }
+
+  isUp(name: string): boolean {
+    return this.committed.members.some((member) => member.name === name && member.standing.state === "up");
+  }
+
+  synced({ name }: Machine, { ledger }: Ballot): void {
+    const holders = this.#holders.get(ledger) ?? new Set();
+    if (ledger.stamp.era === 0 || holders.has(name)) return;
+    this.#holders.set(ledger, holders.add(name));
+    if (holders.size === Math.floor(ledger.members.length / 2) + 1) this.#commit(ledger);
+  }
+
+  effect(machine: Machine, effect: NodeEffect): void {
+    if (effect.type === "post") this.#posted(machine, effect.notice);
+    if (effect.type === "fence" && effect.shot.call.target === machine.name) {
+      this.fail("G1", `${machine.name} fences itself, so nobody will hear the result`);
+    }
+  }
+
+  launched(machine: Machine, call: AgentCall): void {
+    const { id } = call.resource;
+    const { action, intervalMs } = call.operation;
+    const other = machine.agents.inFlight(id)?.operation.action;
+    if (other) this.fail("G3", `${action} of ${id} overlaps its ${other} on ${machine.name}`);
+    if (intervalMs === 0) this.#world.note(`${action === "monitor" ? "probe" : action} ${id} on ${machine.name}`);
+    if (action !== "start") return;
+
+    this.#checkSequence(machine, call);
+    if (!this.#isFencingOn) return;
+    const owner = this.#world.machines.find(({ agents }) => agents.services.has(id));
+    if (owner) this.fail("G1", `${id} starts on ${machine.name} while it runs on ${owner.name}`);
+    if (this.#isDown(machine.name)) this.fail("G1", `${id} starts on ${machine.name}, which is counted down`);
+    if (this.#released.has(id) && (this.#released.get(id) ?? machine.name) === machine.name) {
+      this.fail("G5", `${id} starts on ${machine.name} after a wait reported it gone`);
+    }
+  }
+
+  /** G2: only an owner that has stopped, or has been counted down since, is shut out, and only by a later start. */
+  tookOver(volume: string, old: Claim, claim: Claim): void {
+    const loser = this.#starts.get(old.generation)!;
+    const isRunning = this.#world.machine(old.node).agents.services.has(volume);
+    if (!isRunning || (this.#downs.get(old.node) ?? 0) > loser.downs) return;
+    const kind = isLater(old.generation, claim.generation) ? "a stale start" : "a start";
+    this.fail("G2", `${kind} on ${claim.node} takes ${volume} from its rightful owner, ${old.node}`);
+  }
+
+  acknowledged(mark: string, version: number): void {
+    const { edition } = this.committed;
+    if (edition.version < version || !trailOf(edition.configuration).includes(mark)) {
+      this.fail("G4", `edit ${mark} was acknowledged, but a majority of the disks have never held it`);
+    }
+  }
+
+  /** A stop, a ban or a delete has reported success. */
+  released(id: string, node?: string): void {
+    this.#world.happen("waits that reported a release");
+    this.#released.set(id, node);
+    for (const { name, agents } of this.#world.machines) {
+      // With fencing off, nobody can know what a node runs once it has been counted down.
+      const isBeyondReach = !this.#isFencingOn && (this.#downs.get(name) ?? 0) > 0;
+      if (!agents.services.has(id) || (node ?? name) !== name || isBeyondReach) continue;
+      this.fail("G5", `a wait reports ${id} gone while it runs on ${name}`);
+    }
+  }
+
+  mayStartAgain(id: string): void {
+    this.#released.delete(id);
+  }
+
+  waitEnded(goal: Goal, verdict: Verdict): void {
+    if (verdict.type !== "pending") return;
+    this.#world.happen("waits that timed out");
+    if (verdict.waitingFor.length === 0) this.fail("G6", `the wait for ${goal.what} timed out, and names nothing`);
+  }
+
+  #commit(ledger: Ledger): void {
+    const before = this.committed;
+    const { era, serial } = ledger.stamp;
+    // A slow disk may complete the majority for a write that has been overtaken since. It must agree with the rest.
+    if (era < before.stamp.era || (era === before.stamp.era && serial < before.stamp.serial)) {
+      return this.#checkDescent(ledger.edition, before.edition);
+    }
+    this.#checkDescent(before.edition, ledger.edition);
+    this.committed = ledger;
+    this.#committedEditions.add(ledger.edition);
+    ledger.members.forEach(({ name, standing, timesDown }, i) => {
+      const downs = timesDown - before.members[i].timesDown;
+      if (downs < 0) this.fail("G1", `the ledger forgets that ${name} was counted down`);
+      if (downs > 0) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
+      const [service] = this.#world.machine(name).agents.services.keys();
+      if (standing.state === "down" && service !== undefined && this.#isFencingOn) {
+        this.fail("G1", `${name} is counted down while it runs ${service}`);
+      }
+    });
+  }
+
+  #checkDescent(older: Edition, newer: Edition): void {
+    if (older === newer) return;
+    const [was, is] = [trailOf(older.configuration), trailOf(newer.configuration)];
+    if (newer.version <= older.version || !is.startsWith(was)) {
+      this.fail("G4", `committed version ${older.version} (${was}) is replaced by ${newer.version} (${is})`);
+    }
+    const marks = is.split(">");
+    if (new Set(marks).size < marks.length) this.fail("G4", `an edit was applied twice: ${is}`);
+  }
+
+  #posted({ name }: Machine, { slot, revision, body }: Notice): void {
+    if (slot === "ledger") {
+      const leader = this.#leaders.get(revision.era) ?? name;
+      if (leader !== name) this.fail("G4", `${leader} and ${name} both write the ledger in term ${revision.era}`);
+      this.#leaders.set(revision.era, name);
+    } else if (slot === "edition" && !this.#committedEditions.has(body as Edition)) {
+      this.fail("G4", `${name} shows version ${(body as Edition).version}, which is not committed`);
+    } else if (slot.startsWith("orders/")) {
+      this.#ordered(slot.slice("orders/".length), body as Orders);
+    }
+  }
+
+  #ordered(node: string, { orders }: Orders): void {
+    for (const { grant, action, resource, version } of orders) {
+      const inFlight = this.#world.machine(node).agents.inFlight(resource)?.operation;
+      if (action === "cleanup" && inFlight?.action === "monitor" && inFlight.intervalMs === 0) {
+        this.#world.happen("cleanups during a probe");
+      }
+      if (grant) this.#noteStart(node, grant.generation, version);
+    }
+  }
+
+  #noteStart(node: string, generation: string, version: number): void {
+    if (!this.#starts.has(generation)) {
+      this.#starts.set(generation, { node, generation, version, downs: this.#downs.get(node) ?? 0, launched: false });
+    }
+  }
+
+  /** G3: each start that is ordered runs at most once, on its own node, and not after one that was ordered later. */
+  #checkSequence({ name }: Machine, { resource, grant }: AgentCall): void {
+    const generation = grant?.generation ?? "";
+    // The controller's orders to its own node need not pass through the store.
+    if (this.#leaders.get(parseInt(generation)) === name) this.#noteStart(name, generation, 0);
+    const start = this.#starts.get(generation);
+    if (start?.node !== name) return this.fail("G3", `${resource.id} starts on ${name}, which nobody ordered`);
+    if (start.launched) this.fail("G3", `one order starts ${resource.id} twice on ${name}`);
+    const lane = `${name} ${resource.id}`;
+    if (isLater(this.#lastStarts.get(lane)?.generation ?? "0.0", generation)) {
+      this.fail("G3", `starts of ${resource.id} swap places on ${name}`);
+    }
+    const hasThatTag = ({ version, configuration }: Edition) =>
+      version >= start.version &&
+      findResource(configuration, resource.id)?.parameters[0]?.values.tag === resource.parameters.tag;
+    if (![...this.#committedEditions].some(hasThatTag)) {
+      this.fail("G4", `${resource.id} starts on ${name} with parameters that are outdated or were never committed`);
+    }
+    start.launched = true;
+    this.#lastStarts.set(lane, start);
+  }
+
+  #isDown(name: string): boolean {
+    return this.committed.members.some((member) => member.name === name && member.standing.state === "down");
+  }
+}

@@ -1,0 +1,131 @@
+// What an operator can do. Commands about one resource take turns, so that the checker knows what each has promised.
+import type { Configuration } from "../../src/cib/configuration.ts";
+import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
+import { banNode, clearMoves } from "../../src/cib/moves.ts";
+import { findResource } from "../../src/cib/resources.ts";
+import { absentFrom, atRest, fenced, started, stopped, type Goal } from "../../src/client/goals.ts";
+import { withValue } from "../../src/cib/attributes.ts";
+import type { Machine } from "./machine.ts";
+import type { Task } from "./operator.ts";
+import type { World } from "./world.ts";
+
+type Change = (configuration: Configuration) => Configuration;
+
+/** Nothing that was sent is still on its way after this long. */
+const LONGEST_FLIGHT_MS = 1000;
+
+export class Commands {
+  timeoutMs = 30_000;
+  readonly #world: World;
+  readonly #inUse = new Set<string>();
+  #tags = 0;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  *stop(id: string): Task {
+    const change: Change = (configuration) => setMeta(configuration, id, "target-role", "Stopped");
+    yield* this.#onResource(id, `stop ${id}`, change, stopped([id]), () => this.#world.checker.released(id));
+  }
+
+  *start(id: string): Task {
+    const change: Change = (configuration) => setMeta(clearMoves(configuration, id), id, "target-role", undefined);
+    yield* this.#onResource(id, `start ${id}`, change, started([id]));
+  }
+
+  *ban(id: string, node: string): Task {
+    const change: Change = (configuration) => banNode(configuration, id, node).configuration;
+    const onSuccess = () => this.#world.checker.released(id, node);
+    yield* this.#onResource(id, `ban ${id} from ${node}`, change, absentFrom([id], node), onSuccess);
+  }
+
+  *changeParameter(id: string): Task {
+    const tag = `v${++this.#tags}`;
+    yield* this.#onResource(id, `change ${id}`, (configuration) => setParameter(configuration, id, "tag", tag));
+  }
+
+  *delete(id: string): Task {
+    const change: Change = (configuration) => removeObjects(configuration, [id]).configuration;
+    yield* this.#onResource(id, `delete ${id}`, change, stopped([id]), () => this.#world.checker.released(id));
+  }
+
+  /** Brings a deleted resource back under its old name, with another parameter. */
+  *create(id: string): Task {
+    const tag = `v${++this.#tags}`;
+    const template = this.#world.founded(id);
+    const change: Change = (configuration) =>
+      findResource(configuration, id)
+        ? configuration
+        : setParameter({ ...configuration, resources: [...configuration.resources, template] }, id, "tag", tag);
+    yield* this.#inTurn(id, this.#change(`create ${id}`, change));
+  }
+
+  *reprobe(type: "cleanup" | "refresh", id?: string): Task {
+    const { operator } = this.#world;
+    const [deadline, resources] = [this.#deadline(), id === undefined ? undefined : [id]];
+    this.#world.note(`the operator asks for a ${type} of ${id ?? "everything"}`);
+    const done = yield* operator.request({ type, resources }, deadline);
+    if (done) yield* operator.waitFor(atRest(resources), done, deadline);
+  }
+
+  *setNode(node: string, name: "standby" | "maintenance", on: boolean): Task {
+    const value = on ? "on" : undefined;
+    yield* this.#change(`${name} ${on ? "on" : "off"} for ${node}`, (old) => setNodeAttribute(old, node, name, value));
+  }
+
+  *setProperty(name: string, value: string): Task {
+    yield* this.#change(`${name}=${value}`, (old) => ({ ...old, properties: withValue(old.properties, name, value) }));
+  }
+
+  *fence(node: string): Task {
+    const { operator } = this.#world;
+    const deadline = this.#deadline();
+    this.#world.note(`the operator asks to fence ${node}`);
+    const before = (yield* operator.freshOverview(deadline))?.nodes.find(({ name }) => name === node);
+    const done = before && (yield* operator.request({ type: "fence", node }, deadline));
+    if (done) this.#world.note(`"fence ${node}" is ${(yield* operator.waitFor(fenced(before), done, deadline)).type}`);
+  }
+
+  /** The operator tells the truth: the machine is off from before the command until after it. */
+  *clearState(machine: Machine): Task {
+    if (machine.isHeldOff) return;
+    const { operator } = this.#world;
+    const deadline = this.#deadline();
+    machine.powerOff();
+    machine.isHeldOff = true;
+    yield LONGEST_FLIGHT_MS;
+    const seen = (yield* operator.freshOverview(deadline))?.nodes.find(({ name }) => name === machine.name);
+    const wish = seen && ({ type: "clearstate", node: seen.name, timesUp: seen.timesUp } as const);
+    if (wish && (yield* operator.request(wish, deadline))) this.#world.happen("clearstates", `clearstate ${seen.name}`);
+    machine.isHeldOff = false;
+  }
+
+  *#onResource(id: string, what: string, change: Change, goal?: Goal, onSuccess?: () => void): Task {
+    const ifPresent: Change = (configuration) =>
+      findResource(configuration, id) ? change(configuration) : configuration;
+    yield* this.#inTurn(id, this.#change(what, ifPresent, goal, onSuccess));
+  }
+
+  *#inTurn(id: string, task: Task): Task {
+    if (this.#inUse.has(id)) return;
+    this.#inUse.add(id);
+    this.#world.checker.mayStartAgain(id);
+    yield* task;
+    this.#inUse.delete(id);
+  }
+
+  *#change(what: string, change: Change, goal?: Goal, onSuccess?: () => void): Task {
+    const { operator } = this.#world;
+    const deadline = this.#deadline();
+    const done = yield* operator.edit(what, change, deadline);
+    if (!done || !goal) return;
+    const { type } = yield* operator.waitFor(goal, done, deadline);
+    this.#world.note(`"${what}" is ${type}`);
+    if (type === "reached") onSuccess?.();
+  }
+
+  #deadline(): number {
+    return this.#world.clock.now + this.timeoutMs;
+  }
+}

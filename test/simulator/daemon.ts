@@ -1,0 +1,170 @@
+// Stands where `src/daemon` stands: it gives the shipped `Node` a clock, a disk, the store and agents.
+import type { Sighting } from "../../src/cluster/messages.ts";
+import { Pacer } from "../../src/cluster/pacer.ts";
+import { HEARTBEAT_MS } from "../../src/cluster/time.ts";
+import type { Ballot } from "../../src/cluster/voter.ts";
+import type { NodeEffect, NodeEvent } from "../../src/node/events.ts";
+import { Node } from "../../src/node/node.ts";
+import type { Machine } from "./machine.ts";
+import type { World } from "./world.ts";
+
+/** Lies in wait for an effect, and springs just before it is carried out. */
+export interface Trap {
+  readonly catches: (effect: NodeEffect, daemon: Daemon) => boolean;
+  readonly spring: (machine: Machine) => void;
+}
+
+export class Daemon {
+  readonly node: Node;
+  readonly machine: Machine;
+  readonly #world: World;
+  readonly #pacer = new Pacer();
+  /** While its main thread hangs, what that would have done. */
+  #hung: (() => void)[] | undefined;
+  #timerAt = Infinity;
+  #isAdvanceDue = false;
+  #leads: number | undefined;
+
+  constructor(machine: Machine, ballot: Ballot, world: World) {
+    this.machine = machine;
+    this.#world = world;
+    const left = { instances: [...machine.journal.values()], survivors: machine.agents.survivors() };
+    this.node = new Node(machine.name, ballot, left, machine.now);
+    machine.link.onPush = this.handle;
+    this.#advanceSoon();
+    machine.after(world.random.between(5, HEARTBEAT_MS), this.#tick);
+  }
+
+  get #isAlive(): boolean {
+    return this.machine.daemon === this;
+  }
+
+  hang(): void {
+    this.#world.happen("hung main threads", `${this.machine.name}'s main thread hangs`);
+    this.#hung ??= [];
+  }
+
+  unhang(): void {
+    const steps = this.#hung ?? [];
+    this.#hung = undefined;
+    for (const step of steps) this.#onMainThread(step);
+  }
+
+  readonly handle = (event: NodeEvent): void => {
+    this.#onMainThread(() => {
+      this.node.handle(event, this.machine.instant);
+      this.#advanceSoon();
+    });
+  };
+
+  #onMainThread(step: () => void): void {
+    if (!this.#isAlive) return;
+    if (this.machine.isPaused) this.machine.soon(() => this.#onMainThread(step));
+    else if (this.#hung) this.#hung.push(step);
+    else step();
+  }
+
+  #advanceSoon(): void {
+    if (this.#isAdvanceDue) return;
+    this.#isAdvanceDue = true;
+    this.#world.clock.after(this.#world.random.between(0.1, 2), () => this.#onMainThread(this.#advance));
+  }
+
+  readonly #advance = (): void => {
+    this.#isAdvanceDue = false;
+    const effects = this.node.advance(this.machine.instant);
+    const { wakeAt } = this.node;
+    if (wakeAt < this.#timerAt) {
+      this.#timerAt = wakeAt;
+      this.machine.after(Math.max(1, wakeAt - this.machine.now + 1), () => {
+        if (this.#timerAt !== wakeAt) return;
+        this.#timerAt = Infinity;
+        this.#advanceSoon();
+      });
+    }
+    this.#performFrom(effects, 0);
+  };
+
+  #performFrom(effects: readonly NodeEffect[], first: number): void {
+    for (let i = first; i < effects.length; i++) {
+      const { trap } = this.#world;
+      if (trap?.catches(effects[i], this)) {
+        this.#world.trap = undefined;
+        trap.spring(this.machine);
+        return this.#onMainThread(() => this.#performFrom(effects, i));
+      }
+      this.#perform(effects[i]);
+      if (!this.#isAlive) return;
+    }
+  }
+
+  #perform(effect: NodeEffect): void {
+    const { machine, handle } = this;
+    const { link, agents, journal } = machine;
+    this.#world.checker.effect(machine, effect);
+    switch (effect.type) {
+      case "pulse":
+        this.#pacer.update(effect.pulse);
+        if (this.#leads !== undefined && this.#leads !== effect.pulse.leads) machine.after(1, this.#beat);
+        this.#leads = effect.pulse.leads;
+        return;
+      case "save":
+        return machine.save(effect.ballot, () => handle({ type: "saved" }));
+      case "post":
+        return link.post(effect.notice);
+      case "fetch":
+        return link.call(
+          (store) => link.audibleNotices(store.fetch(effect.slots)),
+          (notices) => handle({ type: "fetched", notices }),
+        );
+      case "collect":
+        return link.call(
+          (store) => store.collect(),
+          (requests) => handle({ type: "collected", requests }),
+        );
+      case "answer":
+        return link.call((store) => store.answer(effect.answer));
+      case "remember":
+        if (effect.instance) journal.set(effect.resource, effect.instance);
+        else journal.delete(effect.resource);
+        return;
+      case "run":
+        return agents.run(effect.call, (result) =>
+          handle({ type: "exited", resource: effect.call.resource.id, result }),
+        );
+      case "outwait":
+        return agents.outwait(effect.resource, () => handle({ type: "outwaited", resource: effect.resource }));
+      case "fence":
+        return this.#world.fences.run(machine, effect.shot.call, (result) =>
+          handle({ type: "fenced", shot: effect.shot, result }),
+        );
+      case "record":
+        return this.#world.record(machine, effect.happening);
+      case "exit":
+        this.#world.happen("clean shutdowns", `${machine.name}'s daemon exits`);
+        return machine.endDaemon();
+    }
+  }
+
+  readonly #tick = (): void => {
+    if (!this.#isAlive) return;
+    this.machine.after(HEARTBEAT_MS, this.#tick);
+    this.#beat();
+  };
+
+  readonly #beat = (): void => {
+    const heartbeat = this.#isAlive ? this.#pacer.beat(this.machine.now) : undefined;
+    if (heartbeat) this.machine.link.call((store) => store.beat(heartbeat), this.#sighted);
+  };
+
+  readonly #sighted = (sighting: Sighting): void => {
+    this.#pacer.expectAnswer(this.machine.now);
+    this.#onMainThread(() => {
+      this.node.handle(
+        { type: "sighted", sighting: this.machine.link.audibleSighting(sighting) },
+        this.machine.instant,
+      );
+      if (!this.#isAdvanceDue) this.#advance();
+    });
+  };
+}

@@ -1,0 +1,80 @@
+// Draws a cluster. Its constraints can always be met, so once the faults are over, everything must run.
+import { Configuration } from "../../src/cib/configuration.ts";
+import type { Random } from "./random.ts";
+
+export interface Size {
+  readonly nodes: number;
+  readonly resources: number;
+}
+
+export function drawSize(random: Random): Size {
+  return {
+    nodes: random.pick([1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 5, 5, 5, 6, 7]),
+    resources: random.pick([1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 10]),
+  };
+}
+
+export function drawConfiguration(random: Random, nodes: readonly string[], ids: readonly string[]): Configuration {
+  const resources = drawResources(random, ids);
+  const constraints = resources.flatMap(({ id }, i) => drawConstraints(random, nodes, id, resources.slice(0, i)));
+  const device = { kind: "primitive", id: "power", agent: { class: "stonith", type: "fence_model" } };
+  const properties = {
+    "stonith-enabled": String(random.chance(0.85)),
+    "stonith-timeout": random.pick(["4s", "8s"]),
+    "node-timeout": random.pick(["1s", "2s", "3s"]),
+    "quorum-timeout": random.pick(["4s", "6s", "15s"]),
+    "no-quorum-policy": random.pick(["stop", "stop", "freeze", "ignore"]),
+    "start-failure-is-fatal": String(random.chance(0.5)),
+  };
+  return Configuration.parse({
+    properties: [{ values: properties }],
+    resourceDefaults: [{ values: { "resource-stickiness": random.pick(["0", "1", "100"]) } }],
+    operationDefaults: [{ values: { timeout: "4s" } }],
+    resources: [...resources, device],
+    constraints,
+  });
+}
+
+function drawResources(random: Random, ids: readonly string[]): { id: string }[] {
+  const resources = [];
+  for (let next = 0; next < ids.length;) {
+    const members = ids.slice(next, next + random.pick([1, 1, 1, 2, 3])).map((id) => drawPrimitive(random, id));
+    resources.push(members.length === 1 ? members[0] : { kind: "group", id: `group${next + 1}`, members });
+    next += members.length;
+  }
+  return resources;
+}
+
+function drawPrimitive(random: Random, id: string) {
+  const onFail = random.pick(["restart", "restart", "restart", "restart", "stop", "block", "fence", "standby"]);
+  const meta = {
+    ...(random.chance(0.3) && { "migration-threshold": random.pick(["1", "2"]) }),
+    ...(random.chance(0.2) && { "failure-timeout": "5s" }),
+  };
+  return {
+    kind: "primitive",
+    id,
+    agent: { class: "ocf", provider: "model", type: random.chance(0.3) ? "volume" : "service" },
+    parameters: [{ values: { tag: "v0" } }],
+    meta: [{ values: meta }],
+    operations: [{ name: "monitor", options: { interval: random.pick(["3s", "5s", "10s"]), "on-fail": onFail } }],
+  };
+}
+
+/** Each resource follows at most one earlier one, so no loop can form. */
+function drawConstraints(random: Random, nodes: readonly string[], id: string, earlier: readonly { id: string }[]) {
+  const constraints: object[] = [];
+  if (random.chance(0.5)) {
+    const score = random.pick([50, 200, 1_000_000]);
+    constraints.push({ kind: "location", id: `${id}-home`, resource: id, node: random.pick(nodes), score });
+  }
+  if (earlier.length > 0 && random.chance(0.4)) {
+    const score = random.pick([1_000_000, 1_000_000, 100]);
+    constraints.push({ kind: "colocation", id: `${id}-with`, resource: id, with: random.pick(earlier).id, score });
+  }
+  if (earlier.length > 0 && random.chance(0.4)) {
+    const strength = random.pick(["Mandatory", "Mandatory", "Optional"]);
+    constraints.push({ kind: "order", id: `${id}-after`, first: random.pick(earlier).id, then: id, strength });
+  }
+  return constraints;
+}

@@ -1,0 +1,168 @@
+// One seed, one history: a cluster is drawn, troubled for a while, and then has to recover.
+import type { Configuration } from "../../src/cib/configuration.ts";
+import { setMeta, setNodeAttribute } from "../../src/cib/edits.ts";
+import { withValue } from "../../src/cib/attributes.ts";
+import { clearMoves } from "../../src/cib/moves.ts";
+import { primitivesOf } from "../../src/cib/resources.ts";
+import { settled } from "../../src/client/goals.ts";
+import { drawConfiguration, drawSize, type Size } from "./draw.ts";
+import type { Machine } from "./machine.ts";
+import type { Task } from "./operator.ts";
+import { Random } from "./random.ts";
+import { TROUBLES } from "./troubles.ts";
+import { NO_MISHAPS, World } from "./world.ts";
+
+const RECOVERY_LIMIT_MS = 180_000;
+const SNAPSHOT_MS = 700;
+
+export interface Options {
+  readonly traced?: boolean;
+  /** In place of those that the seed would draw. */
+  readonly size?: Size;
+  readonly troubledMs?: number;
+}
+
+export interface History {
+  readonly world: World;
+  /** A violation, or an assertion of the shipped code that broke. */
+  readonly failure?: Error;
+}
+
+export function playHistory(seed: number, options: Options = {}): History {
+  const random = new Random(seed);
+  const size = options.size ?? drawSize(random);
+  const nodes = Array.from({ length: size.nodes }, (_, i) => `node${i + 1}`);
+  const resources = Array.from({ length: size.resources }, (_, i) => `r${i + 1}`);
+  const configuration = drawConfiguration(random, nodes, resources);
+  const world = new World({ nodes, configuration, random, traced: options.traced ?? false });
+  try {
+    trouble(world, resources, options.troubledMs ?? random.between(10_000, 40_000));
+    recover(world);
+    return { world };
+  } catch (failure) {
+    return { world, failure: failure as Error };
+  }
+}
+
+/** Each seed leaves most kinds of trouble out, so that the few it keeps meet often. */
+function trouble(world: World, resources: readonly string[], forMs: number): void {
+  const { clock, random, machines } = world;
+  const sometimes = (highest: number) => (random.chance(0.5) ? random.anyScale(highest / 20, highest) : 0);
+  world.odds = {
+    agentFails: sometimes(0.2),
+    agentHangs: sometimes(0.05),
+    agentIsSlow: sometimes(0.6),
+    fenceMisbehaves: sometimes(1),
+    failureEndsService: 0.5,
+    unsyncedSurvives: 0.5,
+  };
+  const share = random.between(0.1, 0.5);
+  const troubles = Object.values(TROUBLES).filter(() => random.chance(share));
+  const [meanGapMs, longestMs] = [random.anyScale(700, 4000), random.pick([3000, 8000, 20_000])];
+
+  let isOver = false;
+  const after = (delayMs: number, step: () => void) => clock.after(delayMs, () => isOver || step());
+  const later = (mend: () => void) => after(random.anyScale(longestMs / 100, longestMs), mend);
+  const strike = () => {
+    const occasion = { world, machine: drawVictim(world), resource: random.pick(resources), later };
+    if (troubles.length > 0) random.pick(troubles)(occasion);
+    after(random.chance(0.3) ? random.anyScale(1, 300) : random.between(0, 2 * meanGapMs), strike);
+  };
+  const snapshot = () => {
+    world.network.snapshot();
+    after(SNAPSHOT_MS, snapshot);
+  };
+  world.onFenced = (machine) => later(() => machine.boot());
+  for (const machine of machines) {
+    machine.rate = random.between(0.95, 1.05);
+    clock.after(random.anyScale(1, 500), () => machine.boot());
+  }
+  snapshot();
+  after(random.between(1000, 4000), strike);
+  clock.run(forMs);
+  isOver = true;
+}
+
+function drawVictim({ random, machines, controller }: World): Machine {
+  const busy = machines.filter(({ agents }) => agents.services.size > 0);
+  if (controller && random.chance(0.3)) return controller;
+  return random.pick(busy.length > 0 && random.chance(0.4) ? busy : machines);
+}
+
+/** The faults end. First the cluster must come to rest by itself, and then, once nothing forbids it, run everything. */
+function recover(world: World): void {
+  const { clock, network, operator } = world;
+  world.note("the faults end");
+  Object.assign(world, { odds: NO_MISHAPS, trap: undefined, onFenced: undefined });
+  network.isAway = false;
+  network.thaw();
+  network.rejoin();
+  for (const link of network.links) link.heal();
+  for (const machine of world.machines) {
+    Object.assign(machine, { isDiskFull: false, diskDelayMs: 0 });
+    machine.resume();
+    machine.daemon?.unhang();
+  }
+  const bootAll = () => {
+    for (const machine of world.machines) machine.boot();
+    clock.after(500, bootAll);
+  };
+  bootAll();
+
+  operator.begin(mendAll(world, clock.now + RECOVERY_LIMIT_MS));
+  if (!clock.run(RECOVERY_LIMIT_MS + 60_000, () => operator.busy === 0)) world.checker.fail("G6", "a command hangs");
+}
+
+function* mendAll(world: World, deadline: number): Task {
+  const { operator, checker } = world;
+  while (operator.busy > 1) yield 200;
+  yield* settle(world, deadline);
+  for (const { primitive } of primitivesOf(checker.committed.edition.configuration))
+    checker.mayStartAgain(primitive.id);
+  yield* operator.edit("lift every restriction", (old) => withoutRestrictions(old, world), deadline);
+
+  // A fence that was launched during the faults may still cut a node, and an agent from then may still fail.
+  for (let round = 1; ; round++) {
+    yield* operator.request({ type: "refresh" }, deadline);
+    yield* settle(world, deadline);
+    const flaw = flawOf(world);
+    if (flaw === undefined) return;
+    if (round === 3) checker.fail("Progress", flaw);
+    yield 8000;
+  }
+}
+
+function* settle(world: World, deadline: number): Task {
+  for (;;) {
+    const verdict = yield* world.operator.afterSync(settled, deadline);
+    if (verdict.type === "reached") return;
+    const why = verdict.type === "pending" ? `it waits for ${verdict.waitingFor.join(", ")}` : verdict.why;
+    // A failed fence blocks until it is tried again.
+    if (world.clock.now >= deadline) world.checker.fail("G6", `the cluster does not settle: ${why}`);
+    yield 1000;
+  }
+}
+
+function withoutRestrictions(old: Configuration, { machines }: World): Configuration {
+  let configuration = { ...old, properties: withValue(old.properties, "maintenance-mode", "false") };
+  for (const { primitive } of primitivesOf(old)) {
+    configuration = setMeta(clearMoves(configuration, primitive.id), primitive.id, "target-role", undefined);
+  }
+  for (const { name } of machines) {
+    for (const mode of ["standby", "maintenance"])
+      configuration = setNodeAttribute(configuration, name, mode, undefined);
+  }
+  return configuration;
+}
+
+/** Every configured resource must run once, with its current parameter, and nothing else may. */
+function flawOf({ machines, checker }: World): string | undefined {
+  const wanted = primitivesOf(checker.committed.edition.configuration).map(
+    ({ primitive }) => `${primitive.id}${primitive.parameters[0]?.values.tag ?? ""}`,
+  );
+  const running = machines.flatMap(({ agents }) => [...agents.services].map(([id, tag]) => `${id}${tag}`));
+  const [should, does] = [wanted.sort().join(" "), running.sort().join(" ")];
+  if (should !== does) return `the cluster has settled with [${does}] running, not [${should}]`;
+  const absent = machines.find(({ name }) => !checker.isUp(name));
+  return absent && `${absent.name} has not rejoined`;
+}

@@ -1,0 +1,279 @@
+// The safety rules, each as the text that enforces it and what would stand there without it.
+// `npm run simulate:rules` takes them out of the simulator's bundle one at a time; the shipped code has no switch.
+
+export interface Cut {
+  readonly file: string;
+  /** Layout does not matter. */
+  readonly text: string;
+  readonly instead: string;
+}
+
+export interface Rule {
+  readonly name: string;
+  /** More than one where the rule is enforced in two places, each of which would do. */
+  readonly cuts: readonly Cut[];
+}
+
+function rule(name: string, ...cuts: [file: string, text: string, instead: string][]): Rule {
+  return { name, cuts: cuts.map(([file, text, instead]) => ({ file: `src/${file}.ts`, text, instead })) };
+}
+
+const LEDGER = [
+  rule("a write is committed by a majority", [
+    "cluster/scribe",
+    "!isMajority(this.#latest, (name) => this.isStoredBy(name))",
+    "!this.#latest.members.some(({ name }) => this.isStoredBy(name))",
+  ]),
+  rule("a vote is synced before it is cast", [
+    "cluster/voter",
+    "this.#saving = this.#ballot;",
+    "this.#saving = this.#ballot; if (this.#saved) this.#cast(this.#ballot);",
+  ]),
+  rule("a ledger from a lower term is refused", [
+    "cluster/voter",
+    "!ledger || ledger.stamp.era < this.#ballot.term",
+    "!ledger",
+  ]),
+  rule("a member backs one candidate in a term", ["cluster/election", "vote.candidate !== this.#name ||", ""]),
+  rule("a roll call takes a majority", [
+    "cluster/election",
+    "isMajority(newest, (name) => backers.has(name))",
+    "backers.size > 0",
+  ]),
+  rule("the winner adopts the newest ledger", [
+    "cluster/election",
+    "if (isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;",
+    "",
+  ]),
+  rule("ledgers are compared by term first", [
+    "cluster/election",
+    "isNewer(vote.stamp, newest.stamp)",
+    "vote.stamp.serial > newest.stamp.serial",
+  ]),
+  rule("an inherited ledger is committed before it is used", [
+    "cluster/scribe",
+    "if (!this.isWriting || !isMajority(",
+    "if (!this.isWriting || this.#committed && !isMajority(",
+  ]),
+  rule("a controller steps down for a higher term", [
+    "node/node",
+    "controller.term !== this.#voter.ballot.term ||",
+    "",
+  ]),
+  rule("an edit must be based on the current version", [
+    "controller/amendments",
+    "wish.base !== draft.edition.version",
+    "false",
+  ]),
+  rule("a repeated request is recognised", ["controller/amendments", "if (receipt) return", "if (false) return"]),
+  rule("a request is dropped when its client stops repeating it", [
+    "cluster/time",
+    "REQUEST_LIFE_MS = 2000",
+    "REQUEST_LIFE_MS = Infinity",
+  ]),
+  rule("each start of the daemon is a new incarnation", [
+    "cluster/voter",
+    "stored.incarnation + 1",
+    "Math.max(1, stored.incarnation)",
+  ]),
+  rule("a daemon is silent until its incarnation is synced", [
+    "cluster/voter",
+    "return this.#saved !== undefined;",
+    "return true;",
+  ]),
+];
+
+const MESSAGES = [
+  rule("an older message is ignored", [
+    "cluster/board",
+    "return isNewer(revision, this.#revisionOf(slot));",
+    "const known = this.#revisionOf(slot); return revision.era !== known.era || revision.serial !== known.serial;",
+  ]),
+  rule("a writer puts back what the store lacks", [
+    "cluster/board",
+    "for (const slot of this.#own)",
+    "for (const slot of [])",
+  ]),
+  rule("a missed push is made up for", [
+    "cluster/board",
+    "for (const [slot, revision] of index) this.notice(slot, revision);",
+    "",
+  ]),
+  rule("a member that has not reported in this term may run anything", [
+    "controller/roster",
+    "if (!view.reported) return presumed",
+    "if (false) return presumed",
+  ]),
+  rule("an order counts until a report shows it", [
+    "controller/roster",
+    "if (orders.length === 0) return reported;",
+    "return reported;",
+  ]),
+  rule("a condemned member may still take its last orders", [
+    "controller/roster",
+    `(standing.state === "condemned" && current)`,
+    `standing.state === "condemned"`,
+  ]),
+  rule("orders from an earlier term are refused", [
+    "cluster/orders",
+    "this.#isUp && isSameStream(message, this.#stream)",
+    "this.#isUp && isSame(message.admission, this.#stream.admission)",
+  ]),
+  rule("orders for an earlier admission are refused", [
+    "cluster/orders",
+    "this.#isUp && isSameStream(message, this.#stream)",
+    "this.#isUp && message.term === this.#stream.term",
+  ]),
+  rule("orders for an earlier incarnation are refused", [
+    "cluster/orders",
+    "&& member.standing.incarnation === incarnation",
+    "",
+  ]),
+  rule("each order is taken once, in sequence", ["cluster/orders", "order.sequence !== this.#taken + 1 ||", ""]),
+  rule("an order waits for the configuration that it was planned on", [
+    "cluster/orders",
+    "|| order.version > knownVersion",
+    "",
+  ]),
+  rule("a start that predates the node's own stops is dropped", ["node/worker", "basis < this.#leastBasis", "false"]),
+  rule("every start has a greater generation", [
+    "controller/controller",
+    "${term}.${++this.#starts}",
+    "0.${++this.#starts}",
+  ]),
+  rule("a wait accepts only an overview that reflects its request", [
+    "client/goals",
+    "&& !isNewer(seenFrom, revision)",
+    "",
+  ]),
+  rule("a deleted resource stays listed until all have reported", [
+    "controller/account",
+    "return [...resources, ...unaccounted",
+    "return [...resources, ...[]",
+  ]),
+  rule("settled means that every member has confirmed the latest write", [
+    "controller/waits",
+    "heard && progress.hasLatestLedger(member)",
+    "heard",
+  ]),
+];
+
+const FENCING = [
+  rule("a lost member is down only after a fence", [
+    "controller/membership",
+    "return clusterSettings(configuration).fencingEnabled",
+    "return false",
+  ]),
+  rule("a fence that fails confirms nothing", [
+    "controller/fencer",
+    "if (rc === 0) attempt.confirmedBy",
+    "if (true) attempt.confirmedBy",
+  ]),
+  rule("a member is not let back in while a fence against it is in flight", [
+    "controller/membership",
+    "if (isUnderFire(member, situation)) return undefined;",
+    "",
+  ]),
+  rule("admission takes a report made after the member learnt its standing", [
+    "controller/membership",
+    "!current || !heard",
+    "!heard",
+  ]),
+  rule("a condemned controller makes way", [
+    "controller/controller",
+    "!isSame(self.since, this.#office.standing)",
+    "false",
+  ]),
+  rule("a condemned member waits out the fence before it stands", [
+    "cluster/election",
+    "waitMs += clusterSettings(ledger.edition.configuration).fenceTimeoutMs;",
+    "",
+  ]),
+  rule("a shutdown counts only if the node runs nothing", [
+    "controller/membership",
+    `role === "Stopped" && pending.length === 0`,
+    "pending.length === 0",
+  ]),
+  rule("a clearstate counts only for the admission that the operator saw", [
+    "controller/amendments",
+    "drafted?.timesUp !== wish.timesUp",
+    "false",
+  ]),
+  rule("a node that finds itself counted down stops what it ran", [
+    "node/worker",
+    "this.#isDown && (this.#isClearing || !wasDown)",
+    "false",
+  ]),
+];
+
+const QUORUM = [
+  rule("only a controller that hears a majority gives orders", [
+    "controller/controller",
+    "if (hearsMajority) {",
+    "if (true) {",
+  ]),
+  rule("a node without quorum takes no order", [
+    "node/worker",
+    "this.#hearing.hasQuorum(quorumTimeoutMs, now)",
+    `now < lapsesAt || noQuorumPolicy !== "stop"`,
+  ]),
+  rule("no-quorum-policy applies when quorum lapses", [
+    "node/worker",
+    `now >= lapsesAt && noQuorumPolicy === "stop"`,
+    "false",
+  ]),
+  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "&& !needed.has(resource)", ""]),
+  rule("slow reconnectors get their second", [
+    "cluster/hearing",
+    "Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS)",
+    "silentSince + timeoutMs",
+  ]),
+  rule("heartbeats cease when the main thread hangs", ["cluster/pacer", ">= STUCK_MS", ">= Infinity"]),
+  rule("a member that never answers is lost", ["controller/roster", "return now >= dueAt;", "return false;"]),
+];
+
+const LANES = [
+  rule(
+    "a monitor waits for its lane",
+    ["executor/executor", "if (lane.isBusy || lane.queue.length > 0) continue;", ""],
+    ["executor/lane", `assert(!this.isBusy, "a lane runs one operation at a time");`, ""],
+  ),
+  rule("a new daemon waits for the agents of the old one", [
+    "executor/executor",
+    "for (const resource of left.survivors)",
+    "for (const resource of [])",
+  ]),
+  rule("a new daemon probes everything", [
+    "executor/executor",
+    `this.add(resource, { action: "probe", why: "the daemon started" });`,
+    "",
+  ]),
+  rule("a start is noted on disk before it is launched", [
+    "executor/lane",
+    `if (job.action === "start") this.#remember(`,
+    "if (false) this.#remember(",
+  ]),
+  rule("a service is stopped with the parameters that it was started with", [
+    "executor/lane",
+    "instance && isActive(instance) ? { ...configured",
+    "false ? { ...configured",
+  ]),
+  rule("a failed start may have left the service running", [
+    "executor/instance",
+    `neverRan ? "Stopped" : "Started"`,
+    `"Stopped"`,
+  ]),
+  rule("a failed stop may have left the service running", [
+    "executor/instance",
+    `isActive(instance) ? instance.role : "Started", INFINITY`,
+    `"Stopped", INFINITY`,
+  ]),
+  rule("a start waits until the resource is known everywhere", ["scheduler/actions", "order(track.known, start);", ""]),
+  rule("a start waits until the resource has stopped everywhere", [
+    "scheduler/actions",
+    "order(track.stopped, start);",
+    "",
+  ]),
+];
+
+export const RULES: readonly Rule[] = [...LEDGER, ...MESSAGES, ...FENCING, ...QUORUM, ...LANES];

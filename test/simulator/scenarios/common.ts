@@ -1,0 +1,8 @@
+/** A monitored service that starts on this node, and stays wherever it is moved to. */
+export function serviceOn(node: string, id = "db", type = "service"): string {
+  return `
+    primitive ${id} ocf:model:${type} params tag=v0 meta resource-stickiness=1000 op monitor interval=5s
+    location ${id}-home ${id} 100: ${node}`;
+}
+
+export const NO_FENCING = "\nproperty stonith-enabled=false";

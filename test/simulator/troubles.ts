@@ -1,0 +1,171 @@
+// All that a seed can inflict on a cluster: faults, which mend by themselves after a while, and operators.
+import type { Machine } from "./machine.ts";
+import type { Task } from "./operator.ts";
+import type { World } from "./world.ts";
+
+export interface Occasion {
+  readonly world: World;
+  /** Often the controller, or a machine that runs something. */
+  readonly machine: Machine;
+  readonly resource: string;
+  /** Runs after a span drawn from every scale that the protocol's timers have. */
+  readonly later: (mend: () => void) => void;
+}
+
+type Trouble = (occasion: Occasion) => void;
+
+const HOUR_MS = 3_600_000;
+
+const cutPower: Trouble = ({ machine, later }) => {
+  machine.powerOff();
+  later(() => machine.boot());
+};
+
+const crash: Trouble = ({ machine, later }) => {
+  machine.crash();
+  later(() => machine.boot());
+};
+
+const pause: Trouble = ({ machine, later }) => {
+  machine.pause();
+  later(() => machine.resume());
+};
+
+const cutOff = onLink("partitions", "is cut off", { sends: false, receives: false });
+
+function onLink(kind: string, what: string, damage: object): Trouble {
+  return ({ world, machine, later }) => {
+    const { link } = world.random.chance(0.15) ? world.operator : machine;
+    world.happen(kind, `${link.name} ${what}`);
+    Object.assign(link, damage);
+    later(() => {
+      world.note(`${link.name}'s link is mended`);
+      link.heal();
+    });
+  };
+}
+
+function command(task: (occasion: Occasion) => Task): Trouble {
+  return (occasion) => occasion.world.operator.begin(task(occasion));
+}
+
+/** Does something, and undoes it a while later. */
+function thereAndBack(there: (occasion: Occasion) => Task, back: (occasion: Occasion) => Task): Trouble {
+  return command(function* (occasion) {
+    yield* there(occasion);
+    occasion.later(() => occasion.world.operator.begin(back(occasion)));
+  });
+}
+
+export const TROUBLES: Record<string, Trouble> = {
+  cutPower,
+  crash,
+  pause,
+  cutOff,
+  mute: onLink("one-way partitions", "can hear, but is not heard", { sends: false }),
+  deafen: onLink("one-way partitions", "is heard, but cannot hear", { receives: false }),
+  lose: onLink("lossy links", "loses and repeats messages", { loss: 0.3 }),
+  delay: (occasion) => onLink("slow links", "is slow", { delayMs: occasion.world.random.anyScale(20, 3000) })(occasion),
+
+  estrange({ world, machine, later }) {
+    const other = world.random.pick(world.machines);
+    world.happen("partial partitions", `${machine.name} cannot hear ${other.name}`);
+    machine.link.deafTo.add(other.name);
+    if (world.random.chance(0.5)) other.link.deafTo.add(machine.name);
+    later(() => [machine, other].forEach(({ link }) => link.deafTo.clear()));
+  },
+  blackOut(occasion) {
+    for (const machine of occasion.world.machines) cutPower({ ...occasion, machine });
+  },
+  hang({ machine: { daemon }, later }) {
+    daemon?.hang();
+    later(() => daemon?.unhang());
+  },
+  /** Strikes between two effects of one step, where no timer could. */
+  ambush(occasion) {
+    const { world } = occasion;
+    const type = world.random.pick(["post", "post", "save", "run", "run", "fence", "answer", "record"]);
+    const strike = world.random.pick([cutPower, crash, pause, cutOff]);
+    let skip = world.random.integer(0, type === "post" ? 8 : 2);
+    world.trap = {
+      catches: (effect) => effect.type === type && skip-- === 0,
+      spring(machine) {
+        world.happen("strikes between two effects");
+        strike({ ...occasion, machine });
+      },
+    };
+  },
+  slowDisk({ world, machine, later }) {
+    world.happen("slow or full disks", `${machine.name}'s disk is slow or full`);
+    if (world.random.chance(0.3)) machine.isDiskFull = true;
+    else machine.diskDelayMs = world.random.anyScale(50, 3000);
+    later(() => Object.assign(machine, { isDiskFull: false, diskDelayMs: 0 }));
+  },
+  stepClock({ world, machine }) {
+    const stepMs = world.random.pick([-HOUR_MS, HOUR_MS]);
+    world.happen("wall clock steps", "a wall clock steps by an hour");
+    if (world.random.chance(0.7)) machine.wallStepMs += stepMs;
+    else world.network.clockStepMs += stepMs;
+  },
+  killService: ({ world, resource }) => world.machines.forEach(({ agents }) => agents.die(resource)),
+
+  rollBack: ({ world }) => world.network.rollBack(world.random.integer(1, 12)),
+  wipe: ({ world }) => world.network.wipe(),
+  split({ world: { network, random }, machine, later }) {
+    const links = network.links.filter((link) => link === machine.link || random.chance(0.3));
+    network.split(links, random.pick([0, 0, 1, 4]));
+    for (const link of links) later(() => network.rejoin([link]));
+  },
+  storeAway({ world, later }) {
+    const { network } = world;
+    world.happen("store outages", "the store is away");
+    if (world.random.chance(0.5)) network.isAway = true;
+    else network.frozen ??= [];
+    later(() => {
+      world.note("the store is back");
+      network.isAway = false;
+      network.thaw();
+    });
+  },
+
+  stop: thereAndBack(
+    ({ world, resource }) => world.commands.stop(resource),
+    ({ world, resource }) => world.commands.start(resource),
+  ),
+  ban: thereAndBack(
+    ({ world, resource, machine }) => world.commands.ban(resource, machine.name),
+    ({ world, resource }) => world.commands.start(resource),
+  ),
+  delete: thereAndBack(
+    ({ world, resource }) => world.commands.delete(resource),
+    function* ({ world, resource }) {
+      yield* world.commands.create(resource);
+      yield* world.commands.reprobe("cleanup", resource);
+    },
+  ),
+  standby: thereAndBack(
+    ({ world, machine }) => world.commands.setNode(machine.name, "standby", true),
+    ({ world, machine }) => world.commands.setNode(machine.name, "standby", false),
+  ),
+  nodeMaintenance: thereAndBack(
+    ({ world, machine }) => world.commands.setNode(machine.name, "maintenance", true),
+    ({ world, machine }) => world.commands.setNode(machine.name, "maintenance", false),
+  ),
+  maintenance: thereAndBack(
+    ({ world }) => world.commands.setProperty("maintenance-mode", "true"),
+    ({ world }) => world.commands.setProperty("maintenance-mode", "false"),
+  ),
+  changeParameter: command(({ world, resource }) => world.commands.changeParameter(resource)),
+  cleanup: command(({ world, resource }) => world.commands.reprobe("cleanup", resource)),
+  refresh: command(({ world, resource }) => world.commands.reprobe("refresh", resource)),
+  fence: command(({ world, machine }) => world.commands.fence(machine.name)),
+  clearState: command(function* ({ world, machine, later }) {
+    yield* world.commands.clearState(machine);
+    later(() => machine.boot());
+  }),
+  shutDown({ world, machine, later }) {
+    world.note(`${machine.name} is asked to shut down`);
+    machine.daemon?.handle({ type: "leave" });
+    later(() => machine.boot());
+  },
+};

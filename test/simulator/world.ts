@@ -1,0 +1,119 @@
+// A cluster on a virtual clock. The nodes are the shipped code; all around them is a model.
+import type { Configuration, Primitive } from "../../src/cib/configuration.ts";
+import type { AgentCall } from "../../src/cib/definition.ts";
+import { findResource } from "../../src/cib/resources.ts";
+import type { Happening } from "../../src/cluster/history.ts";
+import { foundingLedger } from "../../src/cluster/ledger.ts";
+import { printCrm } from "../../src/formats/crm/printer.ts";
+import type { Conduct } from "./agents.ts";
+import { Checker } from "./checker.ts";
+import { Clock } from "./clock.ts";
+import { Commands } from "./commands.ts";
+import type { Trap } from "./daemon.ts";
+import { Fences } from "./fences.ts";
+import { EPOCH, Machine } from "./machine.ts";
+import { Network } from "./network.ts";
+import { Operator } from "./operator.ts";
+import type { Random } from "./random.ts";
+import { Volumes } from "./volumes.ts";
+
+/** The chances of mishap for each run of an agent or a device, and for each write that a power cut interrupts. */
+export const NO_MISHAPS = {
+  agentFails: 0,
+  agentHangs: 0,
+  agentIsSlow: 0,
+  failureEndsService: 0,
+  fenceMisbehaves: 0,
+  unsyncedSurvives: 0,
+};
+
+export interface Setting {
+  readonly nodes: readonly string[];
+  readonly configuration: Configuration;
+  readonly random: Random;
+  /** Whether to keep a timeline. It changes nothing else. */
+  readonly traced: boolean;
+}
+
+export class World {
+  readonly clock = new Clock();
+  readonly random: Random;
+  readonly network = new Network(this);
+  readonly fences = new Fences(this);
+  readonly volumes = new Volumes(this);
+  readonly operator = new Operator(this);
+  readonly commands = new Commands(this);
+  readonly checker: Checker;
+  readonly machines: readonly Machine[];
+  /** How often each kind of thing has happened. */
+  readonly counts = new Map<string, number>();
+  readonly timeline: { readonly at: number; readonly what: string }[] = [];
+  odds = NO_MISHAPS;
+  trap: Trap | undefined;
+  onFenced: ((machine: Machine) => void) | undefined;
+  conductOf: (call: AgentCall, machine: Machine) => Conduct | undefined = () => undefined;
+  readonly #setting: Setting;
+
+  constructor(setting: Setting) {
+    const { nodes, configuration, random } = setting;
+    const ledger = foundingLedger(nodes, { version: 1, who: "founder", at: EPOCH, changes: [], configuration });
+    this.#setting = setting;
+    this.random = random;
+    this.checker = new Checker(this, ledger);
+    this.machines = nodes.map((name) => new Machine(name, { incarnation: 0, term: 0, candidate: null, ledger }, this));
+  }
+
+  machine(name: string): Machine {
+    const machine = this.machines.find((each) => each.name === name);
+    if (!machine) throw new Error(`There is no machine "${name}".`);
+    return machine;
+  }
+
+  /** The machine whose daemon believes that it leads. There may be several, or none. */
+  get controller(): Machine | undefined {
+    return this.machines.find(({ daemon }) => daemon?.node.isController);
+  }
+
+  /** A primitive as the cluster was founded with it. */
+  founded(id: string): Primitive {
+    return findResource(this.#setting.configuration, id) as Primitive;
+  }
+
+  note(what: string): void {
+    if (this.#setting.traced) this.timeline.push({ at: this.clock.now, what });
+  }
+
+  happen(kind: string, what?: string): void {
+    this.counts.set(kind, (this.counts.get(kind) ?? 0) + 1);
+    if (what !== undefined) this.note(what);
+  }
+
+  /** What a node says has happened. It goes into the timeline and the counts, and the checker ignores it. */
+  record({ name }: Machine, happening: Happening): void {
+    if (happening.type === "controller") {
+      this.happen("controllers elected", `${name} leads, in term ${happening.term}`);
+    } else if (happening.type === "member") {
+      const { member, state, why } = happening;
+      const kind = why.includes("came back") ? "verdicts voided" : `members committed as ${state}`;
+      this.happen(kind, `${member} is ${state}: ${why}`);
+    } else if (happening.type === "fence" && !happening.ok) {
+      this.happen("failed fences", `fence of ${happening.target} fails`);
+    } else if (happening.type === "operation") {
+      const { action, resource, ok, why } = happening;
+      if (!ok)
+        this.happen(
+          action === "stop" ? "failed stops" : "other failed operations",
+          `${action} of ${resource} fails on ${name}`,
+        );
+      else if (action === "start" || action === "stop")
+        this.happen(`${action}s`, `${action} of ${resource} is done on ${name}: ${why}`);
+      if (why === "quorum was lost") this.happen("stops for lack of quorum");
+    }
+  }
+
+  /** The cluster as it was founded, and then what happened, in seconds. */
+  describe(): string {
+    const lines = this.timeline.map(({ at, what }) => `${(at / 1000).toFixed(3).padStart(9)}  ${what}`);
+    return [printCrm(this.#setting.configuration), ...lines].join("\n");
+  }
+}
