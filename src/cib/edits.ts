@@ -1,6 +1,6 @@
 // Changes to a configuration. Each returns a new one, which the caller validates before it is stored.
-import { withoutValues, withValue } from "./attributes.ts";
-import type { AttributeSet, Configuration, Primitive, Resource, Role } from "./configuration.ts";
+import { valuesOf, withoutValues, withValue } from "./attributes.ts";
+import type { AttributeSet, Configuration, Group, Primitive, Resource, Role } from "./configuration.ts";
 import { findResource, objectIds, resourcesNamedBy } from "./resources.ts";
 
 export { mergeUpdate } from "./merge.ts";
@@ -10,6 +10,9 @@ export interface Removal {
   /** The groups and constraints that could not stand without what was removed. */
   readonly alsoRemoved: string[];
 }
+
+/** The meta attributes that say whether a resource is to run, and whether it may be touched. */
+const SWITCHES = ["target-role", "is-managed", "maintenance"];
 
 /** As crmsh's `delete`. The members of a removed group stay, as primitives of their own. */
 export function removeObjects(configuration: Configuration, ids: readonly string[]): Removal {
@@ -27,7 +30,7 @@ export function removeObjects(configuration: Configuration, ids: readonly string
   const resources = configuration.resources.flatMap((resource): Resource[] => {
     if (resource.kind === "primitive") return stays(resource) ? [resource] : [];
     const members = resource.members.filter(stays);
-    return stays(resource) ? [{ ...resource, members }] : members;
+    return stays(resource) ? [{ ...resource, members }] : members.map((member) => release(member, resource));
   });
   // A node may share its name with an object; then the object is meant.
   const objects = new Set(objectIds(configuration));
@@ -42,6 +45,13 @@ export function removeObjects(configuration: Configuration, ids: readonly string
     },
     alsoRemoved: [...gone].filter((id) => !asked.has(id)),
   };
+}
+
+/** A member takes its group's switches along, so that deleting a stopped group starts nothing. */
+function release(member: Primitive, group: Group): Primitive {
+  const [own, inherited] = [valuesOf(member.meta), valuesOf(group.meta)];
+  const carried = SWITCHES.filter((name) => inherited.has(name) && !own.has(name));
+  return { ...member, meta: carried.reduce((sets, name) => withValue(sets, name, inherited.get(name)), member.meta) };
 }
 
 /** A value of undefined removes the attribute. */

@@ -46,8 +46,9 @@ export const CLUSTER_PROPERTIES = {
       choice(["stop", "freeze", "ignore"], ["suicide", "fence", "demote"]),
       "stop",
     ),
-    nodeTimeoutMs: option("node-timeout", duration(100, DAY_MS), 3 * SECOND_MS),
-    quorumTimeoutMs: option("quorum-timeout", duration(100, DAY_MS), 15 * SECOND_MS),
+    // A member counts as heard for 750 ms, so shorter limits would lose nodes that are well.
+    nodeTimeoutMs: option("node-timeout", duration(SECOND_MS, DAY_MS), 3 * SECOND_MS),
+    quorumTimeoutMs: option("quorum-timeout", duration(2 * SECOND_MS, DAY_MS), 15 * SECOND_MS),
     maintenance: option("maintenance-mode", boolean, false),
     startFailureIsFatal: option("start-failure-is-fatal", boolean, true),
     symmetric: option("symmetric-cluster", boolean, true),

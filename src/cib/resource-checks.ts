@@ -58,6 +58,7 @@ function* checkAgent({ id, agent }: Primitive): Iterable<Problem> {
 function* checkFenceDevice(device: Primitive, parents: readonly Resource[]): Iterable<Problem> {
   const { id } = device;
   const parameters = Object.entries(parametersOf(device, parents));
+  yield* checkFixedPlug(id, new Map(parameters));
   const forCluster = parameters.filter(([name]) => /^pcmk/i.test(name));
   yield* checkOptions(id, forCluster, FENCE_PARAMETERS);
   for (const [name, value] of parameters) {
@@ -65,6 +66,17 @@ function* checkFenceDevice(device: Primitive, parents: readonly Resource[]): Ite
     const remedy = "A fence agent reads one parameter per line.";
     yield error({ id, word: name }, `${id}: the value of ${quote(name)} contains a line break.`, remedy);
   }
+}
+
+/** A plug among the parameters outranks the map, so every node's fence would go to that one plug. */
+function* checkFixedPlug(id: string, parameters: ReadonlyMap<string, string>): Iterable<Problem> {
+  if (!parameters.get("pcmk_host_map")) return;
+  const hostArgument = parameters.get("pcmk_host_argument");
+  const names = hostArgument === undefined ? ["port", "plug"] : [hostArgument];
+  const fixed = names.find((name) => parameters.has(name) && parameters.get(name) !== "dynamic");
+  if (fixed === undefined) return;
+  const cause = `${id}: ${fixed} is fixed, so every fence goes to that plug, whatever pcmk_host_map says.`;
+  yield warning({ id, word: fixed }, cause, `Remove ${fixed}.`);
 }
 
 function* checkOperations(configuration: Configuration, { id, operations }: Primitive): Iterable<Problem> {

@@ -3,7 +3,6 @@ import type { Configuration } from "../cib/configuration.ts";
 import { quote } from "../cib/problem.ts";
 import { SystoleError } from "../client/errors.ts";
 import { selectStatements } from "../client/objects.ts";
-import { keptVersion, keptVersions } from "../client/versions.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import { printStatements } from "../formats/crm/printer.ts";
 import type { Context } from "./context.ts";
@@ -25,12 +24,12 @@ export async function show(context: Context, words: readonly string[]): Promise<
 export async function versions(context: Context, number: string | undefined): Promise<void> {
   if (number === undefined) return listVersions(context);
   if (!/^\d+$/.test(number)) throw new SystoleError("usage", `A version is a whole number, not ${quote(number)}.`);
-  const { configuration } = await keptVersion(await context.client(), Number(number));
+  const { configuration } = await (await context.client()).version(Number(number));
   return print(context, configuration, []);
 }
 
 async function listVersions(context: Context): Promise<void> {
-  const kept = (await keptVersions(await context.client())).map(({ version, at, who, changes }) => ({
+  const kept = (await (await context.client()).versions()).map(({ version, at, who, changes }) => ({
     version,
     at: new Date(at).toISOString(),
     who,

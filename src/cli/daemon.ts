@@ -3,22 +3,25 @@ import { SystoleError } from "../client/errors.ts";
 import { addCommand } from "./command.ts";
 
 export function registerDaemon(program: Command): void {
-  addCommand<{ name?: string; store?: string }>(program, {
+  addCommand<{ name?: string; store?: string; quiet?: boolean }>(program, {
     usage: "daemon",
     summary: "Run one node in the foreground",
     details: "In an empty directory it founds a cluster of one. SIGTERM or SIGINT shuts it down cleanly.",
     options: {
       "--name <name>": "the name of a new node (default: the host name)",
-      "--store <url>": "use this Redis, rather than run one (default: $SYSTOLE_STORE_URL, which ps does not show)",
+      "--store <url>": "use this Redis, rather than run one (default: $SYSTOLE_STORE_URL)",
+      "-q, --quiet": "print only errors; systole.log still gets everything",
     },
     examples: ["systole daemon --dir /var/lib/systole --name alpha"],
     async run({ dir, options }) {
       const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
       // Agents inherit the environment, and have no business with the store's password.
       delete process.env.SYSTOLE_STORE_URL;
+      // Nor have those who run ps.
+      if (options.store !== undefined) process.title = `systole daemon --dir ${dir}`;
       const { runDaemon } = await import("../daemon/main.ts");
       try {
-        await runDaemon({ dir, name: options.name, storeUrl, verbose: options.verbose ?? false });
+        await runDaemon({ dir, name: options.name, storeUrl, verbose: options.verbose ?? false, quiet: options.quiet });
       } catch (error) {
         // The daemon is a bundle of its own, so its errors are known by name rather than by class.
         throw error instanceof Error && error.name === "DaemonError"

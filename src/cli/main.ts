@@ -1,5 +1,6 @@
 // The `systole` command: reads the flags, loads the one command that was asked for, and turns errors into exit codes.
 import { CommanderError, type Command } from "commander";
+import { didYouMean } from "../cib/problem.ts";
 import { EXIT_CODES, SystoleError } from "../client/errors.ts";
 import { examplesText, pathOf, readDurationMs, refuseCommand, SystoleCommand } from "./command.ts";
 import type { GlobalOptions } from "./context.ts";
@@ -21,13 +22,16 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
 ]);
 
+const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
 const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume", "cluster", "compat"];
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
-export async function main(argv: string[]): Promise<number> {
+export async function main(typed: string[]): Promise<number> {
   tolerateClosedPipes();
   const program = createProgram();
-  const output = new Output({ json: argv.includes("--json") });
+  const output = new Output({ json: typed.includes("--json") });
+  // Commander's own `help` goes only one level down.
+  const argv = typed[0] === "help" ? [...typed.slice(1), "--help"] : typed;
   try {
     const [name = ""] = program.parseOptions(argv).operands;
     if (program.opts<{ version?: boolean }>().version) {
@@ -45,7 +49,7 @@ export async function main(argv: string[]): Promise<number> {
 }
 
 function createProgram(): Command {
-  return new SystoleCommand("systole")
+  const program: Command = new SystoleCommand("systole")
     .description("Keeps services running on a group of Linux machines.")
     .option("--dir <path>", "the directory of the node or local cluster (default: $SYSTOLE_DIR)")
     .option("--json", "print JSON, for errors too")
@@ -59,29 +63,40 @@ function createProgram(): Command {
     .option("--verbose", "tell each step on standard error")
     .option("--version", "print the version")
     .addHelpText("after", examplesText(["systole local up", "systole resource start db", "systole status"]))
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => undefined })
-    .exitOverride(throwUsageError);
+    .exitOverride((error) => throwUsageError(error, program));
+  return program;
 }
 
 async function register(program: Command, name: string): Promise<void> {
   const asked = COMMANDS.get(name);
-  if (UNSUPPORTED.includes(name)) refuseCommand(program, name);
+  if (UNSUPPORTED.includes(name)) refuseCommand(program, name, name === "delete" ? DELETE_ADVICE : "");
   else for (const load of asked ? [asked] : COMMANDS.values()) (await load())(program);
-  const commands = [...program.commands];
+  const commands = [program];
   for (const command of commands) {
-    command.exitOverride((error) => throwUsageError(error, pathOf(command)));
+    command.exitOverride((error) => throwUsageError(error, command));
     commands.push(...command.commands);
   }
 }
 
-function throwUsageError(error: CommanderError, path = "systole"): never {
+function throwUsageError(error: CommanderError, command: Command): never {
   if (error.exitCode === 0) throw error;
   // The value of a mistyped `--store=URL` holds a password.
   const message = error.message.replace(/(?<=^error: unknown option '[^=]*)=.*'/s, "'");
-  const [cause = "", guess] = message.replace(/^error: |\.$/g, "").split("\n");
-  const remedy = guess?.slice(1, -1) ?? `Run "${path} --help" for the usage.`;
+  const [cause = "", guess] = message
+    .replace(/^error: |\.$/g, "")
+    .replaceAll("'", '"')
+    .split("\n");
+  const elsewhere = error.code === "commander.unknownCommand" ? findOneLevelDown(command) : undefined;
+  const remedy = didYouMean(elsewhere) ?? guess?.slice(1, -1) ?? `Run "${pathOf(command)} --help" for the usage.`;
   throw new SystoleError("usage", `${cause.charAt(0).toUpperCase()}${cause.slice(1)}. ${remedy}`);
+}
+
+/** For a command whose level was left out: `systole property` means `systole configure property`. */
+function findOneLevelDown({ commands, args: [name] }: Command): string | undefined {
+  const found = commands.flatMap((level) => level.commands).find((command) => command.name() === name);
+  return found && pathOf(found);
 }
 
 function report(error: unknown, output: Output, options: GlobalOptions): number {

@@ -74,7 +74,7 @@ function infoLines(name: string, { summary, description, parameters, actions }: 
     ...(parameters.length > 0 ? parameters.flatMap(parameterLines) : ["  none"]),
     "",
     [paint("bold", "Operations"), " (the agent's advice)"],
-    ...table(operations.map(adviceRow), "  "),
+    ...table(operations.length > 0 ? operations.map(adviceRow) : [["none"]], "  "),
   ];
 }
 

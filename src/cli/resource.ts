@@ -39,6 +39,7 @@ export function registerResource(program: Command): void {
     examples: ["systole resource param disk set pool fast", "systole resource param disk show pool"],
   });
   for (const name of ["promote", "demote"]) refuseCommand(resource, name, "No resource is promotable.");
+  refuseCommand(resource, "delete", 'Use "systole configure delete".');
   for (const name of ["trace", "untrace", "secret", "utilization", "scores", "constraints", "operations"]) {
     refuseCommand(resource, name);
   }

@@ -24,7 +24,7 @@ export function statusLines(overview: Overview): Line[] {
   return [
     headline(overview),
     ...section("Nodes", table(nodeRows, INDENT)),
-    ...section("Resources", table(resources.length > 0 ? resourceRows(resources) : [["none configured"]], INDENT)),
+    ...section("Resources", table(resources.length > 0 ? resourceRows(overview) : [["none configured"]], INDENT)),
     ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
     ...section("Waiting for", pendingLines(overview)),
     ...section(
@@ -57,7 +57,7 @@ function section(title: string, lines: readonly Line[]): Line[] {
   return lines.length === 0 ? [] : ["", [paint("bold", title)], ...lines];
 }
 
-function resourceRows(resources: readonly ResourceOverview[]): Span[][] {
+function resourceRows({ resources, blocked }: Overview): Span[][] {
   return resources.flatMap((resource, index) => {
     const { id, agent, group, instances } = resource;
     const row = [
@@ -65,7 +65,7 @@ function resourceRows(resources: readonly ResourceOverview[]): Span[][] {
       paint("dim", agent),
       stateOf(resource),
       instances.map(placeOf).join(", "),
-      paint("dim", notesOn(resource)),
+      paint("dim", notesOn(resource, blocked)),
     ];
     const opensGroup = group !== undefined && resources[index - 1]?.group !== group;
     return opensGroup ? [[group, paint("dim", "group")], row] : [row];
@@ -84,8 +84,10 @@ function placeOf({ node, lost }: InstanceOverview): string {
   return lost ? `${node} (lost)` : node;
 }
 
-function notesOn({ managed, removed, reason, blocked }: ResourceOverview): string {
-  return [removed && "deleted", !managed && "unmanaged", reason ?? blocked].filter(Boolean).join("; ");
+/** What blocks the whole cluster is said once, among the warnings. */
+function notesOn({ managed, removed, reason, blocked }: ResourceOverview, clusterBlocked: string | undefined): string {
+  const why = reason ?? blocked;
+  return [removed && "deleted", !managed && "unmanaged", why !== clusterBlocked && why].filter(Boolean).join("; ");
 }
 
 function failureRows({ id, failures }: ResourceOverview): Span[][] {

@@ -6,7 +6,8 @@ import { didYouMean, formatProblem, type Problem, warning } from "../cib/problem
 import { agentName, type NestedPrimitive, primitivesOf } from "../cib/resources.ts";
 import { parametersOf } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
-import { findAgent, listAgents, listClasses, mayCallOut, readMetadata } from "../runtime/catalog.ts";
+import { findAgent, installedAgents, mayCallOut, readMetadata } from "../runtime/catalog.ts";
+import { unusableFile } from "../runtime/search-path.ts";
 
 const AGENTS_AT_ONCE = 8;
 
@@ -52,8 +53,10 @@ export class AgentChecker {
     await Promise.all(Array.from({ length: AGENTS_AT_ONCE }, work));
   }
 
-  /** A slip in the name, or else the same type from another provider. */
+  /** A forgotten chmod, a slip in the name, or else the same type from another provider. */
   #adviceFor(agent: Agent): string {
+    const unusable = unusableFile(agent, process.env);
+    if (unusable !== undefined) return `Make ${unusable} an executable file.`;
     const installed = (this.#installed ??= installedAgents());
     const namesake = installed.find(({ type }) => type === agent.type);
     const guess = closest(agentName(agent), installed.map(agentName)) ?? (namesake && agentName(namesake));
@@ -70,12 +73,4 @@ async function inquire(agent: Agent): Promise<Finding> {
   if (findAgent(agent) === undefined) return "missing";
   if (mayCallOut(agent)) return "not-asked";
   return (await readMetadata(agent)) ?? "silent";
-}
-
-function installedAgents(): Agent[] {
-  return listClasses().flatMap(({ name, providers }) =>
-    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
-      listAgents(name, provider).map((type) => ({ class: name, provider, type })),
-    ),
-  );
 }

@@ -2,9 +2,11 @@
 import { checkAgainstMetadata } from "../cib/agent-checks.ts";
 import type { Agent, Primitive } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
-import { quote, type Problem } from "../cib/problem.ts";
+import { quote, warning, type Problem } from "../cib/problem.ts";
 import { agentName, parseAgentName } from "../cib/resources.ts";
-import { findAgent, listAgents, listClasses, readMetadata, validateAll } from "../runtime/catalog.ts";
+import { findAgent, installedAgents, listAgents, listClasses, readMetadata, validateAll } from "../runtime/catalog.ts";
+import { OCF } from "../runtime/result.ts";
+import { unusableFile } from "../runtime/search-path.ts";
 import { SystoleError } from "./errors.ts";
 import { noSuch } from "./lookup.ts";
 
@@ -30,7 +32,8 @@ export async function describeAgent(name: string): Promise<{ agent: Agent; metad
 
 /** Holds the parameters against the meta-data, then asks the agent itself. Throws, or gives the warnings. */
 export async function validateParameters(name: string, values: Readonly<Record<string, string>>): Promise<Problem[]> {
-  const { agent, metadata } = await describeAgent(name);
+  const agent = requireAgent(name);
+  const metadata = await readMetadata(agent);
   const primitive: Primitive = {
     kind: "primitive",
     id: agent.type,
@@ -39,12 +42,19 @@ export async function validateParameters(name: string, values: Readonly<Record<s
     meta: [],
     operations: [],
   };
-  const problems = checkAgainstMetadata(primitive, [], metadata);
+  const problems = metadata
+    ? checkAgainstMetadata(primitive, [], metadata)
+    : [warning({ id: primitive.id }, `${agentName(agent)} gave no meta-data, so the names were not checked.`)];
   if (problems.some(({ severity }) => severity === "error")) {
     throw new SystoleError("invalid", `These parameters do not suit ${agentName(agent)}.`, problems);
   }
   const { ending, rc, exitReason } = await validateAll(agent, values);
   if (rc === 0) return problems;
+  if (rc === OCF.unimplemented) {
+    const cause = `${agentName(agent)} has no validate-all, so the values were not checked.`;
+    if (metadata) return [...problems, warning({ id: primitive.id }, cause)];
+    throw new SystoleError("failed", `${agentName(agent)} has neither meta-data nor validate-all to check against.`);
+  }
   const kind = ending === "timeout" ? "timeout" : "invalid";
   const why = exitReason ?? "it gave no reason";
   throw new SystoleError(kind, `${agentName(agent)} did not accept these parameters (rc ${rc}): ${why}`, problems);
@@ -54,11 +64,9 @@ function requireAgent(name: string): Agent {
   const agent = parseAgentName(name);
   if (!agent) throw new SystoleError("usage", `${quote(name)} is not an agent's name, such as ocf:systole:rbd.`);
   if (findAgent(agent) !== undefined) return agent;
-  const installed = listClasses().flatMap(({ name: agentClass, providers }) =>
-    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
-      listAgents(agentClass, provider).map((type) => ({ class: agentClass, provider, type })),
-    ),
-  );
+  const unusable = unusableFile(agent, process.env);
+  if (unusable !== undefined) throw new SystoleError("failed", `${unusable} is not an executable file.`);
+  const installed = installedAgents();
   const namesake = installed.find(({ type }) => type === agent.type);
   const otherwise = namesake ? `Did you mean "${agentName(namesake)}"?` : 'Run "systole ra list ocf" for the list.';
   throw noSuch("agent", agentName(agent), namesake ? [] : installed.map(agentName), otherwise);

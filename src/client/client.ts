@@ -125,6 +125,26 @@ export class Client {
     return this.#lookout.read("the configuration", deadline, () => this.#store.readConfiguration());
   }
 
+  /** The versions of the configuration that the store keeps, oldest first. The last is the current one. */
+  async versions(deadline = this.deadline()): Promise<Edition[]> {
+    const current = await this.configuration(deadline);
+    const kept = await this.#lookout.read("the kept versions", deadline, () => this.#store.readVersions());
+    return [...kept.filter(({ version }) => version < current.version), current];
+  }
+
+  /** One of `versions`. */
+  async version(version: number, deadline = this.deadline()): Promise<Edition> {
+    const current = await this.configuration(deadline);
+    if (version === current.version) return current;
+    const read = async (): Promise<{ kept?: Edition }> => ({ kept: await this.#store.readVersion(version) });
+    const { kept } = await this.#lookout.read(`version ${version}`, deadline, read);
+    if (kept !== undefined) return kept;
+    throw new SystoleError(
+      "no-such-object",
+      `Version ${version} is not kept. "systole configure versions" lists them.`,
+    );
+  }
+
   /** Oldest first. It needs only the store, so it works when every node is down. */
   async history(deadline = this.deadline()): Promise<HistoryEntry[]> {
     await this.#lookout.reach(deadline, (sighting): sighting is Sighting => sighting.type !== "no-store");
@@ -133,7 +153,7 @@ export class Client {
 
   /** Why a resource runs where it does, or what keeps it from running. Without one, all of them. */
   async explain(resource?: string, deadline = this.deadline()): Promise<readonly Explanation[]> {
-    await this.#reachQuorum(deadline);
+    await this.#reachQuorum(deadline, "");
     const outcome = await this.#ask({ type: "explain", resource }, deadline);
     if (outcome.type !== "explained") throw unexpected(outcome);
     return outcome.explanations;
@@ -195,7 +215,10 @@ export class Client {
 
   /** Waits until nothing is left to do about that request, or else about anything asked before this call. */
   async settle(after?: Receipt): Promise<Overview> {
-    return this.waitFor(settled, after ?? (await this.request({ type: "sync" })));
+    if (after !== undefined) return this.waitFor(settled, after);
+    const deadline = this.deadline();
+    await this.#reachQuorum(deadline, "It cannot settle until then.");
+    return this.waitFor(settled, await this.request({ type: "sync" }, deadline));
   }
 
   close(): void {
@@ -207,10 +230,10 @@ export class Client {
   }
 
   /** A request that nobody could commit is better refused than sent, since then its fate is known. */
-  async #reachQuorum(deadline: Deadline): Promise<void> {
+  async #reachQuorum(deadline: Deadline, consequence = "Nothing was changed."): Promise<void> {
     let sighting = await this.#reachNode(deadline);
     while (sighting.type === "overview" && !sighting.overview.quorum) {
-      if (this.#lookout.quorumIsLost || deadline.passed) throw noQuorum(sighting, "Nothing was changed.");
+      if (this.#lookout.quorumIsLost || deadline.passed) throw noQuorum(sighting, consequence);
       await this.#store.changed(REREAD_MS);
       sighting = await this.#lookout.look();
     }
@@ -245,7 +268,7 @@ function noQuorum(sighting: Sighting, consequence: string): SystoleError {
   const nodes = sighting.type === "overview" ? sighting.overview.nodes : [];
   const missing = nodes.filter(({ state }) => state === "lost" || state === "offline").map(({ name }) => name);
   const remedy = missing.length > 0 ? ` Bring back ${missing.join(" or ")}.` : "";
-  return new SystoleError("failed", `The cluster has no quorum.${remedy} ${consequence}`);
+  return new SystoleError("failed", `The cluster has no quorum.${remedy} ${consequence}`.trimEnd());
 }
 
 function unexpected(outcome: Outcome): SystoleError {

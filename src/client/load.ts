@@ -14,6 +14,7 @@ import { openingOf, type Source } from "../formats/source.ts";
 import { AgentChecker } from "./agent-checks.ts";
 import type { Client, Receipt } from "./client.ts";
 import { SystoleError } from "./errors.ts";
+import { checkMembers } from "./member-checks.ts";
 
 const MAX_PROBLEMS_SHOWN = 120;
 
@@ -53,7 +54,26 @@ export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposa
   if (sources.some((source) => openingOf(source) === undefined)) {
     throw new SystoleError("unreadable", "The input is empty, and would delete everything. Nothing was changed.");
   }
-  return { drafts, apply: () => merge(emptyConfiguration(), drafts) };
+  return { drafts, apply: (current) => replace(current, drafts) };
+}
+
+/** A file written for real machines knows nothing of a local cluster's fence device, and failover needs one. */
+function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
+  const alone = merge(emptyConfiguration(), drafts);
+  if (primitivesOf(alone.configuration).some(({ primitive }) => primitive.agent.class === "stonith")) return alone;
+  const taken = new Set(objectIds(alone.configuration));
+  const kept = primitivesOf(current)
+    .map(({ primitive }) => primitive)
+    .filter(({ id, agent }) => agentName(agent) === "stonith:fence_local" && !taken.has(id));
+  if (kept.length === 0) return alone;
+
+  const { configuration, problems } = merge({ ...emptyConfiguration(), resources: kept }, drafts);
+  const notes = kept.map(({ id }): Problem => ({
+    severity: "warning",
+    cause: `The fence device ${id} is kept, as the input has none.`,
+    remedy: `To remove it: systole configure delete ${id}`,
+  }));
+  return { configuration, problems: [...problems, ...notes] };
 }
 
 /** Unlike a load, it replaces nothing but options. */
@@ -99,7 +119,8 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
   const receipt = await client.edit(async (current) => {
     const { configuration, problems } = await examine(current, proposal, { ...options, checker });
     throwOnErrors(proposal, problems, " Nothing was changed.");
-    warnings = problems;
+    const strangers = abridged(await checkMembers(client, configuration, current));
+    warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
     return configuration;
   });
   return { receipt: { ...receipt, warnings }, warnings: warnings.map(formatProblem) };

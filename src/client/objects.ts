@@ -18,12 +18,12 @@ export interface Deletion {
   readonly ungrouped: readonly string[];
 }
 
-/** Without ids, everything. `property`, `rsc_defaults` and `op_defaults` stand for all lists of that kind. */
+/** Without ids, everything. `type:KIND` stands for all of a kind, as do `property`, `rsc_defaults` and `op_defaults`. */
 export function selectStatements(configuration: Configuration, ids: readonly string[]): Statement[] {
   const statements = statementsOf(configuration);
   if (ids.length === 0) return statements;
   const namesOf = (statement: Statement): string[] =>
-    isOptions(statement) ? [statement.id, statement.kind] : [statement.id];
+    [statement.id, `type:${statement.kind}`].concat(isOptions(statement) ? statement.kind : []);
   requireAll(ids, statements.flatMap(namesOf));
   const wanted = new Set(ids);
   return statements.filter((statement) => namesOf(statement).some((name) => wanted.has(name)));

@@ -21,7 +21,8 @@ export async function historyOf(client: Client, id?: string): Promise<HistoryEnt
   const { configuration } = await client.storedConfiguration(deadline);
   const resource = findResource(configuration, id);
   const names = new Set([id, ...(resource ? membersOf(resource).map((member) => member.id) : [])]);
-  const entries = history.filter((entry) => subjectsOf(entry).some((subject) => names.has(subject)));
+  const concerns = (subject: string): boolean => names.has(subject) || names.has(MOVED_BY.exec(subject)?.[1] ?? "");
+  const entries = history.filter((entry) => subjectsOf(entry).some(concerns));
   if (entries.length > 0 || objectIds(configuration).includes(id)) return entries;
   throw noSuch(
     "resource, constraint or node",
@@ -30,6 +31,8 @@ export async function historyOf(client: Client, id?: string): Promise<HistoryEnt
   );
 }
 
+/** The resource in the id of a constraint that `move` or `ban` left. */
+const MOVED_BY = /^cli-(?:prefer|ban)-(.+?)(?:-on-.+)?$/;
 /** The object in "added primitive db", "db: target-role=Stopped" and "node node1: standby=on". */
 const SUBJECT_OF_CHANGE = /^(?:(?:added|removed|changed) \S+ (\S+)$|(?:node )?(\S+): )/;
 

@@ -1,8 +1,8 @@
 // Takes possession of a node's directory, founding a cluster of one if it is empty.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
@@ -30,6 +30,7 @@ export interface Home extends Identity {
 export async function moveIn(options: HomeOptions): Promise<Home> {
   const { dir, name, storeUrl } = options;
   checkOptions(options);
+  checkMachine(dir);
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   lock(dir);
   if (!readIdentity(dir)) await foundAlone(options);
@@ -69,6 +70,16 @@ function checkOptions({ dir, name, storeUrl }: HomeOptions): void {
   if (!readIdentity(dir) && !hasBallot(dir) && readAddress(dir)) {
     throw new DaemonError(`${dir} holds a local cluster, not a node. Run "systole local up", or use another --dir.`);
   }
+}
+
+/** A local node's fence ends only the processes of its machine, and would confirm while a daemon outside it lives. */
+function checkMachine(dir: string): void {
+  const isLocalNode = existsSync(join(dir, "machine")) && existsSync(join(dir, "anchors"));
+  if (!isLocalNode) return;
+  const machine = realpathSync(dir);
+  if (process.env.SYSTOLE_LOCAL_MACHINE === machine) return;
+  const remedy = `Run "systole local boot ${basename(machine)} --dir ${dirname(machine)}".`;
+  throw new DaemonError(`${dir} is part of a local cluster, which could not fence a daemon started by hand. ${remedy}`);
 }
 
 async function foundAlone({ dir, name = hostname().split(".")[0] ?? "", storeUrl }: HomeOptions): Promise<void> {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { schedule } from "node-cron";
 import { RedisSupervisor } from "../servers/redis.ts";
 import { describeStore } from "../store/address.ts";
@@ -7,7 +8,7 @@ import { loadBallot } from "./ballot-file.ts";
 import { Driver } from "./driver.ts";
 import { messageOf } from "./errors.ts";
 import { moveIn, type HomeOptions } from "./home.ts";
-import { openLog, type Log } from "./log.ts";
+import { openLog, type Log, type LogOptions } from "./log.ts";
 
 const PRUNE_SCHEDULE = "*/20 * * * * *";
 const LOG_FLUSH_MS = 500;
@@ -15,15 +16,15 @@ const LOG_FLUSH_MS = 500;
 const LINGER_MS = 200;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
-export interface DaemonOptions extends HomeOptions {
-  readonly verbose: boolean;
-}
+export type DaemonOptions = HomeOptions & LogOptions;
 
 /** Runs one node until it is told to shut down. */
 export async function runDaemon(options: DaemonOptions): Promise<void> {
+  // A daemon lives long and mostly idles. By default V8 would keep twice the memory that it needs.
+  for (const flag of ["--optimize-for-size", "--semi-space-growth-factor=1"]) setFlagsFromString(flag);
   const home = await moveIn(options);
   const ballot = loadBallot(home.dir);
-  const log = openLog(home.dir, home.name, options.verbose);
+  const log = openLog(home.dir, home.name, options);
   const server = home.ownsStore ? new RedisSupervisor(home.dir, log) : undefined;
   try {
     await server?.start();

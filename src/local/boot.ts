@@ -156,7 +156,7 @@ function daemonOf(cluster: LocalCluster, node: Machine): Program {
       .join(delimiter);
   return {
     file: process.execPath,
-    args: [join(packageRoot(), "dist", "systole.cjs"), "daemon", "--dir", node.dir],
+    args: [join(packageRoot(), "dist", "systole.cjs"), "daemon", "--quiet", "--dir", node.dir],
     env: {
       ...env,
       SYSTOLE_DIR: cluster.dir,

@@ -1,5 +1,5 @@
 // The agents that are installed on this machine, and what they say about themselves.
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../cib/configuration.ts";
@@ -24,6 +24,7 @@ import {
 type Parameters = Readonly<Record<string, string>>;
 
 const QUERY_TIMEOUT_MS = 20_000;
+const NODE_DIRECTORIES = ["HA_RSCTMP", "HA_VARRUN", "SYSTOLE_STATE_DIR"];
 const CLOUD_AGENT = /^(aliyun|aws|azure|gcp|ibm-cloud|oci|openstack|powervs)/i;
 
 export interface AgentClass {
@@ -52,6 +53,15 @@ export function listAgents(agentClass: string, provider?: string, env: Environme
   return [...new Set(types)].sort();
 }
 
+/** Every agent of every class. It runs none of them. */
+export function installedAgents(env: Environment = process.env): Agent[] {
+  return listClasses(env).flatMap(({ name, providers }) =>
+    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
+      listAgents(name, provider, env).map((type) => ({ class: name, provider, type })),
+    ),
+  );
+}
+
 /** Whether merely asking this agent for its meta-data may reach out to a cloud's or a device's address. */
 export function mayCallOut(agent: Agent, env: Environment = process.env): boolean {
   if (agent.class === "stonith") return locate(agent, env)?.ours !== true;
@@ -62,12 +72,14 @@ export function mayCallOut(agent: Agent, env: Environment = process.env): boolea
 export async function readMetadata(agent: Agent, env: Environment = process.env): Promise<AgentMetadata | undefined> {
   const command = commandFor(agent, agent.class === "stonith" ? "metadata" : "meta-data", {}, env);
   if ("rc" in command) return undefined;
-  const [{ exit, output }, { parseMetadata }] = await Promise.all([
+  const [{ exit, output, scratch }, { parseMetadata }] = await Promise.all([
     executeAlone({ ...command, capture: "stdout" }),
     import("./metadata-xml.ts"),
   ]);
+  // A default that is built from a node's directory then reads `$HA_RSCTMP/db.state`, which is true on every node.
+  const xml = output.text.replaceAll(`${scratch}/`, () => "$");
   // Some agents print good meta-data and then exit with an error.
-  return exit.kind === "exited" ? parseMetadata(output.text) : undefined;
+  return exit.kind === "exited" ? parseMetadata(xml) : undefined;
 }
 
 /** Asks the agent whether it could work with these parameters on this machine. */
@@ -100,11 +112,12 @@ function commandFor(agent: Agent, action: string, parameters: Parameters, env: E
 }
 
 /** Runs a command outside any node, with a scratch directory where it can disturb no resource's state. */
-async function executeAlone(command: Command): Promise<Execution> {
+async function executeAlone(command: Command): Promise<Execution & { readonly scratch: string }> {
   const scratch = mkdtempSync(join(tmpdir(), "systole-agent-"));
   try {
-    const env = { ...command.env, HA_RSCTMP: scratch, HA_VARRUN: scratch, SYSTOLE_STATE_DIR: scratch };
-    return await execute({ ...command, env }, new OutputPipes(join(scratch, "pipes"), command.env));
+    for (const name of NODE_DIRECTORIES) mkdirSync(join(scratch, name));
+    const env = { ...command.env, ...Object.fromEntries(NODE_DIRECTORIES.map((name) => [name, join(scratch, name)])) };
+    return { ...(await execute({ ...command, env }, new OutputPipes(join(scratch, "pipes"), command.env))), scratch };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

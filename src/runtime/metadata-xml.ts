@@ -60,7 +60,14 @@ function listed(root: Element, list: string, item: string): Element[] {
 /** The English text if there is one, else the first. */
 function prose(element: Element, name: string): string {
   const versions = childrenOf(element, name);
-  return (versions.find((version) => version.attributes.lang === "en") ?? versions[0])?.text.trim() ?? "";
+  return dedent((versions.find((version) => version.attributes.lang === "en") ?? versions[0])?.text ?? "");
+}
+
+/** Takes away the indentation of the XML, and keeps the text's own. The first line follows its tag, so it has none. */
+function dedent(text: string): string {
+  const [first = "", ...rest] = text.split("\n").map((line) => line.trimEnd());
+  const margin = rest.reduce((least, line) => (line === "" ? least : Math.min(least, line.search(/\S/))), Infinity);
+  return [first, ...rest.map((line) => line.slice(margin))].join("\n").trim();
 }
 
 function parseTree(xml: string): Element | undefined {

@@ -61,10 +61,15 @@ export function locate(agent: Agent, env: Environment): { file: string; ours: bo
   return candidates(agent, env).find(({ file }) => isProgram(file));
 }
 
+/** A file that stands where `locate` found no program. */
+export function unusableFile(agent: Agent, env: Environment): string | undefined {
+  return candidates(agent, env).find(({ file }) => existsSync(file))?.file;
+}
+
 /** Why `locate` found nothing. */
 export function explainAbsence(agent: Agent, env: Environment): string {
   const files = candidates(agent, env).map(({ file }) => file);
-  const unusable = files.find((file) => existsSync(file));
+  const unusable = unusableFile(agent, env);
   if (unusable !== undefined) return `${unusable} is not an executable file`;
   const name = [agent.class, agent.provider, agent.type].filter((part) => part !== undefined).join(":");
   if (agent.class !== "ocf" && agent.class !== "stonith") return `${name}: the class ${agent.class} is not supported`;

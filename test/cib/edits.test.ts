@@ -89,6 +89,16 @@ describe("removing objects", () => {
     expect(remove("a")).to.eql(["x g(b) y", ["x-g"], ["a-home"]]);
   });
 
+  it("keeps the members of a group as stopped and unmanaged as they were", () => {
+    const switches = { "target-role": "Stopped", "is-managed": "false", maintenance: "true" };
+    const members = ["a", primitive("b", { meta: { "target-role": "Started" } })];
+    const whole = configuration({ resources: [group("g", members, { meta: { ...switches, priority: "5" } })] });
+    expect(edits.removeObjects(whole, ["g"]).configuration.resources).to.eql([
+      primitive("a", { meta: switches }),
+      primitive("b", { meta: { ...switches, "target-role": "Started" } }),
+    ]);
+  });
+
   it("leaves the members of a group", () => {
     expect(remove("g")).to.eql(["x a b y", ["a-home"], ["x-g"]]);
   });

@@ -85,6 +85,16 @@ describe("systole configure", () => {
     );
   });
 
+  it("warns once of a node that the cluster lacks, and shows objects by kind", async () => {
+    const text = "primitive far ocf:systole:dummy\nlocation astray far 100: nowhere";
+    expect((await load(text)).stderr).to.match(/^standard input:2:26: warning: The cluster has no node "nowhere"/);
+    expect(await load(text)).to.include({ code: 0, stderr: "" });
+    expect(await ok("show", "type:location"))
+      .to.include("location astray")
+      .and.not.include("primitive");
+    await ok("delete", "far");
+  });
+
   it("names the line of a mistyped resource", async () => {
     const stderr = await refused(78, () => configure("load", "update", input("mistake-resource-name.crm")));
     expect(stderr).to.match(/mistake-resource-name\.crm:4:32: .*"web-adress".* Did you mean "web-address"\?/);

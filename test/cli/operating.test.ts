@@ -151,8 +151,8 @@ describe("operating a cluster of three", () => {
 
   it("fences a node, and records who asked", async () => {
     const { nodes } = JSON.parse(await cluster.ok("node", "fence", "node3", "--json"));
-    expect(nodes[0]).to.include({ name: "node3", timesDown: 1, condemned: false });
-    expect(cluster.processes("node3")).to.be.empty;
+    expect(nodes[0]).to.include({ name: "node3", state: "offline", timesDown: 1, condemned: false });
+    expect(await cluster.processes("node3")).to.eql([]);
     await until("the history to show it", async () => {
       const { history } = JSON.parse(await cluster.ok("history", "node3", "--json"));
       return expect(history.find(({ type }) => type === "fence").why).to.include("@");
@@ -160,6 +160,7 @@ describe("operating a cluster of three", () => {
     expect(await cluster.ok("history", "db"))
       .to.match(/start db +failed \(rc 1\) +disk full/)
       .and.match(/by \S+@\S+: db: target-role=Stopped/)
+      .and.include("added location cli-prefer-db")
       .and.not.include("start web");
   });
 
@@ -169,6 +170,8 @@ describe("operating a cluster of three", () => {
     await resource("param", "local-power", "set", "dir", `${cluster.scratch}/nowhere`, "--wait");
     await cluster.ok("local", "kill", "node3");
     expect(await failure("node", "fence", "node3")).to.match(/^1 .*node3 was not fenced/);
+    // For a moment after the kill it still counts as heard, and clearstate is neither offered nor accepted.
+    await until("node3 to be missed", async () => (await cluster.status()).blocked?.includes("node3 is lost"));
     expect(await failure("wait")).to.match(/^1 .*systole node clearstate node3/);
     expect(await cluster.ok("node", "clearstate", "node3")).to.equal("node node3: offline\n");
     await cluster.ok("wait");

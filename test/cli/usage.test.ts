@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SystoleCommand } from "../../src/cli/command.ts";
@@ -10,15 +10,24 @@ import { Installation } from "../support/cluster.ts";
 const LONG_WINDED_AGENT = `#!/bin/sh
 echo '<resource-agent name="long"><longdesc>'; seq 60000; echo '</longdesc><parameters/><actions/></resource-agent>'`;
 
+const TERSE_AGENT = `#!/bin/sh
+[ "$1" = meta-data ] || exit 3
+echo "<resource-agent><parameters><parameter name='state'><content default='$HA_RSCTMP/x'/></parameter></parameters></resource-agent>"`;
+
+const AGENTS = { long: LONG_WINDED_AGENT, terse: TERSE_AGENT, bare: "#!/bin/sh\nexit 3" };
+
 describe("the command, without a cluster", () => {
   let systole;
-  before(() => (systole = new Installation({ agents: { long: LONG_WINDED_AGENT } })));
+  before(() => (systole = new Installation({ agents: AGENTS })));
   after(() => systole?.stop());
 
   const REFUSALS = {
     "": [64, "needs one of its commands"],
     stauts: [64, "Did you mean status?"],
     "resource strat db": [64, "Did you mean start?"],
+    "property stonith-enabled=false": [64, 'Did you mean "systole configure property"?'],
+    "resource delete db": [64, 'Use "systole configure delete"'],
+    "ra validate ocf:test:bare": [1, "neither meta-data nor validate-all"],
     "resource start": [64, 'Run "systole resource start --help"'],
     "resource meta db sett a b": [64, 'Did you mean "set"?'],
     "resource meta db set a": [64, "set NAME VALUE"],
@@ -27,7 +36,7 @@ describe("the command, without a cluster", () => {
     "simulate --xml-file f": [64, '"systole simulate" is not supported'],
     "status --timeout soon": [64, "takes a duration"],
     "status --wacth": [64, "Did you mean --watch?"],
-    "daemon --stor=redis://:sesame@nowhere": [64, "Unknown option '--stor'. "],
+    "daemon --stor=redis://:sesame@nowhere": [64, 'Unknown option "--stor". '],
     status: [102, "There is no cluster in"],
     "ra info ocf:systole:dumy": [105, 'Did you mean "ocf:systole:dummy"?'],
     "ra list ofc": [105, 'Did you mean "ocf"?'],
@@ -60,6 +69,7 @@ describe("the command, without a cluster", () => {
     const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
     expect(await systole.ok("--version")).to.equal(`systole ${version}\n`);
     expect(await systole.ok("help", "node")).to.include("standby");
+    expect(await systole.ok("help", "node", "fence")).to.include("Usage: systole node fence");
     expect(await systole.ok("--help")).to.match(/configure.*resource.*Examples:/s);
     expect(await systole.ok("resource", "move", "--help")).to.match(
       /--lifetime.*--json.*Examples:\n {2}systole resource move/s,
@@ -68,9 +78,24 @@ describe("the command, without a cluster", () => {
 
   it("lists, describes and validates agents", async () => {
     expect(await systole.ok("ra", "classes")).to.match(/^ocf \/ .*systole/);
-    expect(await systole.ok("ra", "list", "ocf", "test")).to.equal("long\n");
+    expect(await systole.ok("ra", "list", "ocf", "test")).to.equal("bare\nlong\nterse\n");
     expect(await systole.ok("ra", "info", "ocf:systole:dummy")).to.match(/Parameters\n {2}delay .*start +timeout=/s);
     expect(await systole.ok("ra", "validate", "ocf:systole:dummy", "delay=1ms")).to.include("accepts");
+  });
+
+  it("makes the most of an agent that says little", async () => {
+    expect(await systole.ok("ra", "info", "ocf:test:terse")).to.include("default $HA_RSCTMP/x");
+    const { code, stderr } = await systole.run("ra", "validate", "ocf:test:terse", "state=/x");
+    expect([code, stderr]).to.eql([
+      0,
+      "warning: ocf:test:terse has no validate-all, so the values were not checked.\n",
+    ]);
+  });
+
+  it("names an agent that only lacks the right to run", async () => {
+    const file = `${systole.env.SYSTOLE_AGENT_PATH}/test/plain`;
+    writeFileSync(file, "");
+    expect((await systole.run("ra", "info", "ocf:test:plain")).stderr).to.include(`${file} is not an executable`);
   });
 
   it("gives a slow reader all of a long output", async () => {

@@ -54,6 +54,23 @@ describe("systole local", () => {
       expect(NODES.map(cluster.daemonPid)).to.deep.equal(pids);
     });
 
+    it("keeps a node's log out of its console", () => {
+      expect(readFileSync(join(cluster.dir, "node1", "systole.log"), "utf8")).to.include("node1 is starting");
+      expect(readFileSync(join(cluster.dir, "node1", "console.log"), "utf8")).to.equal("");
+    });
+
+    it("keeps its fence device through a replace that brings none", async () => {
+      const replace = (text) => cluster.pipe(text, "configure", "load", "replace", "-", "--wait");
+      const whole = await cluster.ok("configure", "show");
+      const kept = await replace(whole.replace(/^primitive local-power(.*\\\n)*.*\n/m, ""));
+      expect(kept.stderr).to.match(/^warning: The fence device local-power is kept.*\n$/);
+      expect(await cluster.ok("configure", "show")).to.equal(whole);
+
+      expect(await replace(whole.replace("local-power", "own"))).to.include({ code: 0, stderr: "" });
+      expect(await cluster.ok("configure", "show")).not.to.include("local-power");
+      await replace(whole);
+    });
+
     it("restarts only the daemon if only that died, and the daemon adopts what runs", async () => {
       const owner = await cluster.locate("service");
       const [startsBefore, admissionsBefore] = [await starts(), await admissions(owner)];
@@ -108,6 +125,12 @@ describe("systole local", () => {
       await cluster.ok("local", "down");
       expect(pids.filter((pid) => !isGone(pid))).to.deep.equal([]);
       await cluster.ok("local", "down");
+    });
+
+    it("refuses a daemon by hand in a node's directory, which no fence would end", async () => {
+      const { code, stderr } = await cluster.run("daemon", "--dir", join(cluster.dir, "node1"));
+      expect(code).to.equal(1);
+      expect(stderr).to.include(`systole local boot node1 --dir ${cluster.dir}`);
     });
 
     it("reports a daemon that dies at its start, with its last words", async () => {

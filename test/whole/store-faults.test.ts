@@ -2,7 +2,6 @@ import { expect } from "chai";
 import { Redis } from "ioredis";
 import { userInfo } from "node:os";
 import { setNodeAttribute } from "../../src/cib/edits.ts";
-import { keptVersions } from "../../src/client/versions.ts";
 import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
 import { until } from "../support/until.ts";
 
@@ -51,7 +50,7 @@ describe("the store of a running cluster", () => {
       }),
     );
 
-    const versions = (await keptVersions(stage.client)).filter(({ version }) => version > base);
+    const versions = (await stage.client.versions()).filter(({ version }) => version > base);
     expect(versions.map(({ version }) => version - base)).to.eql(names.map((_, i) => i + 1));
     for (const [i, { who, at, configuration }] of versions.entries()) {
       expect(who).to.include(userInfo().username);
@@ -63,7 +62,7 @@ describe("the store of a running cluster", () => {
   it("has its oldest versions pruned on a schedule", async () => {
     for (const priority of [1, 2, 3]) await stage.submit(service("db", undefined, `meta priority=${priority}`));
     const { version } = await stage.submit("property configuration-history-limit=3");
-    await until("the pruning", async () => (await keptVersions(stage.client)).length === 3, 45_000);
-    expect((await keptVersions(stage.client)).map((kept) => version - kept.version)).to.eql([2, 1, 0]);
+    await until("the pruning", async () => (await stage.client.versions()).length === 3, 45_000);
+    expect((await stage.client.versions()).map((kept) => version - kept.version)).to.eql([2, 1, 0]);
   });
 });
