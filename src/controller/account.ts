@@ -112,7 +112,7 @@ function warningsOf({ configuration, members }: Situation): string[] {
     maintenance && "maintenance-mode is on: nothing is started, stopped or monitored.",
     !alone &&
       !fencingEnabled &&
-      "Fencing is off (stonith-enabled=false), so G1 is off: a silent node's resources may end up running twice.",
+      "Fencing is off (stonith-enabled=false), so one owner (G1) is not guaranteed: a silent node's resources may end up running twice.",
     !alone &&
       fencingEnabled &&
       unfenceable.length > 0 &&

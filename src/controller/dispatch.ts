@@ -1,9 +1,9 @@
 // Turns the actions of a plan that wait for nothing into orders.
 import assert from "node:assert";
-import type { InstanceStatus, LaneAction, NodeStatus } from "../cib/status.ts";
+import type { LaneAction, NodeStatus } from "../cib/status.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { Action } from "../scheduler/plan.ts";
-import { shortReason } from "../scheduler/explain.ts";
+import { motive } from "../scheduler/explain.ts";
 import { frontOf } from "./front.ts";
 import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
@@ -20,23 +20,17 @@ export function order(
 /** `nextGeneration` numbers the starts. */
 export function dispatch(situation: Situation, nextGeneration: () => string): void {
   const online = new Map(situation.members.filter(({ state }) => state === "online").map((view) => [view.name, view]));
-  let known: Map<string, Map<string, InstanceStatus>> | undefined;
-  const instanceOf = (node: string, resource: string): InstanceStatus | undefined =>
-    (known ??= indexInstances(situation.status.nodes)).get(node)?.get(resource);
-
   for (const { action, resource, node, inFlight } of frontOf(situation.plan.actions)) {
     const member = online.get(node ?? "");
     if (inFlight || !member || resource === undefined || action === "fence" || action === "point") continue;
     // These wait until their target-role is committed, or they would be started again as soon as they had stopped.
     if (situation.plan.toKeepStopped.includes(resource)) continue;
-    const why = reasonFor(action, instanceOf(member.name, resource), resource, situation);
+    const why = reasonFor(action, resource, situation);
     if (action !== "start") {
       order(member, situation, { action, resource, why });
       continue;
     }
-    const releasedBy = situation.status.nodes
-      .filter(({ name, state }) => state === "offline" || isAtRest(instanceOf(name, resource)))
-      .map(({ name }) => name);
+    const releasedBy = situation.status.nodes.filter((each) => hasReleased(each, resource)).map(({ name }) => name);
     order(member, situation, { action, resource, why, grant: { generation: nextGeneration(), releasedBy } });
   }
 }
@@ -51,20 +45,12 @@ export function dismissLeavers({ members, status, plan }: Situation): void {
   }
 }
 
-function isAtRest(instance: InstanceStatus | undefined): boolean {
-  return instance?.role === "Stopped" && !instance.pending.includes("start");
+function hasReleased({ state, instances }: NodeStatus, resource: string): boolean {
+  const instance = instances.find((each) => each.resource === resource);
+  return state === "offline" || (instance?.role === "Stopped" && !instance.pending.includes("start"));
 }
 
-function indexInstances(nodes: readonly NodeStatus[]): Map<string, Map<string, InstanceStatus>> {
-  return new Map(nodes.map(({ name, instances }) => [name, new Map(instances.map((each) => [each.resource, each]))]));
-}
-
-function reasonFor(
-  action: LaneAction,
-  instance: InstanceStatus | undefined,
-  resource: string,
-  { plan }: Situation,
-): string {
+function reasonFor(action: LaneAction, resource: string, { plan }: Situation): string {
   switch (action) {
     case "probe":
       return "its state was unknown";
@@ -75,10 +61,9 @@ function reasonFor(
       return "it is no longer configured";
     case "stop":
     case "demote":
-      if (instance?.failed) return `its ${instance.failed.action} failed`;
-      return shortReason(plan, resource) ?? "it moves or restarts";
+      return motive(plan, resource, "stop");
     case "start":
     case "promote":
-      return "it was placed here";
+      return motive(plan, resource, "start");
   }
 }

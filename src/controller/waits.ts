@@ -77,6 +77,6 @@ function blockageOf(member: MemberView, progress: Progress): string | undefined 
   if (error === undefined) return undefined;
   const { name } = member;
   return member.heard
-    ? `${name} must be fenced, and that failed (${error}). Mend the fence device, or mend the resource and clean it up.`
+    ? `${name} must be fenced, and that failed (${error}). Mend the fence device. If a failed resource is the cause, cleaning that up will also do.`
     : `${name} is lost and not fenced (${error}). Mend the fence device, or make sure that ${name} is off and run "systole node clearstate ${name}".`;
 }

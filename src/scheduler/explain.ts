@@ -29,6 +29,18 @@ export function shortReason(schedule: Schedule, resourceId: string): string | un
   return undefined;
 }
 
+/** Why this plan starts or stops a primitive, for the history. */
+export function motive(schedule: Schedule, resourceId: string, action: "start" | "stop"): string {
+  const instance = schedule.instances.get(resourceId);
+  if (!instance) return "it is not known";
+  if (action === "start") return whyThere(instance);
+  const { stopCause, node, home } = instance;
+  if (!stopCause) return "its probe failed";
+  if (stopCause.kind === "banned" && home) return banClause(instance, home);
+  if (stopCause.kind === "displaced" && node) return `it moves to ${node.name}, as ${whyThere(instance)}`;
+  return clauseFor(schedule, instance, stopCause);
+}
+
 /** Undefined if neither the configuration nor any node knows the id. */
 export function explain(schedule: Schedule, resourceId: string): Explanation | undefined {
   const instances = instancesOf(schedule, resourceId);
@@ -97,7 +109,7 @@ function clauseFor(schedule: Schedule, instance: Instance, reason: Reason): stri
     return `starting on ${reason.node}`;
   }
   if (reason.kind !== "nowhere") return describe(reason);
-  const clauses = [...new Set(instance.scores.nodes.map((node) => banClause(instance, node)))];
+  const clauses = banClauses(instance);
   const more = clauses.length > MAX_NODES_IN_SHORT ? [`and ${clauses.length - MAX_NODES_IN_SHORT} more`] : [];
   const why = [...clauses.slice(0, MAX_NODES_IN_SHORT), ...more].join("; ");
   return why === "" ? describe(reason) : `${describe(reason)}: ${why}`;
@@ -117,12 +129,25 @@ function objectionTo({ scores }: Instance, node: Node): ScoreSource | undefined 
   return against.sort((a, b) => a.score - b.score)[0]?.source;
 }
 
-function banClause(instance: Instance, node: Node): string {
+/** One clause for each objection. Nodes that share one are named together. */
+function banClauses(instance: Instance): string[] {
+  const alike = new Map<string, Node[]>();
+  for (const node of instance.scores.nodes) {
+    const gist = banClause(instance, node, "");
+    alike.set(gist, [...(alike.get(gist) ?? []), node]);
+  }
+  return [...alike.values()].flatMap((nodes) =>
+    nodes.slice(0, 1).map((first) => banClause(instance, first, listOf(nodes.map(({ name }) => name)))),
+  );
+}
+
+function banClause(instance: Instance, node: Node, where = node.name): string {
   const source = objectionTo(instance, node);
   if (!source) return `${node.name} is ruled out`;
-  if (source.kind === "location") return `${describe(source)} bans ${node.name}`;
+  if (source.kind === "location") return `${describe(source)} bans ${where}`;
   if (source.kind === "with") return `must run with ${source.other}`;
-  if (source.kind === "apart") return `must not run with ${source.other}, which has ${node.name}`;
+  if (source.kind === "apart") return `must not run with ${source.other}, which has ${where}`;
+  if (source.kind === "hard-error" || source.kind === "failed-too-often") return describe({ ...source, node: where });
   return describe(source);
 }
 
@@ -152,7 +177,7 @@ function whyThere(instance: Instance): string {
   const primary = instance.primaries.find(({ score }) => score >= INFINITY)?.primary;
   if (primary) return `it must run with ${primary.id}`;
   if (scores.totals.filter((total) => total >= 0).length === 1) return "no other node may run it";
-  return `no node scores more than its ${formatScore(node ? scores.of(node) : 0)}`;
+  return `that node has the best score, ${formatScore(node ? scores.of(node) : 0)}`;
 }
 
 /** Follows the trouble from one resource to the next, down to the one whose trouble is its own. */

@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { explain } from "../../src/scheduler/explain.ts";
+import { explain, motive } from "../../src/scheduler/explain.ts";
 import { DUMMY, World } from "./world.ts";
 
 describe("explain", () => {
@@ -8,7 +8,7 @@ describe("explain", () => {
     expect(world.run("db", "n2").reason("db")).to.equal(undefined);
     expect(explain(world.plan(), "db")).to.eql({
       resource: "db",
-      summary: "db runs on n2: no node scores more than its INFINITY",
+      summary: "db runs on n2: that node has the best score, INFINITY",
       details: [
         "db on n1: score 0",
         "db on n2: score INFINITY, chosen",
@@ -44,6 +44,18 @@ describe("explain", () => {
     expect(world.reason("ip")).to.equal(
       "cannot run anywhere: n1 is in standby; start failed on n2 (no such interface); location not-n3 bans n3",
     );
+  });
+
+  it("names together the nodes that share an objection", () => {
+    const world = new World(`primitives ip`, 2).failed("ip", "n1", "start").failed("ip", "n2", "start");
+    expect(world.reason("ip")).to.match(/^cannot run anywhere: start failed on n1 and n2 \([^;]*\)$/);
+  });
+
+  it("gives the history the cause of each stop", () => {
+    const stopOf = (text) => motive(new World(`primitives db; ${text}`).run("db", "n1").plan(), "db", "stop");
+    expect(stopOf("location away db -inf: n1")).to.equal("location away bans n1");
+    expect(stopOf("location there db 5: n2")).to.equal("it moves to n2, as that node has the best score, 5");
+    expect(stopOf("node n1 attributes standby=on")).to.equal("n1 is in standby");
   });
 
   it("explains a group by its first member in trouble", () => {
