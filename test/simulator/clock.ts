@@ -1,3 +1,6 @@
+/** Several times what the busiest sound history needs. */
+const ALARM_LIMIT = 500_000;
+
 interface Alarm {
   readonly at: number;
   readonly order: number;
@@ -31,6 +34,7 @@ export class Clock {
       }
       const alarm = this.#takeFirst();
       this.now = alarm.at;
+      if (this.#alarms > ALARM_LIMIT) throw new Error("G6: the cluster is busy without end");
       alarm.ring();
     }
     return true;

@@ -11,8 +11,8 @@ import type { World } from "./world.ts";
 
 type Change = (configuration: Configuration) => Configuration;
 
-/** Nothing that was sent is still on its way after this long. */
-const LONGEST_FLIGHT_MS = 1000;
+/** Between the steps of a `clearstate`. The cluster refuses one for a node that it has only just heard. */
+const TIME_TO_THINK_MS = 1000;
 
 export class Commands {
   timeoutMs = 30_000;
@@ -94,8 +94,9 @@ export class Commands {
     const deadline = this.#deadline();
     machine.powerOff();
     machine.isHeldOff = true;
-    yield LONGEST_FLIGHT_MS;
+    yield TIME_TO_THINK_MS;
     const seen = (yield* operator.freshOverview(deadline))?.nodes.find(({ name }) => name === machine.name);
+    yield TIME_TO_THINK_MS;
     const wish = seen && ({ type: "clearstate", node: seen.name, timesUp: seen.timesUp } as const);
     if (wish && (yield* operator.request(wish, deadline))) this.#world.happen("clearstates", `clearstate ${seen.name}`);
     machine.isHeldOff = false;

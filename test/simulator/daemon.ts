@@ -8,6 +8,9 @@ import { Node } from "../../src/node/node.ts";
 import type { Machine } from "./machine.ts";
 import type { World } from "./world.ts";
 
+/** How often in a row a node may ask to be advanced again at once. */
+const SPIN_LIMIT = 50;
+
 /** Lies in wait for an effect, and springs just before it is carried out. */
 export interface Trap {
   readonly catches: (effect: NodeEffect, daemon: Daemon) => boolean;
@@ -22,6 +25,7 @@ export class Daemon {
   /** While its main thread hangs, what that would have done. */
   #hung: (() => void)[] | undefined;
   #timerAt = Infinity;
+  #spins = 0;
   #isAdvanceDue = false;
   #leads: number | undefined;
 
@@ -74,6 +78,8 @@ export class Daemon {
     this.#isAdvanceDue = false;
     const effects = this.node.advance(this.machine.instant);
     const { wakeAt } = this.node;
+    this.#spins = wakeAt <= this.machine.now ? this.#spins + 1 : 0;
+    if (this.#spins > SPIN_LIMIT) this.#world.checker.fail("G6", `${this.machine.name}'s daemon never comes to rest`);
     if (wakeAt < this.#timerAt) {
       this.#timerAt = wakeAt;
       this.machine.after(Math.max(1, wakeAt - this.machine.now + 1), () => {

@@ -169,6 +169,15 @@ const FENCING = [
     "if (rc === 0) attempt.confirmedBy",
     "if (true) attempt.confirmedBy",
   ]),
+  rule(
+    "a fence counts only for the verdict that it was launched for",
+    [
+      "controller/fencer",
+      "attempt && isSame(attempt.verdict, since) ? attempt.confirmedBy",
+      "attempt ? attempt.confirmedBy",
+    ],
+    ["controller/fencer", "this.#attempts.delete(name);", ""],
+  ),
   rule("a member is not let back in while a fence against it is in flight", [
     "controller/membership",
     "if (isUnderFire(member, situation)) return undefined;",

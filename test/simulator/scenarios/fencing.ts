@@ -58,6 +58,15 @@ export default [
     ],
   },
   {
+    name: "a condemned member does not stand while its fence may be on the way",
+    nodes: 5,
+    configuration: serviceOn("node5"),
+    steps: [
+      { when: "fences cut after 5s and confirm after 6s; node fence node2", expect: ["fence node2 by node1"] },
+      { when: "wait 100ms; kill node1", expect: ["node3 leads", "node2 is down"], never: ["node2 leads"] },
+    ],
+  },
+  {
     name: "someone leads even if every survivor is condemned",
     configuration: serviceOn("node2") + "\nproperty stonith-timeout=10s",
     steps: [
@@ -108,7 +117,7 @@ export default [
     configuration: serviceOn("node2") + "\nlocation db-wants db inf: node2",
     steps: [
       {
-        when: "commands time out after 3s; fences fail; node clearstate node2; wait 1030ms; mute the operator; wait 3s",
+        when: "commands time out after 3s; fences fail; node clearstate node2; wait 1500ms; mute the operator; wait 3s",
       },
       { when: "boot node2", expect: ["start of db is done on node2"] },
       { when: "cut off node2; wait 1s; heal the operator; wait 10s", never: ["node2 is down"] },

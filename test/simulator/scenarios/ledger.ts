@@ -35,6 +35,15 @@ export default [
     ],
   },
   {
+    name: "a member that has backed a new term stores no more writes of the old one",
+    configuration: serviceOn("node3") + "\nproperty node-timeout=30s quorum-timeout=30s",
+    steps: [
+      { when: "before node1's next post of ledger, pause node1; property x=1", expect: ["the trap springs"] },
+      { when: "before node2's next post of ledger, pause node2", expect: ["the trap springs"] },
+      { when: "resume node1; wait 100ms; resume node2", expect: ["node2 leads", "is acknowledged as version 2"] },
+    ],
+  },
+  {
     name: "an edit that only a lone controller stored is never acknowledged",
     configuration: serviceOn("node2"),
     steps: [
@@ -47,10 +56,12 @@ export default [
     name: "a committed write of a newer term wins over more writes of an older one",
     configuration: serviceOn("node2") + "\nproperty stonith-enabled=false",
     steps: [
-      { when: "commands time out after 1s; before node1's next post of ledger, cut off node1; property x=old" },
+      {
+        when: "commands time out after 1s; before node1's next post of ledger, cut off node1 and cut off the operator; property x=old",
+      },
       { when: "", expect: ["node2 leads"] },
       {
-        when: "kill node1 node2 node3; the store is wiped; reconnect node1; boot node1 node3; settle",
+        when: "kill node1 node2 node3; the store is wiped; wait 1s; reconnect everyone; boot node1 node3; settle",
         expect: ["node1 leads"],
       },
       { when: "commands time out after 30s; property x=new", expect: ["is acknowledged as version 2"] },

@@ -17,6 +17,18 @@ export default [
     ],
   },
   {
+    name: "an order that overtakes the configuration waits for it",
+    configuration: serviceOn("node2"),
+    sweep: 10,
+    steps: [
+      {
+        when: "before node1's next post of edition, mute node1 and before node1's next post of orders/node2, reconnect node1",
+      },
+      { when: "wait #0ms; resource param db", expect: ["stop db on node2", "start of db is done"] },
+      { when: "settle", never: ["stop db"] },
+    ],
+  },
+  {
     name: "a store that rolls back to a report of stopped causes no second start, and ends no wait early",
     configuration: serviceOn("node2"),
     steps: [
