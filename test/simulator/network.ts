@@ -1,23 +1,27 @@
 // The store's primaries, and the links by which nodes and clients reach them.
-import type { Notice, Sighting } from "../../src/cluster/messages.ts";
+import type { Heartbeat, Notice, Sighting } from "../../src/cluster/messages.ts";
 import { Data, StoreModel, type Push } from "./store-model.ts";
 import type { World } from "./world.ts";
 
 const SNAPSHOTS_KEPT = 12;
+const COMMAND_TIMEOUT_MS = 3000;
+const BEAT_TIMEOUT_MS = 500;
+
+type Surroundings = Pick<World, "clock" | "random" | "happen">;
 
 export class Network {
   /** The primary that will outlast the others. */
   readonly primary: StoreModel;
   readonly links: Link[] = [];
   isAway = false;
-  /** A frozen primary keeps what it is sent, and carries it out when it thaws. */
+  /** A primary that is paused, or waits for a slow fsync, keeps what it is sent and carries it out when it thaws. */
   frozen: (() => void)[] | undefined;
   clockStepMs = 0;
   readonly authors = new WeakMap<Notice, string>();
-  readonly #world: World;
+  readonly #world: Surroundings;
   readonly #snapshots: Data[] = [];
 
-  constructor(world: World) {
+  constructor(world: Surroundings) {
     this.#world = world;
     this.primary = this.#newPrimary(new Data());
   }
@@ -43,6 +47,13 @@ export class Network {
   wipe(): void {
     this.primary.data = new Data();
     this.#world.happen("wipes", "the store is wiped");
+  }
+
+  /** The primary comes back without its data, and its replicas copy that. */
+  restartEmpty(): void {
+    this.#snapshots.length = 0;
+    this.frozen &&= [];
+    this.wipe();
   }
 
   /** A second primary takes writes from these links, until `rejoin` drops them all. */
@@ -92,11 +103,11 @@ export class Link {
   /** The nodes of whose writes it sees nothing. */
   readonly deafTo = new Set<string>();
   onPush: ((push: Push) => void) | undefined;
-  readonly #world: World;
+  readonly #world: Surroundings;
   readonly #network: Network;
   #stranded: (() => void)[] = [];
 
-  constructor(name: string, world: World, network: Network) {
+  constructor(name: string, world: Surroundings, network: Network) {
     this.name = name;
     this.store = network.primary;
     this.#world = world;
@@ -110,7 +121,8 @@ export class Link {
     for (const land of this.#stranded.splice(0)) this.#world.clock.after(this.#world.random.anyScale(1, 2000), land);
   }
 
-  call<T>(command: (store: StoreModel) => T, onReply?: (reply: T) => void): void {
+  /** A reply that takes longer than `timeoutMs` is not heard. The command lands all the same. */
+  call<T>(command: (store: StoreModel) => T, onReply?: (reply: T) => void, timeoutMs = COMMAND_TIMEOUT_MS): void {
     const { clock, random } = this.#world;
     const { store } = this;
     if (this.#network.isAway || random.chance(this.loss)) return;
@@ -118,16 +130,24 @@ export class Link {
       if (this.#stranded.length < 8) this.#stranded.push(() => command(store));
       return;
     }
+    const deadline = clock.now + timeoutMs;
     const arrive = (): void => {
       if (this.#network.frozen && store === this.#network.primary) {
-        if (this.#network.frozen.length < 200) this.#network.frozen.push(() => command(store));
+        if (this.#network.frozen.length < 200) this.#network.frozen.push(arrive);
         return;
       }
       const reply = command(store);
-      if (onReply && this.receives && !random.chance(this.loss)) this.#travel(() => onReply(reply));
+      if (!onReply || !this.receives || random.chance(this.loss)) return;
+      this.#travel(() => {
+        if (clock.now <= deadline) onReply(reply);
+      });
     };
     this.#travel(arrive);
     if (!onReply && random.chance(this.loss)) clock.after(random.anyScale(1, 5000), arrive);
+  }
+
+  beat(heartbeat: Heartbeat, onReply: (sighting: Sighting) => void): void {
+    this.call((store) => store.beat(heartbeat), onReply, BEAT_TIMEOUT_MS);
   }
 
   post(notice: Notice): void {

@@ -4,6 +4,8 @@ import type { Answer, Outcome, Request } from "../../src/cluster/requests.ts";
 import { REQUEST_LIFE_MS } from "../../src/cluster/time.ts";
 import { isNewer, NO_REVISION, type Revision } from "../../src/cluster/revision.ts";
 
+const KEY_LIFE_MS = 60_000;
+
 export type Push = { type: "posted"; slot: Slot; revision: Revision } | { type: "requested" };
 
 /** All that a replica, a snapshot or an append-only file holds. */
@@ -13,13 +15,16 @@ export class Data {
   index: ReadonlyMap<Slot, Revision> | undefined;
   heartbeats = new Map<string, Heartbeat>();
   requests = new Map<string, { request: Request; at: number }>();
-  answers = new Map<string, Outcome>();
+  /** The requests are one key, so they expire together. */
+  requestsExpireAt = 0;
+  answers = new Map<string, { outcome: Outcome; expiresAt: number }>();
 
   clone(): Data {
     const copy = new Data();
     copy.notices = new Map(this.notices);
     copy.heartbeats = new Map(this.heartbeats);
     copy.requests = new Map(this.requests);
+    copy.requestsExpireAt = this.requestsExpireAt;
     copy.answers = new Map(this.answers);
     return copy;
   }
@@ -31,7 +36,7 @@ export class StoreModel {
   readonly #clock: () => number;
   readonly #publish: (push: Push) => void;
 
-  /** `clock` is the server's wall clock, which may step. */
+  /** `clock` is the server's wall clock, which may step. Keys expire by it. */
   constructor(data: Data, clock: () => number, publish: (push: Push) => void) {
     this.data = data;
     this.#clock = clock;
@@ -63,25 +68,34 @@ export class StoreModel {
       for (const { slot, revision } of data.notices.values()) index.set(slot, revision);
       data.index = index;
     }
-    return { heartbeats: [...data.heartbeats.values()], index: data.index, requestsWaiting: data.requests.size > 0 };
+    return { heartbeats: [...data.heartbeats.values()], index: data.index, requestsWaiting: this.#requests().size > 0 };
   }
 
   submit(request: Request): void {
-    this.data.requests.set(request.id, { request, at: this.#clock() });
+    this.#requests().set(request.id, { request, at: this.#clock() });
+    this.data.requestsExpireAt = this.#clock() + KEY_LIFE_MS;
     this.#publish({ type: "requested" });
   }
 
   collect(): Request[] {
-    const fresh = [...this.data.requests.values()].filter(({ at }) => this.#clock() - at <= REQUEST_LIFE_MS);
+    const fresh = [...this.#requests().values()].filter(({ at }) => this.#clock() - at <= REQUEST_LIFE_MS);
     this.data.requests.clear();
     return fresh.map(({ request }) => request);
   }
 
   answer({ id, outcome }: Answer): void {
-    this.data.answers.set(id, outcome);
+    this.data.answers.set(id, { outcome, expiresAt: this.#clock() + KEY_LIFE_MS });
   }
 
   readAnswer(id: string): Outcome | undefined {
-    return this.data.answers.get(id);
+    const { answers } = this.data;
+    if (this.#clock() > (answers.get(id)?.expiresAt ?? Infinity)) answers.delete(id);
+    return answers.get(id)?.outcome;
+  }
+
+  #requests(): Data["requests"] {
+    const { requests, requestsExpireAt } = this.data;
+    if (requests.size > 0 && this.#clock() > requestsExpireAt) requests.clear();
+    return requests;
   }
 }

@@ -74,6 +74,11 @@ export const TROUBLES: Record<string, Trouble> = {
     if (world.random.chance(0.5)) other.link.deafTo.add(machine.name);
     later(() => [machine, other].forEach(({ link }) => link.deafTo.clear()));
   },
+  breakMainConnection({ world, machine, later }) {
+    world.happen("broken main connections", `${machine.name} sends nothing but heartbeats`);
+    machine.isMainConnectionBroken = true;
+    later(() => (machine.isMainConnectionBroken = false));
+  },
   blackOut(occasion) {
     for (const machine of occasion.world.machines) cutPower({ ...occasion, machine });
   },
@@ -115,6 +120,11 @@ export const TROUBLES: Record<string, Trouble> = {
     const links = network.links.filter((link) => link === machine.link || random.chance(0.3));
     network.split(links, random.pick([0, 0, 1, 4]));
     for (const link of links) later(() => network.rejoin([link]));
+  },
+  restartStoreEmpty({ world: { network }, later }) {
+    network.isAway = true;
+    network.restartEmpty();
+    later(() => (network.isAway = false));
   },
   storeAway({ world, later }) {
     const { network } = world;

@@ -1,10 +1,10 @@
+// What the simulator does not model. The rest is in contract.test.ts.
 import { expect } from "chai";
 import { randomUUID } from "node:crypto";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
 import { ClientStore, StoreError } from "../../src/store/client-store.ts";
 import { decode } from "../../src/store/format.ts";
-import { HeartbeatStore } from "../../src/store/heartbeat-store.ts";
-import { NodeStore, type Push } from "../../src/store/node-store.ts";
+import { NodeStore } from "../../src/store/node-store.ts";
 import { startRedis, type TestRedis } from "../support/redis.ts";
 import { until } from "../support/until.ts";
 
@@ -12,7 +12,6 @@ describe("the store", () => {
   let redis: TestRedis;
   let node: NodeStore;
   let client: ClientStore;
-  let pushes: Push[];
   let address;
   const opened = [];
   const open = <T>(store: T) => (opened.push(store), store);
@@ -27,8 +26,7 @@ describe("the store", () => {
   after(() => redis.stop());
   beforeEach(async () => {
     address = { url: redis.url, cluster: randomUUID() };
-    pushes = [];
-    node = open(new NodeStore(address, (push) => pushes.push(push)));
+    node = open(new NodeStore(address, () => undefined));
     client = open(new ClientStore(address));
     await node.opened();
   });
@@ -36,30 +34,12 @@ describe("the store", () => {
     for (const store of opened.splice(0)) store.close();
   });
 
-  it("never lets a late or repeated message replace a newer one", async () => {
-    await post(1, 1, 50);
-    await post(2, 2, 9);
-    await post(3, 2, 10);
-    for (const [era, serial] of [
-      [1, 99],
-      [2, 9],
-      [2, 10],
-    ]) {
-      await post(4, era, serial);
-    }
+  it("archives only the editions that it accepts", async () => {
+    await post(1, 2, 1);
+    await post(2, 1, 9);
+    await post(3, 2, 2);
     expect(await client.readConfiguration()).to.include({ version: 3 });
-    expect((await client.readVersions()).map(({ version }) => version)).to.eql([1, 2, 3]);
-  });
-
-  it("pushes what is posted, and lists it in the answer to a heartbeat", async () => {
-    let version = 0;
-    await until("a push", async () => (await post(++version), pushes.length > 0));
-    expect(pushes[0]).to.include({ type: "posted", slot: "edition" });
-    const heartbeats = open(new HeartbeatStore(address));
-    const heartbeat = { node: "node1", count: { era: 1, serial: 1 }, echoes: [], leads: 0 };
-    const sighting = await until("a connection", () => heartbeats.beat(heartbeat));
-    expect(sighting.heartbeats).to.eql([heartbeat]);
-    expect([...sighting.index]).to.eql([["edition", { era: 1, serial: version }]]);
+    expect((await client.readVersions()).map(({ version }) => version)).to.eql([1, 3]);
   });
 
   it("keeps clusters that share a Redis apart", async () => {
@@ -91,15 +71,5 @@ describe("the store", () => {
     expect(error.message).to.include(new URL(redis.url).host).and.not.include(new URL(redis.url).password);
     await until("the connection to come back", () => post(2).then(() => true));
     expect((await until("a read", () => client.readVersions())).map(({ version }) => version)).to.eql([2]);
-  });
-
-  it("gives up on a frozen Redis", async () => {
-    const heartbeats = open(new HeartbeatStore(address));
-    const beat = () => heartbeats.beat({ node: "node1", count: { era: 1, serial: 1 }, echoes: [], leads: 0 });
-    await until("a connection", beat);
-    process.kill(redis.pid(), "SIGSTOP");
-    const error = await failureOf(beat()).finally(() => process.kill(redis.pid(), "SIGCONT"));
-    expect(error).to.be.instanceOf(StoreError);
-    await until("the connection to come back", beat);
   });
 });
