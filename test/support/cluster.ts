@@ -234,14 +234,17 @@ function entriesOf(dir: string): string[] {
   }
 }
 
-// Benchmarks use this file too, without mocha.
-if (typeof afterEach === "function") {
-  afterEach("show the nodes' logs after a failure", function () {
+/** A root hook plugin, which `.mocharc.json` loads. Hooks set on import would serve only a parallel worker's first file. */
+export const mochaHooks: Mocha.RootHookObject = {
+  afterEach(this: Mocha.Context) {
     if (this.currentTest?.state === "failed") {
       const logs = [...logsOfStopped, ...[...running].map((installation) => installation.logs())].filter(Boolean);
       if (logs.length > 0) console.error(`\nLogs of "${this.currentTest.title}":\n${logs.join("\n")}\n`);
     }
     logsOfStopped = [];
-  });
-  after("stop what is still running", () => Promise.all([...running].map((installation) => installation.stop())));
-}
+  },
+  async afterAll() {
+    await Promise.all([...running].map((installation) => installation.stop()));
+    logsOfStopped = [];
+  },
+};
