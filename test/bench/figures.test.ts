@@ -17,5 +17,7 @@ describe("a benchmark's figure", () => {
     expect(verdictOf([13], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: met");
     expect(verdictOf([13.01], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: MISSED");
     expect(verdictOf([13], { atMost: 12 })).to.equal("  13.00 ms; target ≤ 12: MISSED");
+    expect(verdictOf([13], { atLeast: 13 })).to.equal("  13.00 ms; target ≥ 13: met");
+    expect(verdictOf([12], { atLeast: 13 })).to.equal("  12.00 ms; target ≥ 13: MISSED");
   });
 });

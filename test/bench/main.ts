@@ -4,6 +4,7 @@ import { failover } from "./failover.ts";
 import { formatFigure } from "./figures.ts";
 import { group } from "./group.ts";
 import { idle } from "./idle.ts";
+import { simulator } from "./simulator.ts";
 import { status } from "./status.ts";
 
 const BENCHMARKS = new Map([
@@ -11,6 +12,7 @@ const BENCHMARKS = new Map([
   ["group", { run: group, takes: "30 s" }],
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],
+  ["simulator", { run: simulator, takes: "15 s" }],
 ]);
 
 const asked = process.argv.slice(2);
