@@ -87,3 +87,8 @@ export function objectIds(configuration: Configuration): string[] {
     ...[...properties, ...resourceDefaults, ...operationDefaults].flatMap(({ id }) => id ?? []),
   ];
 }
+
+/** Each primitive's id, with the name of its agent. */
+export const identitiesOf = memoise((configuration: Configuration): readonly { id: string; agent: string }[] =>
+  primitivesOf(configuration).map(({ primitive }) => ({ id: primitive.id, agent: agentName(primitive.agent) })),
+);

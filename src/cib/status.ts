@@ -23,6 +23,8 @@ export interface Failure extends AgentResult {
   readonly count: number;
   /** Wall clock, in milliseconds since 1970. */
   readonly at: number;
+  /** When the controller first heard of it, by its own clock. Expiry counts from this, where it is known. */
+  readonly seenAt?: number;
 }
 
 /** One instance of a primitive, as one node knows it. A node that has never been asked about it has no such record. */

@@ -6,7 +6,7 @@ import { paint, type Span } from "./output.ts";
 import { table } from "./table.ts";
 import { localTime } from "./time.ts";
 
-const MEMBER_COLOURS = { up: "green", condemned: "red", down: "yellow" } as const;
+const MEMBER_COLOURS = { up: "green", condemned: "red", away: "yellow", down: "yellow" } as const;
 
 export function registerHistory(program: Command): void {
   addCommand(program, {

@@ -77,8 +77,8 @@ export function vacated(nodes: readonly string[], evicted: readonly string[]): G
   return {
     what: `${listOf(nodes)} to go into standby`,
     judge(overview) {
-      const isLeft = (resource: ResourceOverview): boolean => nodes.some((node) => isOn(resource, node));
-      const left = overview.resources.filter((resource) => resource.managed && isLeft(resource));
+      const held = new Set(overview.nodes.flatMap(({ name, holds }) => (nodes.includes(name) ? holds : [])));
+      const left = overview.resources.filter(({ id, managed }) => managed && held.has(id));
       const stuck = left.filter((resource) => outstanding(resource).length === 0);
       if (stuck.length > 0) return unreachable(stuck, `leave ${listOf(nodes)}`);
       return atRest([...evicted, ...left.map(({ id }) => id)]).judge(overview);

@@ -33,16 +33,21 @@ export class Election {
     return this.#wakeAt;
   }
 
-  /** Gives the others their turn before it stands again. */
   withdraw(now: number): void {
     this.#candidacy = undefined;
     this.#quietSince = now;
   }
 
+  /** It got nowhere, and the fault may be its own, so all the others get their turn before it stands again. */
+  giveUp(now: number): void {
+    this.withdraw(now + (this.#voter.ballot.ledger.members.length - 1) * TAKEOVER_MS);
+  }
+
   /** Called while the node does not lead. On winning, returns the ledger to go on from. */
   advance(now: number): Ledger | undefined {
     const { term } = this.#voter.ballot;
-    if (term !== this.#term || now >= (this.#candidacy?.until ?? Infinity)) this.withdraw(now);
+    if (term !== this.#term) this.withdraw(now);
+    if (now >= (this.#candidacy?.until ?? Infinity)) this.giveUp(now);
     if (!this.#candidacy && now >= this.#turnAt(now)) {
       this.#candidacy = { term: this.#voter.stand(), until: now + CANDIDACY_MS };
     }

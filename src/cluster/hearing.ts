@@ -9,6 +9,9 @@ interface Peer {
   movedAt: number;
   /** When this node sent the newest heartbeat that the peer has echoed. */
   echoedAt: number;
+  /** The latest term that it said it leads or stands for, and when it last said so. */
+  ledTerm: number;
+  ledAt: number;
 }
 
 /** What one node makes of the others' heartbeats: who is silent, and whether it has quorum. It uses only its own clock. */
@@ -67,8 +70,8 @@ export class Hearing {
   /** When it last heard a member that leads or stands for this term, or a later one. */
   leaderHeardAt(term: number): number {
     let heardAt = -Infinity;
-    for (const { heartbeat, movedAt } of this.#peers.values()) {
-      if (heartbeat.leads > 0 && heartbeat.leads >= term) heardAt = Math.max(heardAt, movedAt);
+    for (const { ledTerm, ledAt } of this.#peers.values()) {
+      if (ledTerm >= term) heardAt = Math.max(heardAt, ledAt);
     }
     return heardAt;
   }
@@ -93,11 +96,15 @@ export class Hearing {
   #hear(heartbeat: Heartbeat, now: number): void {
     let peer = this.#peers.get(heartbeat.node);
     if (!peer) {
-      peer = { heartbeat, movedAt: -Infinity, echoedAt: -Infinity };
+      peer = { heartbeat, movedAt: -Infinity, echoedAt: -Infinity, ledTerm: 0, ledAt: -Infinity };
       this.#peers.set(heartbeat.node, peer);
     } else if (isNewer(heartbeat.count, peer.heartbeat.count)) {
       peer.heartbeat = heartbeat;
       peer.movedAt = now;
+      if (heartbeat.leads > 0) {
+        peer.ledTerm = heartbeat.leads;
+        peer.ledAt = now;
+      }
     }
     const echo = heartbeat.echoes.find(([name]) => name === this.#name)?.[1];
     if (echo?.era === this.#incarnation) peer.echoedAt = Math.max(peer.echoedAt, echo.serial);

@@ -21,7 +21,7 @@ export type Happening =
   | {
       readonly type: "member";
       readonly member: string;
-      readonly state: "up" | "condemned" | "down";
+      readonly state: "up" | "condemned" | "away" | "down";
       readonly why: string;
     }
   | { readonly type: "controller"; readonly term: number }

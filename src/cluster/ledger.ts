@@ -1,13 +1,15 @@
 // All that the cluster must not forget. It counts once a majority of its members have it on disk.
 import type { Configuration } from "../cib/configuration.ts";
-import type { Dependency } from "../cib/status.ts";
+import type { Dependency, InstanceStatus } from "../cib/status.ts";
 import { NO_REVISION, type Revision } from "./revision.ts";
 
-export type VerdictCause = "silent" | "unresponsive" | "failure" | "request";
+export type VerdictCause = "silent" | "unresponsive" | "failure" | "request" | "leftovers";
 
 export type Standing =
   | { readonly state: "up"; readonly incarnation: number }
   | { readonly state: "condemned"; readonly cause: VerdictCause }
+  /** It shut down, and left these running because they could not or were not to be stopped. */
+  | { readonly state: "away"; readonly left: readonly InstanceStatus[] }
   | { readonly state: "down" };
 
 export interface Member {
@@ -38,7 +40,10 @@ export interface Ledger {
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
   /** Deleted primitives that some node may still run, and the dependencies that order their stops. */
-  readonly removed: { readonly resources: readonly string[]; readonly dependencies: readonly Dependency[] };
+  readonly removed: {
+    readonly resources: readonly { readonly id: string; readonly agent: string }[];
+    readonly dependencies: readonly Dependency[];
+  };
 }
 
 export function foundingLedger(members: readonly string[], edition: Edition): Ledger {

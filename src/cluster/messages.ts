@@ -36,8 +36,6 @@ export interface OrderStream {
 /** The orders that a node's report does not show yet. */
 export interface Orders extends OrderStream {
   readonly orders: readonly Order[];
-  /** The node asked to leave, and the controller can do no more for it. */
-  readonly dismissed: boolean;
 }
 
 export interface Report {
@@ -54,6 +52,8 @@ export interface Report {
   readonly instances: readonly InstanceStatus[];
   /** The nodes against which it has a fence agent running. */
   readonly fencing: readonly string[];
+  /** Its disk has not taken the ledger for a good while, so it casts no votes. */
+  readonly cannotSave: boolean;
 }
 
 export interface Heartbeat {

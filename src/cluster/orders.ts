@@ -13,7 +13,6 @@ export class Outbox {
   readonly stream: OrderStream;
   #unconfirmed: readonly Order[] = [];
   #sequence = 0;
-  #dismissed = false;
   #hasNews = false;
 
   constructor(stream: OrderStream) {
@@ -31,11 +30,6 @@ export class Outbox {
     return numbered;
   }
 
-  dismiss(): void {
-    this.#hasNews ||= !this.#dismissed;
-    this.#dismissed = true;
-  }
-
   confirm({ term, standing, taken }: Report): void {
     if (this.#unconfirmed.length === 0 || !isSameStream(this.stream, { term, admission: standing })) return;
     this.#unconfirmed = this.#unconfirmed.filter(({ sequence }) => sequence > taken);
@@ -45,7 +39,7 @@ export class Outbox {
   drain(): Orders | undefined {
     if (!this.#hasNews) return undefined;
     this.#hasNews = false;
-    return { ...this.stream, orders: this.#unconfirmed, dismissed: this.#dismissed };
+    return { ...this.stream, orders: this.#unconfirmed };
   }
 }
 
@@ -74,13 +68,9 @@ export class Inbox {
     this.#taken = 0;
   }
 
-  isAddressedBy(message: Orders): boolean {
-    return this.#isUp && isSameStream(message, this.#stream);
-  }
-
   /** An order waits until the node has the configuration that it was planned on. */
   take(message: Orders, knownVersion: number): Order[] {
-    if (!this.isAddressedBy(message)) return [];
+    if (!(this.#isUp && isSameStream(message, this.#stream))) return [];
     const taken: Order[] = [];
     for (const order of message.orders) {
       if (order.sequence !== this.#taken + 1 || order.version > knownVersion) continue;

@@ -26,6 +26,8 @@ export interface NodeOverview {
   readonly timesUp: number;
   /** How often it has been counted down, so that a wait cannot miss a fence that a quick reboot follows. */
   readonly timesDown: number;
+  /** The resources that run there, or may, or are about to. */
+  readonly holds: readonly string[];
   /** A verdict against it stands. */
   readonly condemned: boolean;
   /** Why the latest attempt to fence it failed. */

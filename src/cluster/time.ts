@@ -23,7 +23,13 @@ export const CANDIDACY_MS = 3000;
 /** Heartbeats cease when the main thread has been stuck for this long. */
 export const STUCK_MS = 10_000;
 
-/** A member that is heard, but has ignored the controller for this long, is lost all the same. */
+/** A disk that has not synced the ledger in this time is reported. */
+export const SAVE_MS = 5000;
+
+/**
+ * A member that is heard, but has ignored the controller for this long, is lost all the same.
+ * A controller whose write has not been committed in this time steps down.
+ */
 export const ANSWER_MS = 20_000;
 
 /** A request that has not been repeated for this long is dropped: a client that gave up wants nothing done. */

@@ -1,6 +1,7 @@
 import type { Board } from "./board.ts";
 import type { Ledger } from "./ledger.ts";
 import { isNewer } from "./revision.ts";
+import { SAVE_MS } from "./time.ts";
 
 /** What a node keeps on its disk, and syncs before it tells anyone. */
 export interface Ballot {
@@ -23,6 +24,7 @@ export class Voter {
   readonly #board: Board;
   #ballot: Ballot;
   #saving: Ballot | undefined;
+  #savingSince = 0;
   #saved: Ballot | undefined;
 
   constructor(name: string, stored: Ballot, board: Board) {
@@ -43,6 +45,10 @@ export class Voter {
 
   get isSynced(): boolean {
     return this.#saved === this.#ballot;
+  }
+
+  cannotSave(now: number): boolean {
+    return this.#saving !== undefined && now - this.#savingSince >= SAVE_MS;
   }
 
   /** Follows any higher term, and stores any newer ledger that is not from a lower one. */
@@ -71,9 +77,10 @@ export class Voter {
     this.#cast(this.#saved);
   }
 
-  drain(emit: (effect: VoterEffect) => void): void {
+  drain(emit: (effect: VoterEffect) => void, now: number): void {
     if (this.#saving || this.isSynced) return;
     this.#saving = this.#ballot;
+    this.#savingSince = now;
     emit({ type: "save", ballot: this.#ballot });
   }
 

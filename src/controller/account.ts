@@ -26,11 +26,12 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     warnings: [...(blocked === undefined ? [] : [`Blocked: ${blocked}`]), ...warningsOf(situation)],
     waitingFor,
     blocked,
-    nodes: situation.members.map((member) => ({
+    nodes: situation.members.map((member, i) => ({
       name: member.name,
       state: stateOf(member, situation, quorum),
       timesUp: member.timesUp,
       timesDown: member.timesDown,
+      holds: holdingsOf(situation.status.nodes[i]),
       condemned: member.standing.state === "condemned",
       fenceError: progress.fenceError(member),
     })),
@@ -40,7 +41,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
 
 function stateOf(member: MemberView, situation: Situation, quorum: boolean): NodeOverview["state"] {
   const { name, state, heard } = member;
-  if (state === "offline") return isJoining(member) ? "pending" : state;
+  if (state === "offline" || state === "away") return isJoining(member) ? "pending" : "offline";
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
   const { standby, maintenance } = nodeSettings(situation.configuration, name);
@@ -48,7 +49,7 @@ function stateOf(member: MemberView, situation: Situation, quorum: boolean): Nod
 }
 
 function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
-  const { configuration, status, ledger, members } = situation;
+  const { configuration, status } = situation;
   const identities = new Map<string, Identity>();
   for (const { primitive, parents } of primitivesOf(configuration)) {
     const { managed } = resourceSettings(configuration, primitive, parents);
@@ -67,15 +68,14 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
       if (!sightings.get(id)?.push([node, instance])) sightings.set(id, [[node, instance]]);
     }
   }
-  const resources = [...identities.values()].map((identity) =>
+  return [...identities.values()].map((identity) =>
     resourceOf(identity, sightings.get(identity.id) ?? [], situation, waits),
   );
+}
 
-  // A member that has not reported may still run what was deleted.
-  if (members.every(({ state, reported }) => state === "offline" || reported)) return resources;
-  const unaccounted = ledger.removed.resources.filter((id) => !identities.has(id));
-  const unheardOf = { agent: "", managed: true, removed: true, instances: [], failures: [], ...waits.cluster } as const;
-  return [...resources, ...unaccounted.map((id) => ({ id, ...unheardOf }))];
+function holdingsOf(node: NodeStatus | undefined): string[] {
+  const held = node?.instances.filter(({ role, pending }) => role !== "Stopped" || pending.includes("start")) ?? [];
+  return held.map(({ resource }) => resource);
 }
 
 function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situation, waits: Waits): ResourceOverview {
@@ -86,7 +86,11 @@ function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situatio
       : [{ node: node.name, role, failed: failed && true, lost: node.state === "lost" || undefined }],
   );
   const failures = sightings.flatMap(([node, instance]) =>
-    instance.failures.map((failure) => ({ node: node.name, ...failure, at: new Date(failure.at).toISOString() })),
+    instance.failures.map(({ at, seenAt, ...failure }) => ({
+      node: node.name,
+      ...failure,
+      at: new Date(at).toISOString(),
+    })),
   );
   const { waitingFor = [], blocked } = waits.byResource.get(id) ?? {};
   const mayYetStart = instances.length === 0 && !removed && waitingFor.length === 0;
@@ -118,5 +122,14 @@ function warningsOf({ configuration, members }: Situation): string[] {
       unfenceable.length > 0 &&
       `No fence device covers ${unfenceable.join(", ")}: if such a node is lost, its resources wait for the operator.`,
     members.length === 2 && "With two nodes, the loss of either ends quorum. Failover takes three.",
+    ...members.map(warningAbout),
   ].filter((warning) => warning !== false);
+}
+
+function warningAbout({ name, standing, why, heard, report }: MemberView): string | false {
+  if (standing.state === "away")
+    return `${name} is away: ${why}. It is fenced if the cluster has to stop or move that.`;
+  return (
+    heard && report?.cannotSave === true && `${name} cannot save its ledger, so it casts no votes. Is its disk full?`
+  );
 }

@@ -11,25 +11,25 @@ import type { Situation } from "./situation.ts";
 const RECEIPTS_KEPT = 256;
 
 /** A `done` still lacks the point from which it shows. */
-export type Verdict = Exclude<Outcome, { type: "done" }> | { readonly type: "done"; readonly version: number };
+export type Reply = Exclude<Outcome, { type: "done" }> | { readonly type: "done"; readonly version: number };
 
 export interface Amendment {
   readonly draft: Ledger;
-  readonly verdict: Verdict;
+  readonly reply: Reply;
 }
 
 export function amend(draft: Ledger, request: Request, situation: Situation): Amendment {
   const receipt = draft.receipts.find(({ id }) => id === request.id);
-  if (receipt) return { draft, verdict: { type: "done", version: receipt.version } };
+  if (receipt) return { draft, reply: { type: "done", version: receipt.version } };
   const result = carryOut(draft, request, situation);
-  if ("type" in result) return { draft, verdict: result };
+  if ("type" in result) return { draft, reply: result };
 
   const { version } = result.edition;
   const receipts = [...draft.receipts, { id: request.id, version }].slice(-RECEIPTS_KEPT);
-  return { draft: request.wish.type === "sync" ? draft : { ...result, receipts }, verdict: { type: "done", version } };
+  return { draft: request.wish.type === "sync" ? draft : { ...result, receipts }, reply: { type: "done", version } };
 }
 
-function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): Ledger | Verdict {
+function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): Ledger | Reply {
   if (wish.type === "edit") return edit(draft, wish, who, situation.time.wall);
   if (wish.type !== "fence" && wish.type !== "clearstate") return draft;
 
@@ -44,12 +44,12 @@ function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): 
       return refusal(`${node} has rejoined meanwhile. Check again that it is off.`);
     return withStanding(draft, node, { state: "down" }, `${who} declared it off`);
   }
-  const obstacle = obstacleToFencing(draft, node);
+  const obstacle = obstacleToFencing(node, draft, situation.members);
   if (obstacle) return refusal(`${node} cannot be fenced: ${obstacle}.`);
   return withStanding(draft, node, { state: "condemned", cause: "request" }, `${who} asked for it`);
 }
 
-function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string, wall: number): Ledger | Verdict {
+function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string, wall: number): Ledger | Reply {
   if (wish.base !== draft.edition.version) {
     const [oldest] = draft.receipts;
     const mayBeForgotten = draft.receipts.length === RECEIPTS_KEPT && oldest && oldest.version > wish.base;
@@ -61,13 +61,13 @@ function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string,
   return withConfiguration(draft, wish.configuration, who, wall);
 }
 
-export function noSuchNode(node: string, { members }: Ledger): Verdict {
+export function noSuchNode(node: string, { members }: Ledger): Reply {
   const names = members.map(({ name }) => name);
   const guess = closest(node, names);
   const remedy = guess ? `Did you mean "${guess}"?` : `The nodes are ${names.join(", ")}.`;
   return { type: "refused", kind: "no-such-object", reason: `There is no node ${JSON.stringify(node)}. ${remedy}` };
 }
 
-function refusal(reason: string): Verdict {
+export function refusal(reason: string): Reply {
   return { type: "refused", kind: "failed", reason };
 }

@@ -7,14 +7,14 @@ import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
 import type { Answer, Request } from "../cluster/requests.ts";
 import { isSame, type Revision } from "../cluster/revision.ts";
 import { Scribe } from "../cluster/scribe.ts";
-import type { Instant } from "../cluster/time.ts";
+import { ANSWER_MS, type Instant } from "../cluster/time.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
-import { dismissLeavers, dispatch } from "./dispatch.ts";
+import { dispatch } from "./dispatch.ts";
 import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
 import { isDueForFence, rulingOn } from "./membership.ts";
-import { Roster } from "./roster.ts";
+import { Roster, type MemberView } from "./roster.ts";
 import { assess, type Situation } from "./situation.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
@@ -46,6 +46,7 @@ export class Controller {
   readonly #fencer: Fencer;
   readonly #desk: Desk;
   #announced: Ledger | undefined;
+  #progressedAt: number;
   #starts = 0;
   #seenChanges = -1;
   #seenHearing = "";
@@ -55,17 +56,18 @@ export class Controller {
   #lastOverviewAt = -Infinity;
   #wakeAt = -Infinity;
 
-  constructor(office: Office, inherited: Ledger) {
+  constructor(office: Office, inherited: Ledger, now: number) {
     const { term, board, hearing, emit } = office;
     this.#office = office;
+    this.#progressedAt = now;
     this.#scribe = new Scribe(term, inherited, board);
     this.#roster = new Roster(term, board, hearing);
     this.#fencer = new Fencer((shot) => {
       emit({ type: "fence", shot });
     });
-    this.#desk = new Desk((id, verdict) => {
+    this.#desk = new Desk((id, reply) => {
       const seenFrom = { era: term, serial: board.nextSerial };
-      emit({ type: "answer", answer: { id, outcome: verdict.type === "done" ? { ...verdict, seenFrom } : verdict } });
+      emit({ type: "answer", answer: { id, outcome: reply.type === "done" ? { ...reply, seenFrom } : reply } });
     });
   }
 
@@ -87,6 +89,11 @@ export class Controller {
     return self?.standing.state === "condemned" && !isSame(self.since, this.#office.standing);
   }
 
+  /** Its heartbeats get through, but its writes do not. */
+  isStuck(now: number): boolean {
+    return now - this.#progressedAt >= ANSWER_MS;
+  }
+
   requested(request: Request, now: number): void {
     this.#desk.receive(request, now);
     this.#planAt = now;
@@ -101,6 +108,7 @@ export class Controller {
     const { now } = time;
     const { board } = this.#office;
     if (this.#scribe.count()) this.#announce();
+    if (!this.#scribe.isWriting || !this.#office.hearing.hearsMajority(now)) this.#progressedAt = now;
     const ledger = this.#scribe.committed;
     this.#wakeAt = Infinity;
     if (!ledger || this.mustResign) return;
@@ -131,14 +139,12 @@ export class Controller {
 
   #decide(ledger: Ledger, time: Instant, hearsMajority: boolean): void {
     const { now, wall } = time;
-    const look = (): Situation => assess(ledger, this.#roster.survey(ledger, now), time, this.#situation);
+    const look = (): Situation => assess(ledger, this.#roster.survey(ledger, time), time, this.#situation);
     let situation = look();
     this.#desk.explain(situation);
     if (hearsMajority) {
       if (this.#desk.runErrands(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
-      // The write under way may void a verdict, and a fence cannot be recalled.
-      if (!this.#scribe.isWriting) this.#fence(situation);
       this.#giveOrders(situation);
     }
     this.#situation = situation;
@@ -154,23 +160,22 @@ export class Controller {
     for (const member of situation.members) {
       const ruling = rulingOn(member, situation, this.#fencer, this.#office.name);
       if (ruling) draft = withStanding(draft, member.name, ruling.standing, ruling.why);
+      else this.#fenceIfDue(member, situation);
     }
     draft = this.#desk.amend(withOwnEdit(draft, situation), situation);
     if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
   }
 
-  #fence(situation: Situation): void {
-    for (const member of situation.members) {
-      if (member.state === "offline") this.#fencer.forget(member.name);
-      if (!isDueForFence(member, situation, this.#office.name)) continue;
+  /** Never while a write is under way: that may void the verdict, and a fence cannot be recalled. */
+  #fenceIfDue(member: MemberView, situation: Situation): void {
+    if (member.state === "offline") this.#fencer.forget(member.name);
+    if (isDueForFence(member, situation, this.#office.name))
       this.#fencer.pursue(member, situation.configuration, situation.time.now);
-    }
   }
 
   #giveOrders(situation: Situation): void {
     const { board, term } = this.#office;
     dispatch(situation, () => `${term}.${++this.#starts}`);
-    if (!this.#scribe.isWriting) dismissLeavers(situation);
     for (const { name, outbox } of situation.members) {
       const orders = outbox?.drain();
       if (orders) board.post(`orders/${name}`, term, orders);
@@ -183,6 +188,7 @@ export class Controller {
     const overview = overviewOf(situation, name, now < quorumEndsAt, {
       hasLatestLedger: (member) => this.#scribe.isStoredBy(member.name),
       fenceError: (member) => this.#fencer.error(member),
+      isReprieved: ({ name }) => this.#fencer.isPausing(name, situation.configuration, situation.time.now),
     });
     board.post("overview", term, overview);
     this.#lastOverviewAt = now;

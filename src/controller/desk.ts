@@ -5,7 +5,7 @@ import type { Outbox } from "../cluster/orders.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import { explain } from "../scheduler/explain.ts";
-import { amend, noSuchNode, type Verdict } from "./amendments.ts";
+import { amend, noSuchNode, refusal, type Reply } from "./amendments.ts";
 import { order } from "./dispatch.ts";
 import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
@@ -24,14 +24,14 @@ interface Errand {
 
 /** Takes clients' requests, and answers each once it is safe to. */
 export class Desk {
-  readonly #reply: (id: string, verdict: Verdict) => void;
+  readonly #send: (id: string, reply: Reply) => void;
   readonly #waiting = new Map<string, { readonly request: Request; readonly until: number }>();
-  readonly #beingWritten = new Map<string, Verdict>();
+  readonly #beingWritten = new Map<string, Reply>();
   readonly #errands = new Map<string, Errand>();
-  readonly #answered = new Map<string, Verdict>();
+  readonly #answered = new Map<string, Reply>();
 
-  constructor(reply: (id: string, verdict: Verdict) => void) {
-    this.#reply = reply;
+  constructor(send: (id: string, reply: Reply) => void) {
+    this.#send = send;
   }
 
   /** Even a request that changes nothing is answered only after a write, which proves that this controller still leads. */
@@ -41,8 +41,8 @@ export class Desk {
 
   receive(request: Request, now: number): void {
     const { id, wish } = request;
-    const verdict = this.#answered.get(id);
-    if (verdict) this.#reply(id, verdict);
+    const reply = this.#answered.get(id);
+    if (reply) this.#send(id, reply);
     else if (this.#beingWritten.has(id) || this.#errands.has(id)) return;
     else if (wish.type === "cleanup" || wish.type === "refresh")
       this.#errands.set(id, { request, wish, sent: new Map() });
@@ -56,7 +56,7 @@ export class Desk {
       const ids =
         resource === undefined ? primitivesOf(configuration).map(({ primitive }) => primitive.id) : [resource];
       this.#waiting.delete(id);
-      this.#reply(id, { type: "explained", explanations: ids.flatMap((each) => explain(plan, each) ?? []) });
+      this.#send(id, { type: "explained", explanations: ids.flatMap((each) => explain(plan, each) ?? []) });
     }
   }
 
@@ -71,13 +71,13 @@ export class Desk {
       if (situation.time.now > until) continue;
       const amendment = amend(draft, request, situation);
       draft = amendment.draft;
-      this.#beingWritten.set(id, amendment.verdict);
+      this.#beingWritten.set(id, amendment.reply);
     }
     return draft;
   }
 
   committed(): void {
-    for (const [id, verdict] of this.#beingWritten) this.#answer(id, verdict);
+    for (const [id, reply] of this.#beingWritten) this.#answer(id, reply);
     this.#beingWritten.clear();
   }
 
@@ -88,24 +88,26 @@ export class Desk {
       const { node } = errand.wish;
       const members = situation.members.filter(({ name }) => node === undefined || name === node);
       const reachable = members.filter(({ state }) => state === "online" || state === "pending");
-      for (const member of reachable) ordered = send(errand, member, situation) || ordered;
+      for (const member of reachable) ordered = deliver(errand, member, situation) || ordered;
       if (!reachable.every((member) => hasTaken(errand, member))) continue;
       this.#errands.delete(id);
-      const done = { type: "done", version: situation.ledger.edition.version } as const;
-      this.#answer(id, node !== undefined && members.length === 0 ? noSuchNode(node, situation.ledger) : done);
+      if (node === undefined || reachable.length > 0)
+        this.#answer(id, { type: "done", version: situation.ledger.edition.version });
+      else if (members.length === 0) this.#answer(id, noSuchNode(node, situation.ledger));
+      else this.#answer(id, refusal(`${node} is not online. It probes everything when its daemon starts.`));
     }
     return ordered;
   }
 
-  #answer(id: string, verdict: Verdict): void {
-    this.#answered.set(id, verdict);
+  #answer(id: string, reply: Reply): void {
+    this.#answered.set(id, reply);
     const [oldest] = this.#answered.keys();
     if (oldest !== undefined && this.#answered.size > ANSWERS_KEPT) this.#answered.delete(oldest);
-    this.#reply(id, verdict);
+    this.#send(id, reply);
   }
 }
 
-function send({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {
+function deliver({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {
   const { name, outbox, state } = member;
   if (state !== "online" || !outbox || sent.get(name)?.outbox === outbox) return false;
   const known = situation.status.nodes.find((node) => node.name === name)?.instances ?? [];

@@ -2,7 +2,6 @@
 import assert from "node:assert";
 import type { LaneAction, NodeStatus } from "../cib/status.ts";
 import type { Order } from "../cluster/messages.ts";
-import type { Action } from "../scheduler/plan.ts";
 import { motive } from "../scheduler/explain.ts";
 import { frontOf } from "./front.ts";
 import type { MemberView } from "./roster.ts";
@@ -32,16 +31,6 @@ export function dispatch(situation: Situation, nextGeneration: () => string): vo
     }
     const releasedBy = situation.status.nodes.filter((each) => hasReleased(each, resource)).map(({ name }) => name);
     order(member, situation, { action, resource, why, grant: { generation: nextGeneration(), releasedBy } });
-  }
-}
-
-/** Tells each node that asked to leave when nothing more is planned for it. */
-export function dismissLeavers({ members, status, plan }: Situation): void {
-  if (members.some(({ state }) => state === "pending")) return;
-  const concerns = (name: string) => (action: Action) => action.node === name;
-  for (const { name, leaving, state } of status.nodes) {
-    if (!leaving || state !== "online" || plan.actions.some(concerns(name))) continue;
-    members.find((member) => member.name === name)?.outbox?.dismiss();
   }
 }
 

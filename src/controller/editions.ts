@@ -4,17 +4,19 @@ import { dependenciesOf } from "../cib/dependencies.ts";
 import { describeChanges } from "../cib/diff.ts";
 import { setTargetRole } from "../cib/edits.ts";
 import { removeExpiredMoves } from "../cib/moves.ts";
-import { primitivesOf } from "../cib/resources.ts";
+import { identitiesOf } from "../cib/resources.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Situation } from "./situation.ts";
+
+type Removed = Ledger["removed"];
 
 /** An edit that changes nothing makes no new version. */
 export function withConfiguration(draft: Ledger, configuration: Configuration, who: string, wall: number): Ledger {
   const before = draft.edition.configuration;
   const changes = describeChanges(before, configuration);
   if (changes.length === 0) return draft;
-  const kept = new Set(primitiveIds(configuration));
-  const gone = [...draft.removed.resources, ...primitiveIds(before)].filter((id) => !kept.has(id));
+  const kept = new Set(identitiesOf(configuration).map(({ id }) => id));
+  const gone = [...draft.removed.resources, ...identitiesOf(before)].filter(({ id }) => !kept.has(id));
   const dependencies = gone.length > 0 ? [...draft.removed.dependencies, ...dependenciesOf(before)] : [];
   return {
     ...draft,
@@ -36,19 +38,15 @@ export function withOwnEdit(draft: Ledger, { configuration, plan, time }: Situat
 }
 
 /** Drops the deleted resources that no node knows any more. */
-export function withoutForgotten(draft: Ledger, { members, status }: Situation): Ledger {
-  const { resources, dependencies } = draft.removed;
-  if (resources.length === 0 || members.some(({ state, reported }) => state !== "offline" && !reported)) return draft;
+export function withoutForgotten(draft: Ledger, { status }: Situation): Ledger {
+  const { resources } = draft.removed;
+  if (resources.length === 0) return draft;
   const known = new Set(status.nodes.flatMap(({ instances }) => instances.map(({ resource }) => resource)));
   // All go together, since a dependency may run through one that has stopped already.
-  return resources.some((id) => known.has(id)) ? draft : { ...draft, removed: removal([], dependencies) };
+  return resources.some(({ id }) => known.has(id)) ? draft : { ...draft, removed: removal([], []) };
 }
 
-function removal(resources: readonly string[], dependencies: Ledger["removed"]["dependencies"]): Ledger["removed"] {
-  const gone = new Set(resources);
+function removal(resources: Removed["resources"], dependencies: Removed["dependencies"]): Removed {
+  const gone = new Set(resources.map(({ id }) => id));
   return { resources, dependencies: dependencies.filter(({ first, then }) => gone.has(first) || gone.has(then)) };
-}
-
-function primitiveIds(configuration: Configuration): string[] {
-  return primitivesOf(configuration).map(({ primitive }) => primitive.id);
 }

@@ -3,8 +3,9 @@ import type { FenceCall } from "../cib/definition.ts";
 import { fenceCallsFor } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
-import { isMajority, type Ledger, type Member } from "../cluster/ledger.ts";
+import { majorityOf, type Ledger, type Member } from "../cluster/ledger.ts";
 import { isSame, type Revision } from "../cluster/revision.ts";
+import type { MemberView } from "./roster.ts";
 
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
@@ -30,11 +31,17 @@ interface Attempt {
 }
 
 /** Why nothing could fence this member, if that is so. */
-export function obstacleToFencing(ledger: Ledger, name: string): string | undefined {
+export function obstacleToFencing(name: string, ledger: Ledger, members: readonly MemberView[]): string | undefined {
   const { configuration } = ledger.edition;
   if (!clusterSettings(configuration).fencingEnabled) return "fencing is off (stonith-enabled=false)";
-  if (!isMajority(ledger, (member) => member !== name)) return "the other nodes would have no quorum";
+  if (!canSpare(name, members)) return "the other nodes would have no quorum";
   return fenceCallsFor(configuration, name).length === 0 ? `no fence device covers ${name}` : undefined;
+}
+
+/** Without it there must still be a majority, to commit it as down. */
+export function canSpare(name: string, members: readonly MemberView[]): boolean {
+  const others = members.filter((other) => other.name !== name && (other.heard || other.state === "online"));
+  return others.length >= majorityOf(members.length);
 }
 
 /** Carries out verdicts: tries each device in turn, and all of them again after a pause that grows. */

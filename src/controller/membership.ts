@@ -1,8 +1,9 @@
 // How a member's standing changes: one rule for each standing that it can have.
 import { clusterSettings } from "../cib/settings.ts";
-import { isMajority, type Standing } from "../cluster/ledger.ts";
-import type { Fencer } from "./fencer.ts";
-import type { MemberView } from "./roster.ts";
+import type { Standing, VerdictCause } from "../cluster/ledger.ts";
+import type { Action } from "../scheduler/plan.ts";
+import { canSpare, type Fencer } from "./fencer.ts";
+import { isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 export interface Ruling {
@@ -15,28 +16,44 @@ const LOSS = { silent: "it fell silent", unresponsive: "it does not answer the c
 export function rulingOn(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
   switch (member.standing.state) {
     case "up":
-      return whenUp(member, situation, fencer);
+      return whenUp(member, situation, fencer, self);
     case "condemned":
       return whenCondemned(member, situation, fencer, self);
+    case "away":
+      return whenAway(member, situation);
     case "down":
       return member.report?.intent === "serving" ? admission(member, "it joined") : undefined;
   }
 }
 
-function whenUp(member: MemberView, situation: Situation, fencer: Fencer): Ruling | undefined {
-  const { configuration, plan, time } = situation;
+function whenUp(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
+  const { configuration, members, time } = situation;
   if (hasLeft(member)) return { standing: { state: "down" }, why: "it shut down" };
-  if (member.lost) {
-    return clusterSettings(configuration).fencingEnabled
-      ? { standing: { state: "condemned", cause: member.lost }, why: LOSS[member.lost] }
-      : { standing: { state: "down" }, why: `${LOSS[member.lost]}, and fencing is off` };
-  }
+  if (member.lost) return condemnation(member.lost, LOSS[member.lost], situation);
   if (member.state === "pending") return admission(member, "its daemon restarted");
 
-  const fence = plan.actions.find(({ action, node }) => action === "fence" && node === member.name);
-  if (!fence || fencer.isPausing(member.name, configuration, time.now) || !canSpare(member, situation))
-    return undefined;
+  const actions = actionsOn(member, situation);
+  if (isDoneLeaving(member) && actions.length === 0 && members.every(({ state }) => state !== "pending")) {
+    const left = member.instances.filter(({ role }) => role !== "Stopped");
+    return {
+      standing: { state: "away", left },
+      why: `it shut down, leaving ${left.map(({ resource }) => resource).join(", ")} running`,
+    };
+  }
+  const fence = actions.find(({ action }) => action === "fence");
+  if (!fence || fencer.isPausing(member.name, configuration, time.now)) return undefined;
+  // A controller that makes way with nobody fit to follow it would only be elected again.
+  if (member.name === self && !members.some(({ name, state }) => name !== self && state === "online")) return undefined;
   return { standing: { state: "condemned", cause: "failure" }, why: `${fence.causedBy ?? "a resource"} failed there` };
+}
+
+function whenAway(member: MemberView, situation: Situation): Ruling | undefined {
+  if (isJoining(member)) return admission(member, "it came back");
+  const [needed] = actionsOn(member, situation);
+  return (
+    needed &&
+    condemnation("leftovers", `it is away, and left ${needed.resource ?? "a failed resource"} running`, situation)
+  );
 }
 
 function whenCondemned(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
@@ -44,20 +61,19 @@ function whenCondemned(member: MemberView, situation: Situation, fencer: Fencer,
   if (device !== undefined) return { standing: { state: "down" }, why: `${device} fenced it` };
   if (hasLeft(member)) return { standing: { state: "down" }, why: "it shut down" };
   const { fencingEnabled } = clusterSettings(situation.configuration);
-  if (member.lost && !fencingEnabled) {
-    return { standing: { state: "down" }, why: `${LOSS[member.lost]}, and fencing is off` };
-  }
+  if (member.lost && !fencingEnabled) return condemnation(member.lost, LOSS[member.lost], situation);
   if (isUnderFire(member, situation)) return undefined;
   if (wasOnlyAbsent(member)) return admission(member, "it came back before it was fenced");
   // Letting it back in is safe, as nothing has moved, and it lets the operator's cleanup reach it.
   const spared = !fencingEnabled || member.name === self || fencer.error(member) !== undefined;
-  return spared || !canSpare(member, situation) ? admission(member, "it could not be fenced") : undefined;
+  return spared || !canSpare(member.name, situation.members) ? admission(member, "it could not be fenced") : undefined;
 }
 
 /** Whether to launch a fence agent now. A member that is heard again gets the time to answer. */
 export function isDueForFence(member: MemberView, situation: Situation, self: string): boolean {
   if (member.standing.state !== "condemned" || member.name === self) return false;
-  if (!clusterSettings(situation.configuration).fencingEnabled || !canSpare(member, situation)) return false;
+  if (!clusterSettings(situation.configuration).fencingEnabled || !canSpare(member.name, situation.members))
+    return false;
   return member.lost !== undefined || member.standing.cause !== "silent";
 }
 
@@ -67,20 +83,30 @@ function admission({ current, heard, report }: MemberView, why: string): Ruling 
   return { standing: { state: "up", incarnation: report.incarnation }, why };
 }
 
-function hasLeft({ reported, report, unconfirmed }: MemberView): boolean {
-  if (!reported || report?.intent !== "leaving" || unconfirmed.length > 0) return false;
-  return report.instances.every(({ role, pending }) => role === "Stopped" && pending.length === 0);
+function condemnation(cause: VerdictCause, why: string, { configuration }: Situation): Ruling {
+  return clusterSettings(configuration).fencingEnabled
+    ? { standing: { state: "condemned", cause }, why }
+    : { standing: { state: "down" }, why: `${why}, and fencing is off` };
+}
+
+function actionsOn({ name }: MemberView, { plan }: Situation): Action[] {
+  return plan.actions.filter(({ node }) => node === name);
+}
+
+/** It is leaving, and has carried out all that it was told. */
+function isDoneLeaving({ reported, report, unconfirmed, instances }: MemberView): boolean {
+  const isIdle = unconfirmed.length === 0 && instances.every(({ pending }) => pending.length === 0);
+  return reported && report?.intent === "leaving" && isIdle;
+}
+
+function hasLeft(member: MemberView): boolean {
+  return isDoneLeaving(member) && member.instances.every(({ role }) => role === "Stopped");
 }
 
 function wasOnlyAbsent({ standing }: MemberView): boolean {
-  return standing.state === "condemned" && (standing.cause === "silent" || standing.cause === "unresponsive");
+  return standing.state === "condemned" && standing.cause !== "failure" && standing.cause !== "request";
 }
 
 function isUnderFire({ name }: MemberView, { members }: Situation): boolean {
   return members.some(({ heard, report }) => heard && report?.fencing.includes(name));
-}
-
-/** Without it there must still be a majority, to commit it as down. */
-function canSpare({ name }: MemberView, { ledger, members }: Situation): boolean {
-  return isMajority(ledger, (other) => other !== name && members.some((view) => view.name === other && view.heard));
 }

@@ -1,6 +1,4 @@
-// The controller's picture of each member, and what of it the scheduler is told.
-import type { Configuration } from "../cib/configuration.ts";
-import { agentName, findResource, primitivesOf } from "../cib/resources.ts";
+// The controller's picture of each member.
 import { clusterSettings } from "../cib/settings.ts";
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
@@ -9,13 +7,15 @@ import type { Ledger, Member } from "../cluster/ledger.ts";
 import type { Order, Report } from "../cluster/messages.ts";
 import { isSameStream, Outbox } from "../cluster/orders.ts";
 import { isSame } from "../cluster/revision.ts";
-import { ANSWER_MS } from "../cluster/time.ts";
+import { ANSWER_MS, type Instant } from "../cluster/time.ts";
+import { FailureDates } from "./failure-dates.ts";
 
 export interface MemberView extends Member {
   readonly heard: boolean;
   readonly lost: "silent" | "unresponsive" | undefined;
   /** Its newest report, from whatever term. */
   readonly report: Report | undefined;
+  readonly instances: readonly InstanceStatus[];
   /** The report is from this term, so only this controller's orders can have added to what it shows. */
   readonly reported: boolean;
   /** The report also shows that the member knows its standing. */
@@ -24,7 +24,7 @@ export interface MemberView extends Member {
   readonly outbox: Outbox | undefined;
   /** The orders that its report does not show, but that it may have taken. */
   readonly unconfirmed: readonly Order[];
-  readonly state: NodeStatus["state"];
+  readonly state: NodeStatus["state"] | "away";
 }
 
 export class Roster {
@@ -33,6 +33,7 @@ export class Roster {
   readonly #hearing: Hearing;
   readonly #outboxes = new Map<string, Outbox>();
   readonly #owing = new Map<string, { readonly what: string; readonly since: number }>();
+  readonly #dates = new FailureDates();
   #wakeAt = Infinity;
 
   constructor(term: number, board: Board, hearing: Hearing) {
@@ -46,7 +47,7 @@ export class Roster {
     return this.#wakeAt;
   }
 
-  survey(ledger: Ledger, now: number): MemberView[] {
+  survey(ledger: Ledger, { now, wall }: Instant): MemberView[] {
     const { nodeTimeoutMs } = clusterSettings(ledger.edition.configuration);
     this.#wakeAt = Infinity;
     return ledger.members.map((member) => {
@@ -76,6 +77,7 @@ export class Roster {
         heard,
         lost,
         report,
+        instances: report ? this.#dates.date(name, report, wall) : [],
         reported,
         current,
         outbox: open,
@@ -89,7 +91,7 @@ export class Roster {
   #outboxOf({ name, standing, since }: Member, current: boolean): Outbox | undefined {
     const stream = { term: this.#term, admission: since };
     const outbox = this.#outboxes.get(name);
-    if (standing.state === "down" || (standing.state === "condemned" && current)) this.#outboxes.delete(name);
+    if (standing.state !== "up" && (standing.state !== "condemned" || current)) this.#outboxes.delete(name);
     if (standing.state === "up" && !(outbox && isSameStream(outbox.stream, stream))) {
       this.#outboxes.set(name, new Outbox(stream));
     }
@@ -98,7 +100,12 @@ export class Roster {
 
   /** `sequence` is the order that it has yet to take, or 0 for a report that it has yet to give. */
   #isOverdue({ name, standing, since }: Member, sequence: number | undefined, now: number): boolean {
-    if (sequence === undefined || standing.state === "down" || !this.#hearing.hearsMajority(now)) {
+    if (
+      sequence === undefined ||
+      standing.state === "down" ||
+      standing.state === "away" ||
+      !this.#hearing.hearsMajority(now)
+    ) {
       this.#owing.delete(name);
       return false;
     }
@@ -112,67 +119,19 @@ export class Roster {
   }
 }
 
-function stateOf({ standing }: Member, lost: boolean, admitted: boolean): NodeStatus["state"] {
+function stateOf({ standing }: Member, lost: boolean, admitted: boolean): MemberView["state"] {
   if (standing.state === "down") return "offline";
+  if (standing.state === "away") return "away";
   if (standing.state === "condemned" || lost) return "lost";
   return admitted ? "online" : "pending";
 }
 
-/** It is counted down, but is alive and knows it. One that was heard just before its fence is neither. */
-export function isJoining({ state, heard, current, report }: MemberView): boolean {
-  return state === "offline" && heard && current && report?.intent !== "leaving";
+/** The ledger says all that it runs. */
+export function isAbsent({ state }: MemberView): boolean {
+  return state === "offline" || state === "away";
 }
 
-/** Everything that may be running on a member. When in doubt, it may. */
-export function instancesOf(
-  view: MemberView,
-  views: readonly MemberView[],
-  configuration: Configuration,
-): readonly InstanceStatus[] {
-  if (view.state === "offline") return [];
-  if (!view.reported) return presumedInstances(view, views, configuration);
-  return withOrders(view.report?.instances ?? [], view.unconfirmed, configuration);
-}
-
-function withOrders(
-  reported: readonly InstanceStatus[],
-  orders: readonly Order[],
-  configuration: Configuration,
-): readonly InstanceStatus[] {
-  if (orders.length === 0) return reported;
-  const instances = new Map(reported.map((instance) => [instance.resource, instance]));
-  for (const { resource, action } of orders) {
-    const configured = findResource(configuration, resource);
-    const agent = configured?.kind === "primitive" ? agentName(configured.agent) : "";
-    const instance = instances.get(resource) ?? unknown(resource, agent);
-    instances.set(resource, { ...instance, pending: [...instance.pending, action] });
-  }
-  return [...instances.values()];
-}
-
-/**
- * A member that has not reported in this term may run anything, on an earlier controller's orders, so nothing starts.
- * Its older report only hints at where things are, which keeps the rest from being moved meanwhile.
- */
-function presumedInstances(
-  view: MemberView,
-  views: readonly MemberView[],
-  configuration: Configuration,
-): InstanceStatus[] {
-  const runningOn = ({ report }: MemberView): readonly InstanceStatus[] =>
-    report?.instances.filter(({ role }) => role !== "Stopped" && role !== "Unknown") ?? [];
-  const witnessed = views.filter(({ reported, state }) => reported && state !== "offline").flatMap(runningOn);
-  const elsewhere = new Set(witnessed.map(({ resource }) => resource));
-  const instances = new Map(
-    primitivesOf(configuration).map(({ primitive: { id, agent } }) => [id, unknown(id, agentName(agent))]),
-  );
-  for (const instance of runningOn(view)) {
-    if (!elsewhere.has(instance.resource)) instances.set(instance.resource, { ...instance, failed: undefined });
-  }
-  const pending = view.state === "pending" ? (["probe"] as const) : [];
-  return [...instances.values()].map((instance) => ({ ...instance, failures: [], pending }));
-}
-
-function unknown(resource: string, agent: string): InstanceStatus {
-  return { resource, agent, role: "Unknown", failures: [], pending: [] };
+/** It is absent, but is alive and knows it. One that was heard just before its fence is neither. */
+export function isJoining(member: MemberView): boolean {
+  return isAbsent(member) && member.heard && member.current && member.report?.intent !== "leaving";
 }

@@ -5,7 +5,8 @@ import type { Ledger } from "../cluster/ledger.ts";
 import type { Instant } from "../cluster/time.ts";
 import { schedule, type Schedule } from "../scheduler/schedule.ts";
 import { obstacleToFencing } from "./fencer.ts";
-import { instancesOf, type MemberView } from "./roster.ts";
+import { instancesOf } from "./presumption.ts";
+import type { MemberView } from "./roster.ts";
 
 const NO_ATTRIBUTES = {};
 
@@ -27,11 +28,12 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
     quorum: true,
     nodes: members.map((member) => ({
       name: member.name,
-      state: member.state,
-      leaving: member.reported && member.report?.intent === "leaving",
-      fenceable: obstacleToFencing(ledger, member.name) === undefined,
+      // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
+      state: member.state === "away" ? "online" : member.state,
+      leaving: member.state === "away" || (member.reported && member.report?.intent === "leaving"),
+      fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
       attributes: NO_ATTRIBUTES,
-      instances: instancesOf(member, members, configuration),
+      instances: instancesOf(member, members, ledger),
     })),
     formerDependencies: ledger.removed.dependencies,
   };

@@ -1,7 +1,7 @@
 // Says in words what the cluster, and each resource, is waiting for (G6).
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
-import { isJoining, type MemberView } from "./roster.ts";
+import { isAbsent, isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 export interface Wait {
@@ -13,6 +13,8 @@ export interface Wait {
 export interface Progress {
   readonly hasLatestLedger: (member: MemberView) => boolean;
   readonly fenceError: (member: MemberView) => string | undefined;
+  /** Its fence has failed, and is not being tried again just yet. */
+  readonly isReprieved: (member: MemberView) => boolean;
 }
 
 export interface Waits {
@@ -50,7 +52,7 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
     const what = awaitedFrom(member, progress);
     if (what === undefined) return;
     if (!cluster.waitingFor.includes(what)) cluster.waitingFor.push(what);
-    if (member.state === "pending" || member.state === "offline") joining.push(what);
+    if (member.state === "pending" || isAbsent(member)) joining.push(what);
     for (const { resource, role, pending } of status.nodes[i]?.instances ?? []) {
       if (role === "Stopped" && pending.length === 0) continue;
       note(resource, what, member.state === "lost" ? blockages.get(member.name) : undefined);
@@ -66,15 +68,15 @@ function describe({ action, resource, node = "" }: Action): string {
 function awaitedFrom(member: MemberView, progress: Progress): string | undefined {
   const { name, state, heard, report } = member;
   if (state === "lost") return `fence of ${name}`;
-  if (state === "offline") return isJoining(member) ? `${name} to join` : undefined;
+  if (isAbsent(member)) return isJoining(member) ? `${name} to join` : undefined;
   if (state === "pending") return `${name} to report`;
   if (report?.intent === "leaving") return `${name} to shut down`;
-  return heard && progress.hasLatestLedger(member) ? undefined : `${name} to answer`;
+  return heard && (progress.hasLatestLedger(member) || report?.cannotSave === true) ? undefined : `${name} to answer`;
 }
 
 function blockageOf(member: MemberView, progress: Progress): string | undefined {
   const error = progress.fenceError(member);
-  if (error === undefined) return undefined;
+  if (error === undefined || (member.state !== "lost" && !progress.isReprieved(member))) return undefined;
   const { name } = member;
   return member.heard
     ? `${name} must be fenced, and that failed (${error}). Mend the fence device. If a failed resource is the cause, cleaning that up will also do.`

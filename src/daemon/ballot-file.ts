@@ -27,7 +27,6 @@ export function loadBallot(dir: string): Ballot {
     return ballot;
   } catch (error) {
     if (error instanceof NewerFormatError) throw new DaemonError(error.message);
-    // The parser's own message would quote the configuration, secrets and all.
     const cause = error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error);
     throw new DaemonError(
       `${path} cannot be read: ${cause}. Without it this node does not know what it has voted for, and must not take part. ` +

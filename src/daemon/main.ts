@@ -50,6 +50,8 @@ async function serve(driver: Driver, log: Log): Promise<void> {
     },
     { timezone: "UTC", suppressMissedWarning: true },
   );
+  // A terminal that closes is no reason to stop services.
+  process.on("SIGHUP", () => undefined);
   const impatience = new Promise<void>((resolve) => {
     onSignals(() => {
       log.info("Shutting down: resources move away first. A second signal exits at once, and leaves them running.");

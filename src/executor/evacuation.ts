@@ -19,8 +19,10 @@ export function evacuate(executor: Executor, former: readonly Dependency[], why:
   const pinned = neededBy(stuck, dependencies);
   const movable = remaining.filter((instance) => !stuck.includes(instance) && !pinned.has(instance.resource));
   const needed = neededBy(movable, dependencies);
-  for (const { resource, pending } of movable) {
-    if (pending.length === 0 && !needed.has(resource)) executor.add(resource, { action: "stop", why });
+  const outermost = movable.filter(({ resource }) => !needed.has(resource));
+  // Former and current dependencies together may form a loop, in which nothing is outermost.
+  for (const { resource, pending } of outermost.length > 0 ? outermost : movable) {
+    if (pending.length === 0) executor.add(resource, { action: "stop", why });
   }
   return movable.length === 0;
 }

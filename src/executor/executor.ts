@@ -47,7 +47,7 @@ export class Executor {
       this.#lanes.set(instance.definition.id, new Lane(instance.definition.id, this.#context, instance));
     }
     for (const resource of new Set([...this.#lanes.keys(), ...this.#definitions.keys()])) {
-      this.add(resource, { action: "probe", why: "the daemon started" });
+      this.add(resource, { action: "probe", why: "the daemon started", adopts: true });
     }
     for (const resource of left.survivors) {
       this.#lane(resource).holdForSurvivor();

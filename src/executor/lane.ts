@@ -22,6 +22,8 @@ export interface Job {
   readonly action: LaneAction;
   readonly why: string;
   readonly grant?: Grant;
+  /** The probe with which a new daemon takes over from the last. */
+  readonly adopts?: true;
 }
 
 export type LaneEffect =
@@ -136,7 +138,11 @@ export class Lane {
       type: "record",
       happening: { type: "operation", resource: this.id, action, ok, tookMs, why, ...result },
     });
-    this.#update(after);
+    // The last daemon's start or stop may have ended half-way, which no probe can tell from "not running".
+    const needsStop =
+      job?.adopts && isActive(before) && !mayRun(after) && definition.managed && before.failed?.action !== "stop";
+    if (needsStop) this.#setQueue([{ action: "stop", why: "it ended while no daemon watched it" }, ...this.#queue]);
+    else this.#update(after);
     if (job) this.#monitors.set([], now);
     this.scheduleMonitors(now);
   }

@@ -44,7 +44,7 @@ export class Node {
     this.#hearing.observe([], stored.ledger.members, now);
     this.#election = new Election(name, this.#voter, this.#board, this.#hearing);
     this.#executor = new Executor(name, stored.ledger.edition.configuration, left, this.#emit);
-    this.#worker = new Worker(name, stored, this.#board, this.#hearing, this.#executor);
+    this.#worker = new Worker(name, this.#voter, this.#board, this.#hearing, this.#executor, left);
   }
 
   /** The newest ledger that it has, committed or not. */
@@ -92,7 +92,7 @@ export class Node {
         this.#fenced(event.shot, event.result, time.now);
         return;
       case "leave":
-        this.#worker.leave();
+        this.#worker.leave(time.now);
         return;
     }
   }
@@ -105,11 +105,12 @@ export class Node {
     // Messages go first, as launching an agent takes a while.
     const effects: NodeEffect[] = [];
     const send = (effect: NodeEffect): void => void effects.push(effect);
-    this.#voter.drain(send);
+    this.#voter.drain(send, time.now);
     this.#board.drain(send);
     for (const effect of this.#effects) send(effect);
     this.#effects = [];
-    if (this.#worker.hasLeft && this.#voter.isSynced && !this.#controller?.isWriting && !this.#hasExited) {
+    const isOnRecord = (this.#voter.isSynced && !this.#controller?.isWriting) || this.#voter.cannotSave(time.now);
+    if (this.#worker.hasLeft && isOnRecord && !this.#hasExited) {
       this.#hasExited = true;
       send({ type: "exit" });
     }
@@ -121,7 +122,7 @@ export class Node {
     for (let turn = 0; turn < TURN_LIMIT; turn++) {
       if (this.#seenChanges !== this.#board.changes) this.#voter.listen();
       this.#seenChanges = this.#board.changes;
-      this.#worker.advance(this.#voter.ballot, this.isController, this.#fencing, time.now);
+      this.#worker.advance(this.isController, this.#fencing, time.now);
       this.#lead(time);
       if (this.#board.changes === this.#seenChanges) return;
     }
@@ -136,10 +137,15 @@ export class Node {
       const { term } = this.#voter.ballot;
       const standing = memberOf(this.ledger, this.#name)?.since ?? NO_REVISION;
       const office = { name: this.#name, term, standing, board: this.#board, hearing: this.#hearing, emit: this.#emit };
-      this.#controller = new Controller(office, inherited);
+      this.#controller = new Controller(office, inherited, now);
     }
     this.#controller.advance(time);
-    if (this.#controller.mustResign) this.#stepDown(now);
+    if (this.#controller.mustResign) {
+      this.#stepDown(now);
+    } else if (this.#controller.isStuck(now)) {
+      this.#stepDown(now);
+      this.#election.giveUp(now);
+    }
   }
 
   #mustStepDown(controller: Controller, now: number): boolean {

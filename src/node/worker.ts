@@ -1,29 +1,33 @@
 import { clusterSettings } from "../cib/settings.ts";
 import type { Board } from "../cluster/board.ts";
 import type { Hearing } from "../cluster/hearing.ts";
-import { memberOf } from "../cluster/ledger.ts";
+import { memberOf, type Standing } from "../cluster/ledger.ts";
 import type { Report } from "../cluster/messages.ts";
 import { Inbox } from "../cluster/orders.ts";
 import { isSame } from "../cluster/revision.ts";
-import type { Ballot } from "../cluster/voter.ts";
+import type { Ballot, Voter } from "../cluster/voter.ts";
 import { evacuate } from "../executor/evacuation.ts";
-import type { Executor } from "../executor/executor.ts";
+import type { Executor, Inheritance } from "../executor/executor.ts";
+import { isActive } from "../executor/instance.ts";
 
-/** A node that is leaving waits this long for a controller to move its resources, and then stops them itself. */
-const LEADERLESS_LEAVE_MS = 4000;
+/** A node that is leaving stops its resources itself after this long without a controller, or without an order. */
+const LEAVE_UNLED_MS = 4000;
+const LEAVE_IDLE_MS = 60_000;
 
 /** A node's side of the protocol for resources: it takes orders, reports, and stops on its own when it must. */
 export class Worker {
   readonly #name: string;
+  readonly #voter: Voter;
   readonly #board: Board;
   readonly #hearing: Hearing;
   readonly #executor: Executor;
   readonly #inbox: Inbox;
   readonly #ordersSlot: `orders/${string}`;
   #isDown: boolean;
-  #isClearing = false;
+  #isClearing: boolean;
   #isLeaving = false;
   #ledAt = -Infinity;
+  #orderedAt = -Infinity;
   #hasLeft = false;
   #knownVersion = 0;
   #report: Report | undefined;
@@ -31,14 +35,16 @@ export class Worker {
   #leastBasis = 0;
   #wakeAt = Infinity;
 
-  constructor(name: string, ballot: Ballot, board: Board, hearing: Hearing, executor: Executor) {
+  constructor(name: string, voter: Voter, board: Board, hearing: Hearing, executor: Executor, left: Inheritance) {
+    this.#voter = voter;
     this.#name = name;
     this.#board = board;
     this.#hearing = hearing;
     this.#executor = executor;
     this.#inbox = new Inbox(name);
     this.#ordersSlot = `orders/${name}`;
-    this.#isDown = isDown(ballot, name);
+    this.#isDown = standingOf(voter.ballot, name) === "down";
+    this.#isClearing = this.#isDown && left.instances.some(isActive);
   }
 
   get hasLeft(): boolean {
@@ -49,19 +55,23 @@ export class Worker {
     return Math.min(this.#wakeAt, this.#executor.wakeAt);
   }
 
-  leave(): void {
+  leave(now: number): void {
+    if (!this.#isLeaving) this.#orderedAt = now;
     this.#isLeaving = true;
   }
 
   /** `leads` says whether this node is the controller, and `fencing` which nodes it has fence agents running against. */
-  advance(ballot: Ballot, leads: boolean, fencing: readonly string[], now: number): void {
+  advance(leads: boolean, fencing: readonly string[], now: number): void {
+    const { ballot } = this.#voter;
     this.#follow(ballot, now);
     if (this.#hearing.hearsMajority(now)) {
       this.#ledAt = Math.max(this.#ledAt, leads ? now : this.#hearing.leaderHeardAt(ballot.term));
     }
     const { quorumTimeoutMs, noQuorumPolicy } = clusterSettings(this.#executor.configuration);
     const lapsesAt = this.#hearing.quorumLapsesAt(quorumTimeoutMs);
-    const aloneAt = this.#isLeaving ? this.#ledAt + LEADERLESS_LEAVE_MS : Infinity;
+    const aloneAt = this.#isLeaving
+      ? Math.min(this.#ledAt + LEAVE_UNLED_MS, this.#orderedAt + LEAVE_IDLE_MS)
+      : Infinity;
     this.#wakeAt = Math.min(lapsesAt > now ? lapsesAt : Infinity, aloneAt > now ? aloneAt : Infinity);
 
     let isEmpty = false;
@@ -69,17 +79,17 @@ export class Worker {
       isEmpty = this.#evacuate(ballot, "the cluster counts this node as down", now);
       this.#isClearing = !isEmpty;
     } else if (now >= aloneAt) {
-      isEmpty = this.#evacuate(ballot, "the node is shutting down, and has no controller", now);
+      isEmpty = this.#evacuate(ballot, "the node is shutting down, and gets no orders", now);
     } else if (this.#hearing.hasQuorum(quorumTimeoutMs, now)) {
-      this.#takeOrders();
+      this.#takeOrders(now);
     } else if (now >= lapsesAt && noQuorumPolicy === "stop") {
       this.#evacuate(ballot, "quorum was lost", now);
     } else {
       this.#executor.withdrawStarts();
     }
     this.#executor.advance(now);
-    this.#hasLeft = this.#isLeaving && this.#mayExit(isEmpty);
-    this.#tell(ballot.incarnation, fencing);
+    this.#hasLeft = this.#isLeaving && this.#mayExit(ballot, isEmpty);
+    this.#tell(ballot.incarnation, fencing, this.#voter.cannotSave(now));
   }
 
   #follow(ballot: Ballot, now: number): void {
@@ -92,14 +102,15 @@ export class Worker {
     }
     // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
     const wasDown = this.#isDown;
-    this.#isDown = isDown(ballot, this.#name);
+    this.#isDown = standingOf(ballot, this.#name) === "down";
     this.#isClearing = this.#isDown && (this.#isClearing || !wasDown);
   }
 
-  #takeOrders(): void {
+  #takeOrders(now: number): void {
     const message = this.#board.read(this.#ordersSlot);
     if (!message) return;
     for (const { resource, action, why, grant, basis } of this.#inbox.take(message, this.#knownVersion)) {
+      this.#orderedAt = now;
       const isOutdated = (action === "start" || action === "promote") && basis < this.#leastBasis;
       if (!isOutdated) this.#executor.add(resource, { action, why, grant });
     }
@@ -113,14 +124,12 @@ export class Worker {
     return isEmpty;
   }
 
-  #mayExit(isEmpty: boolean): boolean {
+  #mayExit(ballot: Ballot, isEmpty: boolean): boolean {
     if (this.#executor.instances.some(({ pending }) => pending.length > 0)) return false;
-    const message = this.#board.read(this.#ordersSlot);
-    const isDismissed = message !== undefined && message.dismissed && this.#inbox.isAddressedBy(message);
-    return isEmpty || isDismissed || (this.#isDown && !this.#isClearing);
+    return isEmpty || standingOf(ballot, this.#name) === "away" || (this.#isDown && !this.#isClearing);
   }
 
-  #tell(incarnation: number, fencing: readonly string[]): void {
+  #tell(incarnation: number, fencing: readonly string[], cannotSave: boolean): void {
     const last = this.#report;
     const { term, standing, taken } = this.#inbox.position;
     const { instances } = this.#executor;
@@ -131,14 +140,15 @@ export class Worker {
       isSame(last.standing, standing) &&
       last.taken === taken &&
       last.intent === intent &&
-      last.fencing === fencing;
+      last.fencing === fencing &&
+      last.cannotSave === cannotSave;
     if (isOld) return;
     const number = (last?.number ?? 0) + 1;
-    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing };
+    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing, cannotSave };
     this.#board.post(`report/${this.#name}`, incarnation, this.#report);
   }
 }
 
-function isDown({ ledger }: Ballot, name: string): boolean {
-  return memberOf(ledger, name)?.standing.state === "down";
+function standingOf({ ledger }: Ballot, name: string): Standing["state"] | undefined {
+  return memberOf(ledger, name)?.standing.state;
 }

@@ -206,6 +206,8 @@ function tidyRecord(context: Context, track: Track, sighting: Sighting): void {
   const { node, record, active, outdated, forgiven } = sighting;
   if (!takesOrders(node) || record.pending.some((action) => FORGETTING.includes(action))) return;
   if (instance.resource && isInMaintenance(instance)) return;
+  // After a failed stop that is ignored, a probe would find it again, and the stop would be tried without end.
+  if (record.failed?.action === "stop" && !sighting.failed) return;
   // The record is all that tells how to stop what runs under an old definition.
   const mustStopFirst = active && (!instance.resource || outdated !== undefined);
   if (mustStopFirst && !sightingsToStop(instance).includes(sighting)) return;

@@ -45,7 +45,7 @@ function expiryOf({ configuration }: Cluster, instance: Instance, { record, fail
   const timeoutMs = instance.resource?.settings.failureTimeoutMs;
   if (!timeoutMs || failed) return undefined;
   if (record.failures.some((failure) => responseTo(configuration, instance, failure) === "block")) return undefined;
-  return Math.max(...record.failures.map(({ at }) => at)) + timeoutMs;
+  return Math.max(...record.failures.map(({ at, seenAt }) => seenAt ?? at)) + timeoutMs;
 }
 
 /** Carries out `on-fail`, as far as it goes beyond a restart. */

@@ -18,7 +18,7 @@ const EXIT_CODES = new Map([
 const BLOCKED_BY: Record<Extract<Hold, { kind: "blocked" }>["by"], string> = {
   "on-fail": "on-fail is block",
   "fencing-off": "fencing is off",
-  "no-fence": "no device can fence that node",
+  "no-fence": "that node cannot be fenced",
   "missing-agent": "it may still be running",
 };
 

@@ -16,7 +16,6 @@ export function readAddress(dir: string): StoreAddress | undefined {
   try {
     return decode(readFileSync(path, "utf8"), path) as StoreAddress;
   } catch (error) {
-    // The parser's own message would quote the password.
     if (error instanceof SyntaxError) throw new Error(`${path} is damaged. Restore it from a copy.`, { cause: error });
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;

@@ -7,7 +7,7 @@ import type { Outcome, Request } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection, StoreError } from "./connection.ts";
-import { decode, encode } from "./format.ts";
+import { decode, decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
 import { LOOK, SUBMIT } from "./scripts.ts";
@@ -48,7 +48,9 @@ export class ClientStore {
     const connection = await this.#beginRead();
     const reply = await connection.run(LOOK, [notices, index, heartbeats, arrivals], [ALIVE_MS]);
     const [body, revisionText, heartbeatTexts] = reply as [string, string, string[]];
-    const beating = heartbeatTexts.map((text) => decode(text, "a heartbeat") as Heartbeat);
+    const beating = heartbeatTexts.flatMap(
+      (text) => (decodeIfSound(text, "a heartbeat") as Heartbeat | undefined) ?? [],
+    );
     const alive = beating.map(({ node }) => node);
     if (body === "") return { alive };
 

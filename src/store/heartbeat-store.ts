@@ -2,7 +2,7 @@ import type { Heartbeat, Sighting, Slot } from "../cluster/messages.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection } from "./connection.ts";
-import { decode, encode } from "./format.ts";
+import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { parseRevision } from "./notices.ts";
 import { BEAT } from "./scripts.ts";
@@ -31,7 +31,7 @@ export class HeartbeatStore {
     const revisions = new Map<Slot, Revision>();
     for (let i = 0; i < pairs.length; i += 2) revisions.set(pairs[i] as Slot, parseRevision(pairs[i + 1] ?? ""));
     return {
-      heartbeats: texts.map((text) => decode(text, "a heartbeat") as Heartbeat),
+      heartbeats: texts.flatMap((text) => (decodeIfSound(text, "a heartbeat") as Heartbeat | undefined) ?? []),
       index: revisions,
       requestsWaiting: requestCount > 0,
     };

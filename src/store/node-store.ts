@@ -22,6 +22,7 @@ export class NodeStore {
   readonly #keys: Keys;
   readonly #connection: Connection;
   readonly #listener: Connection;
+  readonly #posting = new Set<Notice>();
 
   constructor(address: StoreAddress, onPush: (push: Push) => void) {
     this.#keys = new Keys(address.cluster);
@@ -39,7 +40,14 @@ export class NodeStore {
     await this.#connection.attempted();
   }
 
-  async post({ slot, revision, body }: Notice): Promise<void> {
+  /** A large message may be asked for again, at a heartbeat, while it is still on its way. It is not sent twice. */
+  async post(notice: Notice): Promise<void> {
+    if (this.#posting.has(notice)) return;
+    this.#posting.add(notice);
+    await this.#send(notice).finally(() => this.#posting.delete(notice));
+  }
+
+  async #send({ slot, revision, body }: Notice): Promise<void> {
     const { notices, index, editions, pushes } = this.#keys;
     const version = slot === "edition" ? [(body as Edition).version] : [];
     const args = [pushes, slot, revision.era, revision.serial, encode(body), ...version];

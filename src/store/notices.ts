@@ -1,7 +1,7 @@
 import type { Notice, Slot } from "../cluster/messages.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { Connection } from "./connection.ts";
-import { decode } from "./format.ts";
+import { decodeIfSound } from "./format.ts";
 import type { Keys } from "./keys.ts";
 import { FETCH } from "./scripts.ts";
 
@@ -20,8 +20,7 @@ export async function fetchNotices<S extends Slot>(
   const reply = await connection.run(FETCH, [keys.notices, keys.index], slots);
   const [bodies, revisions] = reply as [(string | null)[], (string | null)[]];
   return slots.flatMap((slot, i) => {
-    const [body, revision] = [bodies[i], revisions[i]];
-    if (!body || !revision) return [];
-    return [{ slot, revision: parseRevision(revision), body: decode(body, `the store's ${slot}`) } as Notice<S>];
+    const [body, revision] = [decodeIfSound(bodies[i] ?? "", `the store's ${slot}`), revisions[i]];
+    return body && revision ? [{ slot, revision: parseRevision(revision), body } as Notice<S>] : [];
   });
 }

@@ -116,6 +116,15 @@ export class Checker {
     }
   }
 
+  /** A standby has reported success. That promises something only while no later edit has undone it, or set maintenance. */
+  vacated(node: string, version: number): void {
+    const { configuration } = this.committed.edition;
+    if (this.committed.edition.version !== version || !this.#isFencingOn || clusterSettings(configuration).maintenance)
+      return;
+    const [service] = this.#world.machine(node).agents.services.keys();
+    if (service !== undefined) this.fail("G5", `a wait reports ${node} empty while it runs ${service}`);
+  }
+
   mayStartAgain(id: string): void {
     this.#released.delete(id);
   }

@@ -3,10 +3,10 @@ import type { Configuration } from "../../src/cib/configuration.ts";
 import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
 import { banNode, clearMoves } from "../../src/cib/moves.ts";
 import { findResource } from "../../src/cib/resources.ts";
-import { absentFrom, atRest, fenced, started, stopped, type Goal } from "../../src/client/goals.ts";
+import { absentFrom, atRest, fenced, started, stopped, vacated, type Goal } from "../../src/client/goals.ts";
 import { withValue } from "../../src/cib/attributes.ts";
 import type { Machine } from "./machine.ts";
-import type { Task } from "./operator.ts";
+import type { Done, Task } from "./operator.ts";
 import type { World } from "./world.ts";
 
 type Change = (configuration: Configuration) => Configuration;
@@ -70,8 +70,10 @@ export class Commands {
   }
 
   *setNode(node: string, name: "standby" | "maintenance", on: boolean): Task {
-    const value = on ? "on" : undefined;
-    yield* this.#change(`${name} ${on ? "on" : "off"} for ${node}`, (old) => setNodeAttribute(old, node, name, value));
+    const change: Change = (old) => setNodeAttribute(old, node, name, on ? "on" : undefined);
+    const goal = on && name === "standby" ? vacated([node], []) : undefined;
+    const onSuccess = (done: Done) => this.#world.checker.vacated(node, done.version);
+    yield* this.#change(`${name} ${on ? "on" : "off"} for ${node}`, change, goal, onSuccess);
   }
 
   *setProperty(name: string, value: string): Task {
@@ -116,14 +118,14 @@ export class Commands {
     this.#inUse.delete(id);
   }
 
-  *#change(what: string, change: Change, goal?: Goal, onSuccess?: () => void): Task {
+  *#change(what: string, change: Change, goal?: Goal, onSuccess?: (done: Done) => void): Task {
     const { operator } = this.#world;
     const deadline = this.#deadline();
     const done = yield* operator.edit(what, change, deadline);
     if (!done || !goal) return;
     const { type } = yield* operator.waitFor(goal, done, deadline);
     this.#world.note(`"${what}" is ${type}`);
-    if (type === "reached") onSuccess?.();
+    if (type === "reached") onSuccess?.(done);
   }
 
   #deadline(): number {

@@ -108,6 +108,7 @@ export class Daemon {
     const { machine, handle } = this;
     const { link, agents, journal } = machine;
     this.#world.checker.effect(machine, effect);
+    if (machine.isMainConnectionBroken && ["post", "fetch", "collect", "answer"].includes(effect.type)) return;
     switch (effect.type) {
       case "pulse":
         this.#pacer.update(effect.pulse);
@@ -160,7 +161,7 @@ export class Daemon {
 
   readonly #beat = (): void => {
     const heartbeat = this.#isAlive ? this.#pacer.beat(this.machine.now) : undefined;
-    if (heartbeat) this.machine.link.call((store) => store.beat(heartbeat), this.#sighted);
+    if (heartbeat) this.machine.link.beat(heartbeat, this.#sighted);
   };
 
   readonly #sighted = (sighting: Sighting): void => {

@@ -99,7 +99,7 @@ function recover(world: World): void {
   network.rejoin();
   for (const link of network.links) link.heal();
   for (const machine of world.machines) {
-    Object.assign(machine, { isDiskFull: false, diskDelayMs: 0 });
+    Object.assign(machine, { isDiskFull: false, diskDelayMs: 0, isMainConnectionBroken: false });
     machine.resume();
     machine.daemon?.unhang();
   }

@@ -24,6 +24,8 @@ export class Machine {
   disk: Ballot;
   diskDelayMs = 0;
   isDiskFull = false;
+  /** Its heartbeats have a connection of their own, which goes on working. */
+  isMainConnectionBroken = false;
   /** Unsynced, so a power cut empties it. */
   readonly journal = new Map<string, Instance>();
   readonly #world: World;

@@ -97,7 +97,9 @@ const PHRASES: [string, Action][] = [
   ["resume (.+)", onMachines((machine) => machine.resume())],
   ["hang (.+)", onMachines(({ daemon }) => daemon?.hang())],
   ["shut down (.+)", onMachines(({ daemon }) => daemon?.handle({ type: "leave" }))],
+  ["break the main connection of (.+)", onMachines((machine) => (machine.isMainConnectionBroken = true))],
   ["fill the disk of (.+)", onMachines((machine) => (machine.isDiskFull = true))],
+  ["slow the disk of (.+)", onMachines((machine) => (machine.diskDelayMs = 500))],
   ["free the disk of (.+)", onMachines((machine) => (machine.isDiskFull = false))],
   ["step the clock of (.+) by (-?\\d+)h", onMachines((machine, hours) => (machine.wallStepMs += 3.6e6 * +hours))],
 
@@ -159,6 +161,14 @@ const PHRASES: [string, Action][] = [
   ["configure delete (\\S+)", command(({ commands }, id) => commands.delete(id))],
   ["configure primitive (\\S+)", command(({ commands }, id) => commands.create(id))],
   ["property (\\S+)=(\\S+)", command(({ commands }, name, value) => commands.setProperty(name, value))],
+  [
+    "requests pour in for (\\S+)",
+    command(function* ({ clock, operator }, duration) {
+      for (const until = clock.now + ms(duration); clock.now < until; yield 20) {
+        operator.begin(operator.request({ type: "sync" }, until));
+      }
+    }),
+  ],
   ["node standby (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", true))],
   ["node online (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", false))],
   ["node fence (\\S+)", command(({ commands }, node) => commands.fence(node))],

@@ -100,19 +100,19 @@ const MESSAGES = [
     "",
   ]),
   rule("a member that has not reported in this term may run anything", [
-    "controller/roster",
+    "controller/presumption",
     "if (!view.reported) return presumed",
     "if (false) return presumed",
   ]),
   rule("an order counts until a report shows it", [
-    "controller/roster",
+    "controller/presumption",
     "if (orders.length === 0) return reported;",
     "return reported;",
   ]),
   rule("a condemned member may still take its last orders", [
     "controller/roster",
-    `(standing.state === "condemned" && current)`,
-    `standing.state === "condemned"`,
+    `(standing.state !== "condemned" || current)`,
+    "true",
   ]),
   rule("orders from an earlier term are refused", [
     "cluster/orders",
@@ -146,19 +146,25 @@ const MESSAGES = [
     "&& !isNewer(seenFrom, revision)",
     "",
   ]),
-  rule("a deleted resource stays listed until all have reported", [
-    "controller/account",
-    "return [...resources, ...unaccounted",
-    "return [...resources, ...[]",
+  rule("a member that has not reported may also run what was deleted", [
+    "controller/presumption",
+    `"Unknown", ledger.removed.resources,`,
+    `"Unknown", [],`,
   ]),
+  rule("a standby waits for a start that is in flight", ["controller/account", `|| pending.includes("start")`, ""]),
   rule("settled means that every member has confirmed the latest write", [
     "controller/waits",
-    "heard && progress.hasLatestLedger(member)",
-    "heard",
+    "progress.hasLatestLedger(member)",
+    "true",
   ]),
 ];
 
 const FENCING = [
+  rule("what a member left running when it went away still counts", [
+    "controller/presumption",
+    "view.standing.left",
+    "[]",
+  ]),
   rule("a lost member is down only after a fence", [
     "controller/membership",
     "return clusterSettings(configuration).fencingEnabled",
@@ -200,8 +206,8 @@ const FENCING = [
   ]),
   rule("a shutdown counts only if the node runs nothing", [
     "controller/membership",
-    `role === "Stopped" && pending.length === 0`,
-    "pending.length === 0",
+    `&& member.instances.every(({ role }) => role === "Stopped")`,
+    "",
   ]),
   rule("a clearstate counts only for the admission that the operator saw", [
     "controller/amendments",
@@ -216,6 +222,7 @@ const FENCING = [
 ];
 
 const QUORUM = [
+  rule("a controller that cannot write steps down", ["node/node", "this.#controller.isStuck(now)", "false"]),
   rule("only a controller that hears a majority gives orders", [
     "controller/controller",
     "if (hearsMajority) {",
@@ -231,7 +238,7 @@ const QUORUM = [
     `now >= lapsesAt && noQuorumPolicy === "stop"`,
     "false",
   ]),
-  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "&& !needed.has(resource)", ""]),
+  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "!needed.has(resource)", "true"]),
   rule("slow reconnectors get their second", [
     "cluster/hearing",
     "Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS)",
@@ -254,7 +261,7 @@ const LANES = [
   ]),
   rule("a new daemon probes everything", [
     "executor/executor",
-    `this.add(resource, { action: "probe", why: "the daemon started" });`,
+    `this.add(resource, { action: "probe", why: "the daemon started", adopts: true });`,
     "",
   ]),
   rule("a start is noted on disk before it is launched", [

@@ -135,8 +135,21 @@ export default [
     name: "a clean shutdown in maintenance mode leaves the resource running, so the node is not counted down",
     configuration: serviceOn("node2"),
     steps: [
-      { when: "property maintenance-mode=true; wait 1s; fences fail; shut down node2", expect: ["exits"] },
-      { when: "wait 10s; boot node2; wait 5s; settle; status", expect: ["db on node2"], never: ["is down", "stop db"] },
+      {
+        when: "property maintenance-mode=true; wait 1s; shut down node2",
+        expect: ["node2 is away"],
+        never: ["is down", "fence ", "stop db", "start db"],
+      },
+      { when: "wait 10s; crash node1; boot node1; settle; status", expect: ["node2 offline", "db on node2"] },
+      { when: "boot node2; wait 5s; property maintenance-mode=false; wait 1s; settle", expect: ["node2 is up"] },
+    ],
+  },
+  {
+    name: "a node that is away is fenced once what it left running has to move",
+    configuration: serviceOn("node2"),
+    steps: [
+      { when: "property maintenance-mode=true; wait 1s; shut down node2", expect: ["exits"] },
+      { when: "property maintenance-mode=false", expect: ["fence node2", "node2 is down", "start db"] },
     ],
   },
   {
