@@ -89,11 +89,23 @@ function changedValues(
 }
 
 /** Equal as JSON, whatever the order of keys. */
+/** Compares as JSON would, whatever the order of keys. The schema bounds the depth. */
 function isSame(left: unknown, right: unknown): boolean {
-  return left === right || JSON.stringify(left, sortKeys) === JSON.stringify(right, sortKeys);
+  if (left === right) return true;
+  if (!isStructure(left) || !isStructure(right)) return false;
+  const isWithin = (part: Structure, whole: Structure): boolean =>
+    Object.keys(part).every(
+      (key) => part[key] === undefined || (Object.hasOwn(whole, key) && whole[key] !== undefined),
+    );
+  return (
+    isWithin(left, right) &&
+    isWithin(right, left) &&
+    Object.keys(left).every((key) => left[key] === undefined || isSame(left[key], right[key]))
+  );
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([left], [right]) => (left < right ? -1 : 1)));
+type Structure = Readonly<Record<string, unknown>>;
+
+function isStructure(value: unknown): value is Structure {
+  return typeof value === "object" && value !== null;
 }

@@ -20,7 +20,9 @@ export function emptyConfiguration(): Configuration {
 
 /** Such as `ocf:heartbeat:Dummy` or `stonith:fence_local`. */
 export function agentName(agent: Agent): string {
-  return [agent.class, agent.provider, agent.type].filter((part) => part !== undefined).join(":");
+  return agent.provider === undefined
+    ? `${agent.class}:${agent.type}`
+    : `${agent.class}:${agent.provider}:${agent.type}`;
 }
 
 /** Reads `[CLASS:[PROVIDER:]]TYPE`. As in crmsh, a bare type is an OCF agent, and its provider is `heartbeat`. */

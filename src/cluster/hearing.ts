@@ -35,7 +35,7 @@ export class Hearing {
     for (const heartbeat of heartbeats) {
       if (heartbeat.node !== this.#name) this.#hear(heartbeat, now);
     }
-    const peers = members.flatMap(({ name }) => this.#peers.get(name) ?? []);
+    const peers = members.map(({ name }) => this.#peers.get(name)).filter((peer) => peer !== undefined);
     const needed = majorityOf(members.length) - 1;
     const majorityUntil = latestShared(peers, "movedAt", needed) + HEARD_MS;
     if (now >= this.#majorityUntil) this.#majoritySince = now;
@@ -114,5 +114,10 @@ export class Hearing {
 /** The latest time that `count` of the peers have all reached. */
 function latestShared(peers: readonly Peer[], time: "movedAt" | "echoedAt", count: number): number {
   if (count === 0) return Infinity;
-  return peers.map((peer) => peer[time]).sort((a, b) => (a > b ? -1 : 1))[count - 1] ?? -Infinity;
+  let latest = -Infinity;
+  for (const candidate of peers) {
+    const at = candidate[time];
+    if (at > latest && peers.filter((peer) => peer[time] >= at).length >= count) latest = at;
+  }
+  return latest;
 }

@@ -24,7 +24,7 @@ export class Outbox {
   }
 
   add(order: Omit<Order, "sequence">): Order {
-    const numbered = { ...order, sequence: ++this.#sequence };
+    const numbered = { sequence: ++this.#sequence, ...order };
     this.#unconfirmed = [...this.#unconfirmed, numbered];
     this.#hasNews = true;
     return numbered;

@@ -3,7 +3,13 @@ import { fenceCallsFor } from "../cib/fencing.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
-import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import type {
+  FailureOverview,
+  InstanceOverview,
+  NodeOverview,
+  Overview,
+  ResourceOverview,
+} from "../cluster/overview.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import { isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
@@ -80,18 +86,16 @@ function holdingsOf(node: NodeStatus | undefined): string[] {
 
 function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situation, waits: Waits): ResourceOverview {
   const { id, agent, group, managed, removed } = identity;
-  const instances = sightings.flatMap<InstanceOverview>(([node, { role, failed }]) =>
-    role === "Stopped" || role === "Unknown"
-      ? []
-      : [{ node: node.name, role, failed: failed && true, lost: node.state === "lost" || undefined }],
-  );
-  const failures = sightings.flatMap(([node, instance]) =>
-    instance.failures.map(({ at, seenAt, ...failure }) => ({
-      node: node.name,
-      ...failure,
-      at: new Date(at).toISOString(),
-    })),
-  );
+  const instances: InstanceOverview[] = [];
+  const failures: FailureOverview[] = [];
+  for (const [{ name: node, state }, { role, failed, failures: counted }] of sightings) {
+    if (role !== "Stopped" && role !== "Unknown") {
+      instances.push({ node, role, failed: failed && true, lost: state === "lost" || undefined });
+    }
+    for (const { action, intervalMs, ending, rc, exitReason, count, at } of counted) {
+      failures.push({ node, action, intervalMs, ending, rc, exitReason, count, at: new Date(at).toISOString() });
+    }
+  }
   const { waitingFor = [], blocked } = waits.byResource.get(id) ?? {};
   const mayYetStart = instances.length === 0 && !removed && waitingFor.length === 0;
   return {

@@ -13,7 +13,9 @@ export function order(
   what: Omit<Order, "sequence" | "version" | "basis">,
 ): Order {
   assert(member.outbox && member.report, "orders go only to a member that is online");
-  return member.outbox.add({ ...what, version: situation.ledger.edition.version, basis: member.report.number });
+  const { action, resource, why, grant } = what;
+  const { version } = situation.ledger.edition;
+  return member.outbox.add({ action, resource, why, grant, version, basis: member.report.number });
 }
 
 /** `nextGeneration` numbers the starts. */

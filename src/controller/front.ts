@@ -1,8 +1,9 @@
 // Walks over a plan's graph.
+import { memoise } from "../cib/memoise.ts";
 import type { Action } from "../scheduler/plan.ts";
 
 /** The actions that wait for nothing but ordering points. */
-export function frontOf(actions: readonly Action[]): Action[] {
+export const frontOf = memoise((actions: readonly Action[]): readonly Action[] => {
   const followers = followersOf(actions);
   const waitsFor = new Map(actions.map(({ id, after }) => [id, after.length]));
   const reached = actions.filter(({ after }) => after.length === 0);
@@ -15,12 +16,13 @@ export function frontOf(actions: readonly Action[]): Action[] {
     }
   }
   return reached.filter(({ action }) => action !== "point");
-}
+});
 
 /** For each action that is one of `roots` or comes after one, the first such root. */
 export function rootsOf(actions: readonly Action[], roots: readonly Action[]): Map<Action, Action> {
-  const followers = followersOf(actions);
   const rootOf = new Map(roots.map((root) => [root, root]));
+  if (roots.length === 0) return rootOf;
+  const followers = followersOf(actions);
   for (const [action, root] of rootOf) {
     for (const follower of followers.get(action.id) ?? []) {
       if (!rootOf.has(follower)) rootOf.set(follower, root);
@@ -29,10 +31,10 @@ export function rootsOf(actions: readonly Action[], roots: readonly Action[]): M
   return rootOf;
 }
 
-function followersOf(actions: readonly Action[]): Map<number, Action[]> {
+const followersOf = memoise((actions: readonly Action[]): ReadonlyMap<number, readonly Action[]> => {
   const followers = new Map<number, Action[]>(actions.map(({ id }) => [id, []]));
   for (const action of actions) {
     for (const id of action.after) followers.get(id)?.push(action);
   }
   return followers;
-}
+});

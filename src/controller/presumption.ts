@@ -23,7 +23,7 @@ function withOrders(
     const configured = findResource(ledger.edition.configuration, resource);
     const agent = configured?.kind === "primitive" ? agentName(configured.agent) : "";
     const instance = instances.get(resource) ?? { resource, agent, role: "Unknown", failures: [], pending: [] };
-    instances.set(resource, { ...instance, pending: [...instance.pending, action] });
+    instances.set(resource, { ...instance, pending: instance.pending.concat(action) });
   }
   return [...instances.values()];
 }

@@ -50,7 +50,7 @@ export function order(first: Step, then: Step, strength: Strength = "mandatory")
 }
 
 /**
- * The steps by strongly connected component, each component after all that it waits for (Tarjan's algorithm).
+ * The actions and what they wait for, by strongly connected component, each component after all that it waits for (Tarjan's algorithm).
  * A component of several steps is a loop.
  */
 export function componentsOf(steps: readonly Step[]): Step[][] {
@@ -69,7 +69,7 @@ export function componentsOf(steps: readonly Step[]): Step[][] {
   };
 
   for (const root of steps) {
-    if (reachOf(root) === 0) enter(root);
+    if (!isPoint(root) && reachOf(root) === 0) enter(root);
     for (let frame = path.at(-1); frame; frame = path.at(-1)) {
       const { step } = frame;
       const earlier = step.after[frame.nextEdge]?.step;

@@ -1,5 +1,5 @@
 // The last stage: break loops, leave out what can never run, and number the rest.
-import { type Graph, type Step, componentsOf, isPoint } from "./graph.ts";
+import { type Edge, type Graph, type Step, componentsOf, isPoint } from "./graph.ts";
 import type { Action } from "./plan.ts";
 import type { Wait } from "./reasons.ts";
 
@@ -51,18 +51,18 @@ function leaveOutImpossible(sorted: readonly Step[]): Step[] {
 
 /** Keeps a point only if it stands between two actions. */
 function dropIdlePoints(sorted: readonly Step[]): Step[] {
-  const followsAction = new Set<Step>();
+  const isLive = ({ step }: Edge): boolean => !step.obstacle && (!isPoint(step) || step.after.length > 0);
   for (const step of sorted) {
-    if (step.after.length > 0) step.after = step.after.filter((edge) => followsAction.has(edge.step));
-    if (!isPoint(step) || step.after.length > 0) followsAction.add(step);
+    if (!step.after.every(isLive)) step.after = step.after.filter(isLive);
   }
   const awaited = new Set<Step>();
-  const isWanted = (step: Step): boolean => !isPoint(step) || awaited.has(step);
-  const candidates = [...followsAction];
-  for (const step of candidates.toReversed()) {
-    if (isWanted(step)) for (const edge of step.after) awaited.add(edge.step);
+  const wanted: Step[] = [];
+  for (const step of sorted.toReversed()) {
+    if (isPoint(step) && !awaited.has(step)) continue;
+    for (const edge of step.after) awaited.add(edge.step);
+    wanted.push(step);
   }
-  return candidates.filter(isWanted);
+  return wanted.reverse();
 }
 
 /** Tells each instance what its actions wait for in the end. A node that is in doubt matters more than an action. */
@@ -82,10 +82,11 @@ function numberSteps(sorted: readonly Step[]): Action[] {
   const actions: Action[] = [];
   const ids = new Map<Step, number>();
   for (const step of sorted) {
-    const after = [...new Set(step.after.map((edge) => ids.get(edge.step) ?? 0))];
+    const all = step.after.map((edge) => ids.get(edge.step) ?? 0);
+    const after = all.length > 1 ? [...new Set(all)] : all;
     const [only] = after;
     if (isPoint(step) && after.length === 1 && only !== undefined) ids.set(step, only);
-    else ids.set(step, actions.push({ id: actions.length + 1, ...step.action, after }));
+    else ids.set(step, actions.push(Object.assign({ id: actions.length + 1, after }, step.action)));
   }
   return actions;
 }

@@ -80,7 +80,8 @@ describe("systole daemon, alone", () => {
       expect(isAlive(agent.pid)).to.equal(true);
       release();
       await daemon.start();
-      expect(witness.story()).to.eql(["stop db on solo", "start db on solo"]);
+      // Nobody saw how the first stop ended, so there is a second.
+      expect(witness.story()).to.eql(["stop db on solo", "stop db on solo", "start db on solo"]);
     });
 
     it("stops its resources in order at SIGTERM, and leaves no process", async () => {

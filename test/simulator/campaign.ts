@@ -20,7 +20,12 @@ async function playSeeds(from: number, seeds: number, jobs: number): Promise<Tal
   const tally = emptyTally();
   let next = from;
   const work = async () => {
-    const worker = new Worker(WORKER, { eval: true, execArgv: [], workerData });
+    const worker = new Worker(WORKER, {
+      eval: true,
+      execArgv: [],
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 96 },
+    });
     while (next < from + seeds && tally.failures.length < FAILURES_TO_STOP_AT) {
       const count = Math.min(BATCH_SIZE, from + seeds - next);
       worker.postMessage([next, count]);

@@ -71,7 +71,9 @@ export class Daemon {
   #advanceSoon(): void {
     if (this.#isAdvanceDue) return;
     this.#isAdvanceDue = true;
-    this.#world.clock.after(this.#world.random.between(0.1, 2), () => this.#onMainThread(this.#advance));
+    this.#world.clock.after(this.#world.random.between(0.1, this.machine.reactionMs), () =>
+      this.#onMainThread(this.#advance),
+    );
   }
 
   readonly #advance = (): void => {

@@ -20,6 +20,8 @@ export interface Options {
   /** In place of those that the seed would draw. */
   readonly size?: Size;
   readonly troubledMs?: number;
+  /** The mean time from one trouble to the next. */
+  readonly gapMs?: number;
 }
 
 export interface History {
@@ -36,7 +38,7 @@ export function playHistory(seed: number, options: Options = {}): History {
   const configuration = drawConfiguration(random, nodes, resources);
   const world = new World({ nodes, configuration, random, traced: options.traced ?? false });
   try {
-    trouble(world, resources, options.troubledMs ?? random.between(10_000, 40_000));
+    trouble(world, resources, options);
     recover(world);
     return { world };
   } catch (failure) {
@@ -45,7 +47,7 @@ export function playHistory(seed: number, options: Options = {}): History {
 }
 
 /** Each seed leaves most kinds of trouble out, so that the few it keeps meet often. */
-function trouble(world: World, resources: readonly string[], forMs: number): void {
+function trouble(world: World, resources: readonly string[], { troubledMs, gapMs }: Options): void {
   const { clock, random, machines } = world;
   const sometimes = (highest: number) => (random.chance(0.5) ? random.anyScale(highest / 20, highest) : 0);
   world.odds = {
@@ -58,7 +60,7 @@ function trouble(world: World, resources: readonly string[], forMs: number): voi
   };
   const share = random.between(0.1, 0.5);
   const troubles = Object.values(TROUBLES).filter(() => random.chance(share));
-  const [meanGapMs, longestMs] = [random.anyScale(700, 4000), random.pick([3000, 8000, 20_000])];
+  const [meanGapMs, longestMs] = [gapMs ?? random.anyScale(700, 4000), random.pick([3000, 8000, 20_000])];
 
   let isOver = false;
   const after = (delayMs: number, step: () => void) => clock.after(delayMs, () => isOver || step());
@@ -74,12 +76,13 @@ function trouble(world: World, resources: readonly string[], forMs: number): voi
   };
   world.onFenced = (machine) => later(() => machine.boot());
   for (const machine of machines) {
+    machine.reactionMs = random.anyScale(1, 50);
     machine.rate = random.between(0.95, 1.05);
     clock.after(random.anyScale(1, 500), () => machine.boot());
   }
   snapshot();
   after(random.between(1000, 4000), strike);
-  clock.run(forMs);
+  clock.run(troubledMs ?? random.between(10_000, 40_000));
   isOver = true;
 }
 

@@ -19,6 +19,8 @@ export class Machine {
   daemon: Daemon | undefined;
   /** How fast its clocks run. */
   rate = 1;
+  /** Its daemon gets round to an event within this time, and decides on all that have come by then. */
+  reactionMs = 2;
   wallStepMs = 0;
   /** What is synced. */
   disk: Ballot;
