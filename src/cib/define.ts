@@ -33,11 +33,13 @@ function define(
     id: primitive.id,
     agent: primitive.agent,
     parameters: parametersOf(primitive, parents),
-    meta: {
-      ...Object.fromEntries(metaOf(configuration, primitive, parents)),
-      // An agent whose safety rests on fencing can refuse to start without it.
-      "fencing-enabled": String(clusterSettings(configuration).fencingEnabled),
-    },
+    // An agent whose safety rests on fencing can refuse to start without it.
+    meta: Object.fromEntries(
+      metaOf(configuration, primitive, parents).set(
+        "fencing-enabled",
+        String(clusterSettings(configuration).fencingEnabled),
+      ),
+    ),
     managed: managed && !nodeInMaintenance,
     operations: {
       probe: toDefinition(findOperation(operations, "monitor", 0) ?? probeFrom(configuration, monitors)),
@@ -49,7 +51,7 @@ function define(
     monitors:
       maintenance || nodeInMaintenance
         ? []
-        : monitors.map((monitor) => ({ ...toDefinition(monitor), role: monitor.role })),
+        : monitors.map((monitor) => ({ role: monitor.role, ...toDefinition(monitor) })),
   };
 }
 

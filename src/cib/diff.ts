@@ -61,7 +61,7 @@ function describeNodes(before: Configuration, after: Configuration): string[] {
   const earlier = new Map(before.nodes.map(({ name, attributes }) => [name, attributes]));
   const present = new Set(after.nodes.map(({ name }) => name));
   return [
-    ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed node ${name}`),
+    ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed the attributes of node ${name}`),
     ...after.nodes.flatMap(({ name, attributes }) => {
       const changes = describeValues(`node ${name}: `, earlier.get(name) ?? [], attributes);
       return changes.length === 0 && !earlier.has(name) ? [`added node ${name}`] : changes;

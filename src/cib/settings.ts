@@ -18,7 +18,7 @@ export interface NodeSettings extends OptionValues<typeof NODE_ATTRIBUTES> {
 
 export const nodeSettings = memoiseWithin((configuration: Configuration, name: string): NodeSettings => {
   const attributes = valuesOf(configuration.nodes.find((node) => node.name === name)?.attributes ?? []);
-  return { ...readOptions(NODE_ATTRIBUTES, attributes), attributes };
+  return { attributes, ...readOptions(NODE_ATTRIBUTES, attributes) };
 });
 
 /** A `migrationThreshold` or a `failureTimeoutMs` of 0 means "none". */

@@ -39,7 +39,7 @@ export class Outbox {
   drain(): Orders | undefined {
     if (!this.#hasNews) return undefined;
     this.#hasNews = false;
-    return { ...this.stream, orders: this.#unconfirmed };
+    return { orders: this.#unconfirmed, ...this.stream };
   }
 }
 

@@ -1,5 +1,7 @@
 // Writes the overview: the situation as an operator wants to hear it.
+import type { Configuration } from "../cib/configuration.ts";
 import { fenceCallsFor } from "../cib/fencing.ts";
+import { memoise } from "../cib/memoise.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
@@ -17,7 +19,11 @@ import { waitsOf, type Progress, type Waits } from "./waits.ts";
 
 const NO_QUORUM = "there is no quorum: most nodes are silent, so nothing is started or fenced. Start them.";
 
-type Sightings = readonly (readonly [NodeStatus, InstanceStatus])[];
+interface Sighting {
+  readonly node: NodeStatus;
+  readonly instance: InstanceStatus;
+}
+
 type Identity = Pick<ResourceOverview, "id" | "agent" | "group" | "managed" | "removed">;
 
 export function overviewOf(situation: Situation, controller: string, quorum: boolean, progress: Progress): Overview {
@@ -54,29 +60,27 @@ function stateOf(member: MemberView, situation: Situation, quorum: boolean): Nod
   return maintenance ? "maintenance" : standby ? "standby" : state;
 }
 
+const configuredIn = memoise((configuration: Configuration): readonly Identity[] =>
+  primitivesOf(configuration).map(({ primitive, parents }) => ({
+    id: primitive.id,
+    agent: agentName(primitive.agent),
+    group: parents[0]?.id,
+    managed: resourceSettings(configuration, primitive, parents).managed,
+  })),
+);
+
+/** The configured primitives, and then the removed ones that some node still knows. */
 function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
-  const { configuration, status } = situation;
-  const identities = new Map<string, Identity>();
-  for (const { primitive, parents } of primitivesOf(configuration)) {
-    const { managed } = resourceSettings(configuration, primitive, parents);
-    identities.set(primitive.id, {
-      id: primitive.id,
-      agent: agentName(primitive.agent),
-      group: parents[0]?.id,
-      managed,
-    });
-  }
-  const sightings = new Map<string, [NodeStatus, InstanceStatus][]>();
-  for (const node of status.nodes) {
+  const known = new Map<string, { identity: Identity; sightings: Sighting[] }>();
+  for (const identity of configuredIn(situation.configuration)) known.set(identity.id, { identity, sightings: [] });
+  for (const node of situation.status.nodes) {
     for (const instance of node.instances) {
       const { resource: id, agent } = instance;
-      if (!identities.has(id)) identities.set(id, { id, agent, managed: true, removed: true });
-      if (!sightings.get(id)?.push([node, instance])) sightings.set(id, [[node, instance]]);
+      if (!known.has(id)) known.set(id, { identity: { id, agent, managed: true, removed: true }, sightings: [] });
+      known.get(id)?.sightings.push({ node, instance });
     }
   }
-  return [...identities.values()].map((identity) =>
-    resourceOf(identity, sightings.get(identity.id) ?? [], situation, waits),
-  );
+  return [...known.values()].map(({ identity, sightings }) => resourceOf(identity, sightings, situation, waits));
 }
 
 function holdingsOf(node: NodeStatus | undefined): string[] {
@@ -84,15 +88,22 @@ function holdingsOf(node: NodeStatus | undefined): string[] {
   return held.map(({ resource }) => resource);
 }
 
-function resourceOf(identity: Identity, sightings: Sightings, { plan }: Situation, waits: Waits): ResourceOverview {
+function resourceOf(
+  identity: Identity,
+  sightings: readonly Sighting[],
+  { plan }: Situation,
+  waits: Waits,
+): ResourceOverview {
   const { id, agent, group, managed, removed } = identity;
   const instances: InstanceOverview[] = [];
   const failures: FailureOverview[] = [];
-  for (const [{ name: node, state }, { role, failed, failures: counted }] of sightings) {
+  for (const sighting of sightings) {
+    const { name: node, state } = sighting.node;
+    const { role, failed } = sighting.instance;
     if (role !== "Stopped" && role !== "Unknown") {
       instances.push({ node, role, failed: failed && true, lost: state === "lost" || undefined });
     }
-    for (const { action, intervalMs, ending, rc, exitReason, count, at } of counted) {
+    for (const { action, intervalMs, ending, rc, exitReason, count, at } of sighting.instance.failures) {
       failures.push({ node, action, intervalMs, ending, rc, exitReason, count, at: new Date(at).toISOString() });
     }
   }

@@ -15,7 +15,7 @@ export class FailureDates {
       const stamp = (failure: Failure): Failure => {
         const key = `${instance.resource} ${failure.action} ${failure.intervalMs} ${failure.at}`;
         seen.set(key, last?.seen.get(key) ?? wall);
-        return { ...failure, seenAt: seen.get(key) };
+        return { seenAt: seen.get(key), ...failure };
       };
       return { ...instance, failures: instance.failures.map(stamp) };
     });

@@ -22,7 +22,7 @@ function withOrders(
   for (const { resource, action } of orders) {
     const configured = findResource(ledger.edition.configuration, resource);
     const agent = configured?.kind === "primitive" ? agentName(configured.agent) : "";
-    const instance = instances.get(resource) ?? { resource, agent, role: "Unknown", failures: [], pending: [] };
+    const instance = instances.get(resource) ?? blank(resource, agent, "Unknown", []);
     instances.set(resource, { ...instance, pending: instance.pending.concat(action) });
   }
   return [...instances.values()];
@@ -40,7 +40,7 @@ function presumedInstances(view: MemberView, views: readonly MemberView[], ledge
   const pending = view.state === "pending" ? (["probe"] as const) : [];
   const hints = runningOn(view)
     .filter(({ resource }) => !elsewhere.has(resource))
-    .map(({ resource, agent, role, parameters }) => ({ resource, agent, role, parameters, failures: [], pending }));
+    .map(({ resource, agent, role, parameters }) => ({ ...blank(resource, agent, role, pending), parameters }));
   return overlay(everything(ledger, "Unknown", ledger.removed.resources, pending), hints);
 }
 
@@ -51,13 +51,16 @@ function everything(
   removed: Ledger["removed"]["resources"],
   pending: InstanceStatus["pending"] = [],
 ): InstanceStatus[] {
-  return [...identitiesOf(edition.configuration), ...removed].map(({ id, agent }) => ({
-    resource: id,
-    agent,
-    role,
-    failures: [],
-    pending,
-  }));
+  return [...identitiesOf(edition.configuration), ...removed].map(({ id, agent }) => blank(id, agent, role, pending));
+}
+
+function blank(
+  resource: string,
+  agent: string,
+  role: InstanceStatus["role"],
+  pending: InstanceStatus["pending"],
+): InstanceStatus {
+  return { resource, agent, role, parameters: undefined, failed: undefined, failures: [], pending };
 }
 
 function overlay(base: readonly InstanceStatus[], top: readonly InstanceStatus[]): InstanceStatus[] {

@@ -82,7 +82,7 @@ function withFailure(instance: Instance, run: Run, role: Instance["role"], weigh
   const { action, intervalMs } = run.operation;
   const earlier = instance.failures.find((failure) => isOf(failure, run.operation));
   const count = Math.min(INFINITY, (earlier?.count ?? 0) + weight);
-  const failure: Failure = { ...run.result, action, intervalMs, count, at: run.wall };
+  const failure: Failure = { action, intervalMs, count, at: run.wall, ...run.result };
   const failures = [...instance.failures.filter((other) => other !== earlier), failure];
   return { ...instance, role, failures, failed: role === "Stopped" ? undefined : failure };
 }

@@ -171,7 +171,7 @@ export class Lane {
     const definition = this.#definition();
     if (!definition || (job.action === "start" && !this.#configured())) return;
 
-    this.#instance ??= { definition, role: "Unknown", failures: [] };
+    this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] };
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
     if (job.action === "start") this.#remember({ ...this.#instance, definition, role: "Started" });
     const action = job.action === "cleanup" || job.action === "refresh" ? "probe" : job.action;

@@ -19,11 +19,10 @@ export class Monitors {
 
   /** A monitor that is new runs at once, after its `start-delay`; one that stays keeps its time. */
   set(operations: readonly OperationDefinition[], now: number): void {
-    this.#monitors = operations.map((operation) => ({
-      dueAt: now + operation.startDelayMs,
-      ...this.#find(operation),
-      operation,
-    }));
+    this.#monitors = operations.map((operation) => {
+      const known = this.#find(operation);
+      return { operation, dueAt: known?.dueAt ?? now + operation.startDelayMs, lastResult: known?.lastResult };
+    });
   }
 
   due(now: number): OperationDefinition | undefined {

@@ -29,7 +29,7 @@ export class Node {
   readonly #executor: Executor;
   readonly #worker: Worker;
   #controller: Controller | undefined;
-  #effects: NodeEffect[] = [];
+  readonly #effects: NodeEffect[] = [];
   /** The targets of its running fence agents, which outlive the term that launched them. */
   #fencing: readonly string[] = [];
   #seenChanges = 0;
@@ -108,7 +108,7 @@ export class Node {
     this.#voter.drain(send, time.now);
     this.#board.drain(send);
     for (const effect of this.#effects) send(effect);
-    this.#effects = [];
+    this.#effects.length = 0;
     const isOnRecord = (this.#voter.isSynced && !this.#controller?.isWriting) || this.#voter.cannotSave(time.now);
     if (this.#worker.hasLeft && isOnRecord && !this.#hasExited) {
       this.#hasExited = true;

@@ -64,7 +64,7 @@ export function explain(schedule: Schedule, resourceId: string): Explanation | u
 
 function instancesOf({ instances, members }: Schedule, resourceId: string): Instance[] | undefined {
   const ids = members.get(resourceId);
-  if (ids) return ids.flatMap((id) => instances.get(id) ?? []);
+  if (ids) return ids.map((id) => instances.get(id)).filter((instance) => instance !== undefined);
   const removed = instances.get(resourceId);
   return removed && removed.sightings.length > 0 ? [removed] : undefined;
 }

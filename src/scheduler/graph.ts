@@ -57,7 +57,7 @@ export function componentsOf(steps: readonly Step[]): Step[][] {
   const DONE = steps.length + 1;
   const components: Step[][] = [];
   /** The earliest visit that a step can reach; 0 before its own visit, and DONE once it is in a component. */
-  const reach = new Int32Array(steps.length);
+  const reach = steps.map(() => 0);
   const reachOf = (step: Step): number => reach[step.index] ?? 0;
   const open: Step[] = [];
   const path: { step: Step; visit: number; nextEdge: number; openBefore: number }[] = [];

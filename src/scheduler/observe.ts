@@ -30,7 +30,7 @@ export function observe(configuration: Configuration, status: ClusterStatus, now
       if (!isQuiet(record, instance.resource)) instance.sightings.push(sight(configuration, instance, node, record));
     }
   }
-  const relations = relate(blueprint, instanceOf);
+  const { sequences, rivalries } = relate(blueprint, instanceOf);
   for (const { first, then } of status.formerDependencies) {
     instanceOf(first).formerlyNeededBy.push(instanceOf(then));
     instanceOf(then).formerlyNeeded.push(instanceOf(first));
@@ -44,7 +44,8 @@ export function observe(configuration: Configuration, status: ClusterStatus, now
     now,
     nodes,
     instances: [...instances.values()],
-    ...relations,
+    sequences,
+    rivalries,
     recheckAt: undefined,
   };
 }
@@ -62,11 +63,17 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
     index,
     name,
     status,
-    attributes: new Map([...attributes, ...Object.entries(status.attributes), ["#uname", name]]),
+    attributes: withBuiltIns(attributes, status),
     maintenance,
     closure,
     fence: state === "lost" ? closure : undefined,
   };
+}
+
+function withBuiltIns(configured: ReadonlyMap<string, string>, status: NodeStatus): Map<string, string> {
+  const attributes = new Map(configured);
+  for (const [name, value] of Object.entries(status.attributes)) attributes.set(name, value);
+  return attributes.set("#uname", status.name);
 }
 
 function newInstance(id: string, resource: Resource | undefined, nodes: readonly Node[]): Instance {

@@ -62,7 +62,7 @@ export function schedule(
 
   return {
     actions: resolve(work.graph),
-    ...(cluster.recheckAt === undefined ? {} : { recheckAt: cluster.recheckAt }),
+    recheckAt: cluster.recheckAt,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: blueprintOf(configuration).members,
     restarts: restartsOf(cluster),

@@ -14,6 +14,7 @@ describe("a test run", () => {
   function run(env: object, ...flags: string[]) {
     const project = miniature();
     project.write("test/sample.test.ts", SUITE);
+    project.write("test/support/cluster.ts", "export const mochaHooks = {};");
     const { status, stdout } = project.node(["node_modules/mocha/bin/mocha.js", ...flags], {
       OCF_ROOT: project.path("nowhere"),
       ...env,

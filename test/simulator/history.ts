@@ -124,13 +124,13 @@ function* mendAll(world: World, deadline: number): Task {
     checker.mayStartAgain(primitive.id);
   yield* operator.edit("lift every restriction", (old) => withoutRestrictions(old, world), deadline);
 
-  // A fence that was launched during the faults may still cut a node, and an agent from then may still fail.
+  // A fence from the troubled time may still cut a node, and a monitor may have yet to find a dead service.
   for (let round = 1; ; round++) {
-    yield* operator.request({ type: "refresh" }, deadline);
+    yield* operator.request({ type: "cleanup" }, deadline);
     yield* settle(world, deadline);
     const flaw = flawOf(world);
     if (flaw === undefined) return;
-    if (round === 3) checker.fail("Progress", flaw);
+    if (round === 4) checker.fail("Progress", flaw);
     yield 8000;
   }
 }
