@@ -80,7 +80,7 @@ export function vacated(nodes: readonly string[], evicted: readonly string[]): G
       const held = new Set(overview.nodes.flatMap(({ name, holds }) => (nodes.includes(name) ? holds : [])));
       const left = overview.resources.filter(({ id, managed }) => managed && held.has(id));
       const stuck = left.filter((resource) => outstanding(resource).length === 0);
-      if (stuck.length > 0) return unreachable(stuck, `leave ${listOf(nodes)}`);
+      if (stuck.length > 0) return unreachable(stuck, `leave ${listOf(nodes)}`, overview);
       return atRest([...evicted, ...left.map(({ id }) => id)]).judge(overview);
     },
   };
@@ -102,7 +102,7 @@ export function fenced(before: NodeOverview): Goal {
   };
 }
 
-export function healthyNodes({ instances }: ResourceOverview): string[] {
+function healthyNodes({ instances }: ResourceOverview): string[] {
   return instances.filter(({ failed, lost }) => !failed && !lost).map(({ node }) => node);
 }
 
@@ -134,7 +134,9 @@ function eachResource(ids: readonly string[], verb: string, { holds, ifGone }: C
       const open = ids.flatMap((id) => byId.get(id) ?? []).filter((one) => one.waitingFor.length > 0 || !holds(one));
       if (open.length === 0) return { type: "reached", overview };
       const stuck = open.filter((resource) => outstanding(resource).length === 0);
-      return stuck.length > 0 ? unreachable(stuck, verb) : { type: "pending", waitingFor: open.flatMap(outstanding) };
+      return stuck.length > 0
+        ? unreachable(stuck, verb, overview)
+        : { type: "pending", waitingFor: open.flatMap(outstanding) };
     },
   };
 }
@@ -144,16 +146,19 @@ function outstanding({ blocked, waitingFor }: ResourceOverview): readonly string
   return blocked === undefined ? waitingFor : [];
 }
 
-function unreachable(stuck: readonly ResourceOverview[], verb: string): Verdict {
+function unreachable(stuck: readonly ResourceOverview[], verb: string, { nodes }: Overview): Verdict {
   const lines = stuck.flatMap((resource) => [
-    sentence(`${resource.id} cannot ${verb}: ${resource.blocked ?? resource.reason ?? whereabouts(resource)}`),
+    sentence(`${resource.id} cannot ${verb}: ${resource.blocked ?? resource.reason ?? whereabouts(resource, nodes)}`),
     ...resource.failures.map((failure) => `  ${describeFailure(failure)}`),
   ]);
   return { type: "unreachable", why: lines.join("\n") };
 }
 
-function whereabouts({ instances, managed }: ResourceOverview): string {
+function whereabouts(resource: ResourceOverview, nodes: readonly NodeOverview[]): string {
+  const { instances, managed } = resource;
   const place = instances.length > 0 ? `it stays on ${listOf(instances.map(({ node }) => node))}` : "it stays stopped";
+  const frozen = nodes.find(({ name, state }) => state === "maintenance" && isOn(resource, name));
+  if (frozen) return `${place}, as ${frozen.name} is in maintenance. Run "systole node ready ${frozen.name}"`;
   return managed ? place : `${place}, as it is not managed`;
 }
 

@@ -22,6 +22,8 @@ export interface Overview {
 export interface NodeOverview {
   readonly name: string;
   readonly state: "online" | "standby" | "maintenance" | "pending" | "lost" | "offline";
+  /** It is offline, but shut down with resources still running. */
+  readonly away?: true;
   /** How often it has been admitted. */
   readonly timesUp: number;
   /** How often it has been counted down, so that a wait cannot miss a fence that a quick reboot follows. */

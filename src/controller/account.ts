@@ -41,6 +41,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     nodes: situation.members.map((member, i) => ({
       name: member.name,
       state: stateOf(member, situation, quorum),
+      away: member.state === "away" || undefined,
       timesUp: member.timesUp,
       timesDown: member.timesDown,
       holds: holdingsOf(situation.status.nodes[i]),

@@ -1,7 +1,5 @@
 // The entry of the bundle that plays many histories. Bundled, the code runs several times faster than under tsx.
 import { playHistory, type Options } from "./history.ts";
-import { playScenario } from "./scenario.ts";
-import { SCENARIOS } from "./scenarios/index.ts";
 
 export interface Tally {
   histories: number;
@@ -39,17 +37,5 @@ export function playBatch(from: number, count: number, options: Options = {}): T
   return tally;
 }
 
-/** Plays the scenarios and then the seeds, up to the first that fails. */
-export function firstFailure(seeds: number, withScenarios: boolean): string | undefined {
-  for (const scenario of withScenarios ? Object.values(SCENARIOS).flat() : []) {
-    const { failure } = playScenario(scenario);
-    if (failure) return `by the scenario "${scenario.name}": ${failure.message}`;
-  }
-  for (let seed = 1; seed <= seeds; seed++) {
-    const { failure } = playHistory(seed);
-    if (failure) return `by seed ${seed}: ${failure.message}`;
-  }
-  return undefined;
-}
-
 export { playHistory };
+export { hunt } from "./hunt.ts";

@@ -1,5 +1,6 @@
 // Keeps the true history, and checks the guarantees against it. It believes disks and services, never a node's view.
 import type { AgentCall } from "../../src/cib/definition.ts";
+import { definitionsFor } from "../../src/cib/define.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import { clusterSettings } from "../../src/cib/settings.ts";
 import type { Goal, Verdict } from "../../src/client/goals.ts";
@@ -9,10 +10,9 @@ import type { Ballot } from "../../src/cluster/voter.ts";
 import type { NodeEffect } from "../../src/node/events.ts";
 import type { Machine } from "./machine.ts";
 import { trailOf } from "./operator.ts";
+import { Violation } from "./violation.ts";
 import { isLater, type Claim } from "./volumes.ts";
 import type { World } from "./world.ts";
-
-export class Violation extends Error {}
 
 /** A start, as it was ordered. */
 interface Command {
@@ -121,7 +121,8 @@ export class Checker {
     const { configuration } = this.committed.edition;
     if (this.committed.edition.version !== version || !this.#isFencingOn || clusterSettings(configuration).maintenance)
       return;
-    const [service] = this.#world.machine(node).agents.services.keys();
+    const isManaged = (id: string) => definitionsFor(configuration, node).get(id)?.managed ?? true;
+    const service = [...this.#world.machine(node).agents.services.keys()].find(isManaged);
     if (service !== undefined) this.fail("G5", `a wait reports ${node} empty while it runs ${service}`);
   }
 

@@ -1,3 +1,5 @@
+import { Violation } from "./violation.ts";
+
 /** Several times what the busiest sound history needs. */
 const ALARM_LIMIT = 500_000;
 
@@ -34,7 +36,7 @@ export class Clock {
       }
       const alarm = this.#takeFirst();
       this.now = alarm.at;
-      if (this.#alarms > ALARM_LIMIT) throw new Error("G6: the cluster is busy without end");
+      if (this.#alarms > ALARM_LIMIT) throw new Violation("G6: the cluster is busy without end");
       alarm.ring();
     }
     return true;

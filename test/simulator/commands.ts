@@ -1,11 +1,11 @@
 // What an operator can do. Commands about one resource take turns, so that the checker knows what each has promised.
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
-import { banNode, clearMoves } from "../../src/cib/moves.ts";
+import { banNode, clearMoves, preferNode } from "../../src/cib/moves.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import { absentFrom, atRest, fenced, started, stopped, vacated, type Goal } from "../../src/client/goals.ts";
 import { withValue } from "../../src/cib/attributes.ts";
-import type { Machine } from "./machine.ts";
+import { EPOCH, type Machine } from "./machine.ts";
 import type { Done, Task } from "./operator.ts";
 import type { World } from "./world.ts";
 
@@ -38,6 +38,16 @@ export class Commands {
     const change: Change = (configuration) => banNode(configuration, id, node).configuration;
     const onSuccess = () => this.#world.checker.released(id, node);
     yield* this.#onResource(id, `ban ${id} from ${node}`, change, absentFrom([id], node), onSuccess);
+  }
+
+  *moveForAWhile(id: string, node: string, lifetimeMs: number): Task {
+    const until = EPOCH + this.#world.clock.now + lifetimeMs;
+    yield* this.#onResource(id, `move ${id} to ${node}`, (old) => preferNode(old, id, node, until).configuration);
+  }
+
+  *manage(id: string, managed: boolean): Task {
+    const change: Change = (old) => setMeta(old, id, "is-managed", managed ? undefined : "false");
+    yield* this.#onResource(id, `${managed ? "manage" : "unmanage"} ${id}`, change);
   }
 
   *changeParameter(id: string): Task {

@@ -118,6 +118,9 @@ export class Daemon {
         this.#leads = effect.pulse.leads;
         return;
       case "save":
+        if (effect.ballot.candidate === machine.name && effect.ballot.term > machine.disk.term) {
+          this.#world.happen("candidacies", `${machine.name} stands for term ${effect.ballot.term}`);
+        }
         return machine.save(effect.ballot, () => handle({ type: "saved" }));
       case "post":
         return link.post(effect.notice);

@@ -17,7 +17,10 @@ export function drawSize(random: Random): Size {
 export function drawConfiguration(random: Random, nodes: readonly string[], ids: readonly string[]): Configuration {
   const resources = drawResources(random, ids);
   const constraints = resources.flatMap(({ id }, i) => drawConstraints(random, nodes, id, resources.slice(0, i)));
-  const device = { kind: "primitive", id: "power", agent: { class: "stonith", type: "fence_model" } };
+  const agent = { class: "stonith", type: "fence_model" };
+  const devices = ["power", "spare-power"]
+    .slice(0, random.pick([1, 1, 2]))
+    .map((id) => ({ kind: "primitive", id, agent }));
   const properties = {
     "stonith-enabled": String(random.chance(0.85)),
     "stonith-timeout": random.pick(["4s", "8s"]),
@@ -30,7 +33,7 @@ export function drawConfiguration(random: Random, nodes: readonly string[], ids:
     properties: [{ values: properties }],
     resourceDefaults: [{ values: { "resource-stickiness": random.pick(["0", "1", "100"]) } }],
     operationDefaults: [{ values: { timeout: "4s" } }],
-    resources: [...resources, device],
+    resources: [...resources, ...devices],
     constraints,
   });
 }
@@ -50,6 +53,7 @@ function drawPrimitive(random: Random, id: string) {
   const meta = {
     ...(random.chance(0.3) && { "migration-threshold": random.pick(["1", "2"]) }),
     ...(random.chance(0.2) && { "failure-timeout": "5s" }),
+    ...(random.chance(0.2) && { "multiple-active": random.pick(["stop_only", "stop_unexpected"]) }),
   };
   return {
     kind: "primitive",
@@ -69,7 +73,7 @@ function drawConstraints(random: Random, nodes: readonly string[], id: string, e
     constraints.push({ kind: "location", id: `${id}-home`, resource: id, node: random.pick(nodes), score });
   }
   if (earlier.length > 0 && random.chance(0.4)) {
-    const score = random.pick([1_000_000, 1_000_000, 100]);
+    const score = random.pick([1_000_000, 1_000_000, 100, -100]);
     constraints.push({ kind: "colocation", id: `${id}-with`, resource: id, with: random.pick(earlier).id, score });
   }
   if (earlier.length > 0 && random.chance(0.4)) {

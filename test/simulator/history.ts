@@ -149,7 +149,9 @@ function* settle(world: World, deadline: number): Task {
 function withoutRestrictions(old: Configuration, { machines }: World): Configuration {
   let configuration = { ...old, properties: withValue(old.properties, "maintenance-mode", "false") };
   for (const { primitive } of primitivesOf(old)) {
-    configuration = setMeta(clearMoves(configuration, primitive.id), primitive.id, "target-role", undefined);
+    configuration = clearMoves(configuration, primitive.id);
+    for (const name of ["target-role", "is-managed", "multiple-active"])
+      configuration = setMeta(configuration, primitive.id, name, undefined);
   }
   for (const { name } of machines) {
     for (const mode of ["standby", "maintenance"])

@@ -26,6 +26,8 @@ export class Machine {
   disk: Ballot;
   diskDelayMs = 0;
   isDiskFull = false;
+  /** Its ledger is gone, or fails its checksum. */
+  isDiskRuined = false;
   /** Its heartbeats have a connection of their own, which goes on working. */
   isMainConnectionBroken = false;
   /** Unsynced, so a power cut empties it. */
@@ -76,7 +78,8 @@ export class Machine {
     this.#world.note(`${this.name} ${this.isOn ? "restarts its daemon" : "boots"}`);
     if (!this.isOn) this.#bootedAt = this.#world.clock.now;
     this.isOn = true;
-    this.daemon = new Daemon(this, this.#unsynced ?? this.disk, this.#world);
+    if (this.isDiskRuined) this.#world.note(`${this.name} refuses to start without its ledger`);
+    else this.daemon = new Daemon(this, this.#unsynced ?? this.disk, this.#world);
   }
 
   powerOff(): void {

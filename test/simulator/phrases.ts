@@ -2,7 +2,6 @@
 import type { AgentCall } from "../../src/cib/definition.ts";
 import { parseDurationMs } from "../../src/cib/values.ts";
 import { settled } from "../../src/client/goals.ts";
-import type { Overview } from "../../src/cluster/overview.ts";
 import type { NodeEffect } from "../../src/node/events.ts";
 import type { Conduct } from "./agents.ts";
 import type { Machine } from "./machine.ts";
@@ -46,11 +45,15 @@ function complete<T>(world: World, task: Task<T>): T {
 function settle(world: World): void {
   const verdict = complete(world, world.operator.afterSync(settled, world.clock.now + SETTLE_LIMIT_MS));
   if (verdict.type === "reached") return world.note("settled");
-  throw new Error(`It does not settle: ${verdict.type === "pending" ? verdict.waitingFor.join(", ") : verdict.why}`);
+  world.checker.fail(
+    "G6",
+    `the cluster does not settle: ${verdict.type === "pending" ? verdict.waitingFor.join(", ") : verdict.why}`,
+  );
 }
 
 function status(world: World): void {
-  const overview = complete(world, world.operator.freshOverview(world.clock.now + SETTLE_LIMIT_MS)) as Overview;
+  const overview = complete(world, world.operator.freshOverview(world.clock.now + SETTLE_LIMIT_MS));
+  if (!overview) return world.checker.fail("G6", "no controller answers");
   for (const { name, state } of overview.nodes) world.note(`status: ${name} ${state}`);
   for (const { id, instances, failures, blocked } of overview.resources) {
     const where = instances.map(({ node }) => `on ${node}`).join(" and ") || "stopped";
@@ -100,6 +103,7 @@ const PHRASES: [string, Action][] = [
   ["break the main connection of (.+)", onMachines((machine) => (machine.isMainConnectionBroken = true))],
   ["fill the disk of (.+)", onMachines((machine) => (machine.isDiskFull = true))],
   ["slow the disk of (.+)", onMachines((machine) => (machine.diskDelayMs = 500))],
+  ["ruin the disk of (.+)", onMachines((machine) => (machine.isDiskRuined = true))],
   ["free the disk of (.+)", onMachines((machine) => (machine.isDiskFull = false))],
   ["step the clock of (.+) by (-?\\d+)h", onMachines((machine, hours) => (machine.wallStepMs += 3.6e6 * +hours))],
 

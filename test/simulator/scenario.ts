@@ -29,6 +29,9 @@ export interface Scenario {
   readonly steps: readonly Step[];
 }
 
+/** The history did not go as it is written, though it broke no guarantee. */
+export class Disappointment extends Error {}
+
 const PATIENCE_MS = 150_000;
 const USUAL_PLAYS = 3;
 const COMMON = `
@@ -73,14 +76,15 @@ function playStep(world: World, { when, expect = [], notYet }: Step, play: numbe
     for (; found < expect.length && read < timeline.length; read++) if (shows(timeline[read], expect[found])) found++;
     return found === expect.length;
   };
-  if (!world.clock.run(PATIENCE_MS, hasAll)) throw new Error(`After "${words}", "${expect[found]}" never happens.`);
+  if (!world.clock.run(PATIENCE_MS, hasAll))
+    throw new Disappointment(`After "${words}", "${expect[found]}" never happens.`);
   forbid(world, from, notYet);
   return from;
 }
 
 function forbid({ timeline }: World, from: number, forbidden: readonly string[] = []): void {
   const line = timeline.slice(from).find((each) => forbidden.some((part) => shows(each, part)));
-  if (line) throw new Error(`"${line.what}" should not happen, but does at ${(line.at / 1000).toFixed(3)}.`);
+  if (line) throw new Disappointment(`"${line.what}" should not happen, but does at ${(line.at / 1000).toFixed(3)}.`);
 }
 
 /** A command in quotes is only being talked about, so it does not count as the thing itself. */

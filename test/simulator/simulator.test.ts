@@ -66,7 +66,7 @@ describe("simulated histories", function () {
 
   it("give two owners once fencing is taken out", async () => {
     const broken = await load(RULES.find(({ name }) => name === "a lost member is down only after a fence"));
-    expect(broken.firstFailure(300, false)).to.match(/^by seed \d+: G1/);
+    expect(broken.hunt(300, false)?.how).to.match(/^seed \d+: G1/);
   });
 
   it("can take out each rule that they list", () => {

@@ -165,6 +165,13 @@ export const TROUBLES: Record<string, Trouble> = {
     ({ world }) => world.commands.setProperty("maintenance-mode", "true"),
     ({ world }) => world.commands.setProperty("maintenance-mode", "false"),
   ),
+  unmanage: thereAndBack(
+    ({ world, resource }) => world.commands.manage(resource, false),
+    ({ world, resource }) => world.commands.manage(resource, true),
+  ),
+  move: command(({ world, resource, machine }) =>
+    world.commands.moveForAWhile(resource, machine.name, world.random.anyScale(500, 10_000)),
+  ),
   changeParameter: command(({ world, resource }) => world.commands.changeParameter(resource)),
   cleanup: command(({ world, resource }) => world.commands.reprobe("cleanup", resource)),
   refresh: command(({ world, resource }) => world.commands.reprobe("refresh", resource)),

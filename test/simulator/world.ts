@@ -96,8 +96,9 @@ export class World {
       const { member, state, why } = happening;
       const kind = why.includes("came back") ? "verdicts voided" : `members committed as ${state}`;
       this.happen(kind, `${member} is ${state}: ${why}`);
-    } else if (happening.type === "fence" && !happening.ok) {
-      this.happen("failed fences", `fence of ${happening.target} fails`);
+    } else if (happening.type === "fence") {
+      if (happening.ok) this.note(`the fence of ${happening.target} is confirmed`);
+      else this.happen("failed fences", `fence of ${happening.target} fails`);
     } else if (happening.type === "operation") {
       const { action, resource, ok, why } = happening;
       if (!ok)

@@ -6,3 +6,6 @@ export function serviceOn(node: string, id = "db", type = "service"): string {
 }
 
 export const NO_FENCING = "\nproperty stonith-enabled=false";
+
+/** Nobody is lost, and quorum lasts, for as long as the scenario keeps a node cut off. */
+export const PATIENT = "\nproperty node-timeout=30s quorum-timeout=30s";

@@ -31,11 +31,26 @@ export default [
   },
   {
     name: "the result of a first fence counts for nothing against a second verdict",
-    configuration: serviceOn("node2"),
+    nodes: 5,
+    configuration: serviceOn("node5") + "\nlocation db-wants db inf: node5\nnode node1 attributes standby=on",
     steps: [
-      { when: "fences cut after 100ms and confirm after 20s; cut off node2", expect: ["node2 loses power"] },
-      { when: "heal node2; boot node2; wait 4s; fences fail; cut off node2; wait 15s; fences work" },
-      { when: "wait 30s; heal node2; boot node2; settle; status", expect: ["db on node"] },
+      { when: "fences cut after 100ms and confirm after 30s; cut off node5", expect: ["node5 loses power"] },
+      { when: "fences fail; node2 cannot hear node1", expect: ["node2 leads"] },
+      {
+        when: "heal node2; wait 500ms; cut off node1; reconnect node5; boot node5",
+        expect: ["start of db is done on node5"],
+      },
+      { when: "cut off node5", expect: ["node5 is condemned"], never: ["node5 is down", "start db"] },
+      { when: "heal node1 node2", expect: ["fence of node5 is confirmed"] },
+      { when: "wait 10s" },
+    ],
+  },
+  {
+    name: "when one fence device fails, the next is tried",
+    configuration: serviceOn("node2") + "\nprimitive spare-power stonith:fence_model",
+    steps: [
+      { when: "fences fail; kill node2", expect: ["fence node2"] },
+      { when: "fences work", expect: ["fence of node2 fails", "node2 is down: power fenced it"] },
     ],
   },
   {
@@ -54,7 +69,7 @@ export default [
     steps: [
       { when: "fences cut after 3s and confirm after 4s; wait #00ms; node1 cannot hear node2; wait #00ms" },
       { when: "node2 cannot hear node1", expect: ["loses power"] },
-      { when: "wait 60s; settle; status", expect: ["db on node", "web on node"], never: ["fence ", "loses power"] },
+      { when: "wait 60s; settle; status", expect: ["db on node", "web on node"], never: [" by node", "loses power"] },
     ],
   },
   {

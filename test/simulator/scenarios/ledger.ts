@@ -1,6 +1,6 @@
 // Edits, terms and the roll call.
 import type { Scenario } from "../scenario.ts";
-import { serviceOn } from "./common.ts";
+import { PATIENT, serviceOn } from "./common.ts";
 
 const forgetting = (how: string, when: string): Scenario => ({
   name: `an acknowledged edit stays, and nothing restarts, when ${how}`,
@@ -23,20 +23,28 @@ export default [
   {
     name: "of two candidates that draw the same number on two primaries, at most one commits",
     nodes: 5,
-    configuration: serviceOn("node5"),
-    sweep: 20,
+    configuration: serviceOn("node5") + PATIENT,
+    sweep: 10,
     steps: [
-      { when: "fill the disk of node2; kill node1; node3 cannot hear node2; node2 cannot hear node3; wait 2500ms" },
-      { when: "free the disk of node2; wait #00ms; a second primary serves node3 node4; property x=1; wait 3s" },
       {
-        when: "the first primary serves everyone; heal everyone; wait 2s; boot node2 node3; settle",
+        when: "kill node1; before node2's next post of vote/node2, pause node2",
+        expect: ["node2 stands for term 2", "the trap springs"],
+      },
+      {
+        when: "before node3's next post of vote/node3, pause node3",
+        expect: ["node3 stands for term 2", "the trap springs"],
+      },
+      { when: "a second primary serves node3 node4; resume node2 node3; wait #0ms", notYet: ["leads"] },
+      {
+        when: "the first primary serves everyone; property x=1",
+        expect: ["leads", "acknowledged"],
         never: ["start db"],
       },
     ],
   },
   {
     name: "a member that has backed a new term stores no more writes of the old one",
-    configuration: serviceOn("node3") + "\nproperty node-timeout=30s quorum-timeout=30s",
+    configuration: serviceOn("node3") + PATIENT,
     steps: [
       { when: "before node1's next post of ledger, pause node1; property x=1", expect: ["the trap springs"] },
       { when: "before node2's next post of ledger, pause node2", expect: ["the trap springs"] },
@@ -102,10 +110,16 @@ export default [
   {
     name: "a controller that pauses before any one effect, is replaced, and resumes, leaves one owner",
     configuration: serviceOn("node2") + serviceOn("node3", "web"),
-    sweep: 45,
+    sweep: 36,
     steps: [
-      { when: "fences fail; before node1's effect number #, pause node1; resource ban db node2; resource param web" },
-      { when: "wait 8s; resource start db; wait 2s; resume node1; wait 3s; fences work; settle; status" },
+      {
+        when: "fences fail; before node1's effect number #, pause node1; resource ban db node2; resource param web",
+        expect: ["the trap springs", "node2 leads"],
+      },
+      {
+        when: "wait 5s; resource start db; wait 2s; resume node1; wait 3s; fences work; settle",
+        never: ["node1 leads"],
+      },
       { when: "status", expect: ["status: db on node", "status: web on node3"] },
     ],
   },
@@ -135,8 +149,17 @@ export default [
     ],
   },
   {
+    name: "a member whose disk is wiped or corrupt cannot start, and the others go on without its vote",
+    configuration: serviceOn("node3"),
+    steps: [
+      { when: "kill node3; ruin the disk of node3; boot node3", expect: ["node3 refuses to start", "start db"] },
+      { when: "property x=1", expect: ["acknowledged"], never: ["node3 is up"] },
+      { when: "kill node2; commands time out after 5s; property x=2", expect: ["times out"], notYet: ["acknowledged"] },
+    ],
+  },
+  {
     name: "a daemon that cannot note its start on disk says nothing, so no two runs share a number",
-    configuration: serviceOn("node3") + "\nproperty node-timeout=30s quorum-timeout=30s",
+    configuration: serviceOn("node3") + PATIENT,
     steps: [
       { when: "fill the disk of node3; crash node3; boot node3; wait 5s", notYet: ["node3 is up"] },
       { when: "crash node3; free the disk of node3; boot node3; settle", expect: ["node3 is up"], never: ["start db"] },

@@ -1,8 +1,6 @@
 // Orders, reports and lanes.
 import type { Scenario } from "../scenario.ts";
-import { NO_FENCING, serviceOn } from "./common.ts";
-
-const PATIENT = "\nproperty node-timeout=30s quorum-timeout=30s";
+import { NO_FENCING, PATIENT, serviceOn } from "./common.ts";
 
 export default [
   {
@@ -39,14 +37,19 @@ export default [
     ],
   },
   {
-    name: "a node that boots after its fence, and reads an old start, starts nothing",
-    configuration: serviceOn("node2"),
+    name: "a node that boots after its fence, reads an old start and meets the old controller, starts nothing",
+    nodes: 5,
+    configuration: serviceOn("node5") + "\nproperty quorum-timeout=30s",
     steps: [
       { when: "resource stop db", expect: ['"stop db" is reached'] },
-      { when: "before node2's next run of start, a replica falls behind and kill node2; resource start db" },
-      { when: "", expect: ["node2 is down", "start of db is done"] },
-      { when: "that replica serves node2 node1; boot node2; wait 5s", never: ["start db on node2"] },
-      { when: "the first primary serves everyone; wait 5s; boot node1; settle" },
+      {
+        when: "before node5's next run of start, a replica falls behind and kill node5 and that replica serves node1 node5; resource start db",
+        expect: ["the trap springs", "node2 leads"],
+      },
+      { when: "fences fail; node clearstate node5", expect: ["clearstate node5"], never: ["start db on node5"] },
+      { when: "boot node5; wait 10s", expect: ["probe db on node5"], notYet: ["node1 loses power"] },
+      { when: "the first primary serves node1", expect: ["start of db is done"] },
+      { when: "wait 5s; the first primary serves node5; wait 2s; fences work; boot node5; settle" },
     ],
   },
   {
@@ -67,6 +70,16 @@ export default [
       { when: "start of db takes 10s; node standby node1; resource ban db node2", expect: ["start db on node3"] },
       { when: "crash node1; boot node1", expect: ["leads"], never: ["start db"] },
       { when: "settle; status", expect: ["status: db on node3"] },
+    ],
+  },
+  {
+    name: "a start that is queued at the roll call is reported, and not ordered again",
+    configuration: `primitive db ocf:model:service meta target-role=Stopped op monitor interval=5s role=Stopped
+      location db-home db 100: node3`,
+    steps: [
+      { when: "monitor of db takes 15s on node3; wait 6s; resource start db; wait 1s", notYet: ["start db"] },
+      { when: "agents work; crash node1; boot node1", expect: ["leads", "start db on node3"] },
+      { when: "wait 1s; settle", never: ["start db"] },
     ],
   },
   {

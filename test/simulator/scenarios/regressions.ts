@@ -1,8 +1,6 @@
 // Histories that once went wrong.
 import type { Scenario } from "../scenario.ts";
-import { NO_FENCING, serviceOn } from "./common.ts";
-
-const PATIENT = "\nproperty node-timeout=30s quorum-timeout=30s";
+import { NO_FENCING, PATIENT, serviceOn } from "./common.ts";
 
 export default [
   {
@@ -58,6 +56,15 @@ export default [
         expect: ["start of db fails"],
       },
       { when: "wait 50s", expect: ["start of db is done"], notYet: ["start db on node2"] },
+    ],
+  },
+  {
+    name: "a failure still expires after a change of controller",
+    configuration: serviceOn("node2") + "\nrsc_defaults failure-timeout=10s",
+    steps: [
+      { when: "wait 1s; db dies", expect: ["start of db is done"] },
+      { when: "crash node1; boot node1; wait 5s; status", expect: ["db on node2, 1 failures"] },
+      { when: "wait 10s; status", expect: ["db on node2, 0 failures"] },
     ],
   },
   {
