@@ -19,11 +19,11 @@ const MAY_IMPORT = {
   ...PURE,
   runtime: ["cib"],
   store: ["cib", "cluster"],
-  servers: ["store", "runtime/package-root.ts"],
+  servers: ["store", "runtime/host.ts", "runtime/package-root.ts"],
   daemon: [...Object.keys(PURE), "runtime", "store", "servers"],
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime"],
   cli: ["client", "daemon", "local", "cib", "formats", "cluster"],
-  local: ["client", "servers", "daemon/founding.ts", "store/address.ts", "runtime/package-root.ts"],
+  local: ["client", "servers", "daemon/founding.ts", "store/address.ts", "runtime/host.ts", "runtime/package-root.ts"],
 };
 
 /** Packages that one folder keeps to itself. */

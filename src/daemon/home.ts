@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, wr
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
+import { bootId } from "../runtime/host.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
 import { hasBallot, loadBallot } from "./ballot-file.ts";
@@ -106,9 +107,9 @@ function lock(dir: string): void {
 
 /** Agents take a file here to mean that their service runs, which no longer holds after a reboot. */
 function emptyAfterBoot(runDir: string): void {
-  const [stamp, bootId] = [join(runDir, "boot-id"), readFileSync("/proc/sys/kernel/random/boot_id", "utf8")];
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === bootId) return;
+  const [stamp, thisBoot] = [join(runDir, "boot-id"), `${bootId()}\n`];
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === thisBoot) return;
   rmSync(runDir, { recursive: true, force: true });
   mkdirSync(runDir, { recursive: true });
-  writeFileSync(stamp, bootId);
+  writeFileSync(stamp, thisBoot);
 }

@@ -6,10 +6,11 @@ import { closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } fr
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SystoleError } from "../client/errors.ts";
+import { bootId } from "../runtime/host.ts";
 import { packageRoot } from "../runtime/package-root.ts";
 import { dropAnchor } from "./anchor.ts";
 import type { Program } from "./anchor.ts";
-import { bootId, readIfPresent, recordedProcess, recordProcess } from "./process-record.ts";
+import { readIfPresent, recordedProcess, recordProcess } from "./process-record.ts";
 import type { LiveProcess } from "./process-record.ts";
 
 /** `on` outlasts the main program: a machine whose daemon has crashed is still on. */

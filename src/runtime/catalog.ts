@@ -8,6 +8,7 @@ import type { AgentResult } from "../cib/status.ts";
 import { baseVariables, callVariables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceInput, fenceResult } from "./fence-protocol.ts";
+import { isProgram } from "./host.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { missing, presentable, resultOf } from "./result.ts";
 import {
@@ -15,7 +16,6 @@ import {
   type Environment,
   explainAbsence,
   isPlainName,
-  isProgram,
   locate,
   OWN_PROVIDER,
   providerRoots,

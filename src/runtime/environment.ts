@@ -1,6 +1,7 @@
 // The variables that agents get.
 import type { AgentCall } from "../cib/definition.ts";
-import { type Environment, isProgram, ocfRoot, splitPath } from "./search-path.ts";
+import { isProgram } from "./host.ts";
+import { type Environment, ocfRoot, splitPath } from "./search-path.ts";
 import { EXIT_REASON_PREFIX } from "./transcript.ts";
 
 export type Variables = Readonly<Record<string, string>>;

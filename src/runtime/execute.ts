@@ -1,8 +1,9 @@
 // One run of a program, in a process group of its own and within a time limit.
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Variables } from "./environment.ts";
+import type { ProcessIdentity } from "./host.ts";
 import type { OutputPipes } from "./output-pipes.ts";
-import { endGroup, identify, isRunning, type ProcessIdentity } from "./processes.ts";
+import { endGroup, identify, isRunning } from "./processes.ts";
 import { Transcript } from "./transcript.ts";
 
 const LIMIT_BYTES = { stderr: 16 * 1024, stdout: 1024 * 1024 };

@@ -2,7 +2,8 @@
 // Notes are not synced: whatever loses one also ends its agent.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { endGroup, holdsWithin, isRunning, monotonicMs, type ProcessIdentity } from "./processes.ts";
+import type { ProcessIdentity } from "./host.ts";
+import { endGroup, holdsWithin, isRunning, monotonicMs } from "./processes.ts";
 
 interface Note extends ProcessIdentity {
   readonly resource: string;

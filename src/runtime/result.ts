@@ -5,7 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 import { redact } from "../cib/secrets.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Command, Exit } from "./execute.ts";
-import { isProgram, splitPath } from "./search-path.ts";
+import { isProgram } from "./host.ts";
+import { splitPath } from "./search-path.ts";
 
 export const OCF = {
   success: 0,

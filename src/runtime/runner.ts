@@ -7,9 +7,10 @@ import type { AgentResult } from "../cib/status.ts";
 import { baseVariables, callVariables, type Variables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
+import type { ProcessIdentity } from "./host.ts";
 import { Notes } from "./notes.ts";
 import { OutputPipes } from "./output-pipes.ts";
-import { monotonicMs, type ProcessIdentity } from "./processes.ts";
+import { monotonicMs } from "./processes.ts";
 import { missing, OCF, presentable, printable, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
 

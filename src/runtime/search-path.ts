@@ -1,7 +1,8 @@
 // Where agents are looked for. Nothing here runs one.
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Agent } from "../cib/configuration.ts";
+import { isProgram } from "./host.ts";
 import { packageRoot } from "./package-root.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -87,14 +88,4 @@ function candidates(agent: Agent, env: Environment): { file: string; ours: boole
 /** A name that is not hidden and cannot lead out of its directory. */
 export function isPlainName(name: string): boolean {
   return /^[^./][^/]*$/.test(name);
-}
-
-export function isProgram(file: string): boolean {
-  try {
-    if (statSync(file, { throwIfNoEntry: false })?.isFile() !== true) return false;
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

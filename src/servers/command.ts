@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isProgram } from "../runtime/host.ts";
 import { packageRoot } from "../runtime/package-root.ts";
 import { ServerError } from "./errors.ts";
 import { CONFIG_NAME, redisHome } from "./settings.ts";
@@ -28,13 +28,4 @@ function findRedisServer(): string {
     );
   }
   return file;
-}
-
-function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }

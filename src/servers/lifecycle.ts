@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive, readProcess, type ProcessIdentity } from "../runtime/host.ts";
 import { redisCommand, type Command } from "./command.ts";
 import { ServerError } from "./errors.ts";
 import { ping } from "./ping.ts";
 import { isPortFree, LOOPBACK } from "./ports.ts";
-import { findRedisProcess, isAlive, readProcess, signal, waitForExit, type ProcessId } from "./processes.ts";
+import { findRedisProcess, signal, waitForExit } from "./processes.ts";
 import { CONFIG_NAME, loadSettings, redisHome, type RedisSettings } from "./settings.ts";
 
 export interface ServerLog {
@@ -39,7 +40,7 @@ const DAMAGED_DATA = new RegExp(
 );
 
 /** Returns once the server of `dir` answers: the one that is running already, or else a new one. */
-export async function ensureRunning(dir: string, log: ServerLog): Promise<ProcessId> {
+export async function ensureRunning(dir: string, log: ServerLog): Promise<ProcessIdentity> {
   const settings = await loadSettings(dir);
   const survivor = findRedisProcess(settings.home);
   if (survivor && (await becomesReady(survivor, settings))) {
@@ -74,7 +75,7 @@ export async function stopRedis(dir: string): Promise<void> {
 }
 
 /** Undefined if the server exited instead of becoming ready. */
-async function launch({ file, args, env }: Command, settings: RedisSettings): Promise<ProcessId | undefined> {
+async function launch({ file, args, env }: Command, settings: RedisSettings): Promise<ProcessIdentity | undefined> {
   const { home, port } = settings;
   if (!(await isPortFree(port))) {
     throw new ServerError(
@@ -101,7 +102,7 @@ async function launch({ file, args, env }: Command, settings: RedisSettings): Pr
 }
 
 /** False if it exits first. One that stays silent is left running: it may be waiting for a slow disk. */
-async function becomesReady(server: ProcessId, settings: RedisSettings): Promise<boolean> {
+async function becomesReady(server: ProcessIdentity, settings: RedisSettings): Promise<boolean> {
   const deadline = performance.now() + READY_TIMEOUT_MS;
   const which = `redis-server (pid ${server.pid}, port ${settings.port})`;
   while (isAlive(server)) {

@@ -1,18 +1,9 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive, readProcess, type ProcessIdentity } from "../runtime/host.ts";
 import { hasCode } from "./errors.ts";
 import { CONFIG_NAME } from "./settings.ts";
-
-/** A pid may be given out again; a pid with its start time names one process for good. */
-export interface ProcessId {
-  readonly pid: number;
-  readonly startTicks: number;
-}
-
-interface ProcessState extends ProcessId {
-  readonly parentPid: number;
-}
 
 const EXIT_POLL_MS = 10;
 
@@ -20,7 +11,7 @@ const EXIT_POLL_MS = 10;
  * The redis-server that works in `home`, whoever started it. The kernel is asked rather than a pid file, which can be
  * stale, or missing after a crash at the wrong moment.
  */
-export function findRedisProcess(home: string): ProcessId | undefined {
+export function findRedisProcess(home: string): ProcessIdentity | undefined {
   if (!existsSync(home)) return undefined;
   const realHome = realpathSync(home);
   const matches = readdirSync("/proc")
@@ -42,27 +33,7 @@ function isRedisIn(realHome: string, pid: number): boolean {
   }
 }
 
-/** Undefined once the process has exited and let go of its files and ports. */
-export function readProcess(pid: number): ProcessState | undefined {
-  let stat: string;
-  try {
-    stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-  } catch (error) {
-    if (hasCode(error, "ENOENT") || hasCode(error, "ESRCH")) return undefined;
-    throw error;
-  }
-  // Numbered as in proc(5). The second field is the program's name, which may hold blanks and parentheses.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const field = (number: number): string | undefined => fields[number - 3];
-  const isZombie = field(3) === "Z" && Number(field(20)) <= 1;
-  return isZombie ? undefined : { pid, parentPid: Number(field(4)), startTicks: Number(field(22)) };
-}
-
-export function isAlive({ pid, startTicks }: ProcessId): boolean {
-  return readProcess(pid)?.startTicks === startTicks;
-}
-
-export function signal(target: ProcessId, name: NodeJS.Signals): void {
+export function signal(target: ProcessIdentity, name: NodeJS.Signals): void {
   try {
     if (isAlive(target)) process.kill(target.pid, name);
   } catch (error) {
@@ -71,7 +42,7 @@ export function signal(target: ProcessId, name: NodeJS.Signals): void {
 }
 
 /** Whether it exited in time. */
-export async function waitForExit(target: ProcessId, timeoutMs: number): Promise<boolean> {
+export async function waitForExit(target: ProcessIdentity, timeoutMs: number): Promise<boolean> {
   const deadline = performance.now() + timeoutMs;
   while (isAlive(target)) {
     if (performance.now() > deadline) return false;

@@ -2,7 +2,6 @@
  * A private redis-server for a node or a local cluster. Every function takes that node's or cluster's directory, and
  * keeps the server's configuration, data and log in `redis/` under it.
  */
-import { ensureRunning, type ServerLog } from "./lifecycle.ts";
 import { loadSettings, redisUrl } from "./settings.ts";
 
 export { redisCommand } from "./command.ts";
@@ -10,15 +9,7 @@ export { ServerError } from "./errors.ts";
 export { stopRedis, type ServerLog } from "./lifecycle.ts";
 export { RedisSupervisor } from "./supervisor.ts";
 
-const NO_LOG: ServerLog = { info: () => undefined, warn: () => undefined };
-
 /** Gives the directory its port and password, once, and starts nothing. The URL holds the password. */
 export async function prepareRedis(dir: string): Promise<{ url: string }> {
   return { url: redisUrl(await loadSettings(dir)) };
-}
-
-/** Prepares and starts the server unless it is running. It outlives this process, and nothing restarts it. */
-export async function startDetachedRedis(dir: string, log = NO_LOG): Promise<{ url: string; pid: number }> {
-  const { pid } = await ensureRunning(dir, log);
-  return { ...(await prepareRedis(dir)), pid };
 }

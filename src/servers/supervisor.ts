@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive, type ProcessIdentity } from "../runtime/host.ts";
 import { ensureRunning, stopRedis, type ServerLog } from "./lifecycle.ts";
-import { isAlive, type ProcessId } from "./processes.ts";
 
 /** An adopted server is not our child and sends no exit event, so every server is watched by looking. */
 const WATCH_INTERVAL_MS = 250;
@@ -37,8 +37,8 @@ export class RedisSupervisor {
     await stopRedis(this.#dir);
   }
 
-  async #watch(first: ProcessId): Promise<void> {
-    let server: ProcessId | undefined = first;
+  async #watch(first: ProcessIdentity): Promise<void> {
+    let server: ProcessIdentity | undefined = first;
     let backoffMs = 0;
     for (;;) {
       if (server) {
@@ -53,7 +53,7 @@ export class RedisSupervisor {
     }
   }
 
-  async #restart(nextTryMs: number): Promise<ProcessId | undefined> {
+  async #restart(nextTryMs: number): Promise<ProcessIdentity | undefined> {
     try {
       return await ensureRunning(this.#dir, this.#log);
     } catch (error) {

@@ -4,7 +4,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, 
 import { join } from "node:path";
 import { expect } from "chai";
 import { Machine } from "../../src/local/machine.ts";
-import { bootId, readIfPresent } from "../../src/local/process-record.ts";
+import { readIfPresent } from "../../src/local/process-record.ts";
+import { bootId } from "../../src/runtime/host.ts";
 import { needs } from "../support/needs.ts";
 import { createSandbox, FENCE_LOCAL } from "../support/sandbox.ts";
 import { until } from "../support/until.ts";

@@ -5,8 +5,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { findRedisProcess, readProcess } from "../../src/servers/processes.ts";
-import { prepareRedis, RedisSupervisor, ServerError, startDetachedRedis, stopRedis } from "../../src/servers/redis.ts";
+import { readProcess } from "../../src/runtime/host.ts";
+import { findRedisProcess } from "../../src/servers/processes.ts";
+import { prepareRedis, RedisSupervisor, ServerError, stopRedis } from "../../src/servers/redis.ts";
+import { startDetachedRedis } from "../support/redis.ts";
 import { tempDir } from "../support/temp.ts";
 import { until } from "../support/until.ts";
 

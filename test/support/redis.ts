@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { ensureRunning, type ServerLog } from "../../src/servers/lifecycle.ts";
 import { findRedisProcess, signal, waitForExit } from "../../src/servers/processes.ts";
-import { startDetachedRedis, stopRedis } from "../../src/servers/redis.ts";
+import { prepareRedis, stopRedis } from "../../src/servers/redis.ts";
 import { redisHome } from "../../src/servers/settings.ts";
 import { tempDir } from "./temp.ts";
 
@@ -24,6 +25,14 @@ const homes: string[] = [];
 process.prependListener("exit", () => {
   for (const server of homes.map(findRedisProcess)) if (server) signal(server, "SIGKILL");
 });
+
+const NO_LOG: ServerLog = { info: () => undefined, warn: () => undefined };
+
+/** Prepares and starts the server of `dir` unless it is running. It outlives this process, and nothing restarts it. */
+export async function startDetachedRedis(dir: string, log = NO_LOG): Promise<{ url: string; pid: number }> {
+  const { pid } = await ensureRunning(dir, log);
+  return { ...(await prepareRedis(dir)), pid };
+}
 
 /** A real redis-server of the test's own, set up as a node would set it up. */
 export async function startRedis(): Promise<TestRedis> {
