@@ -2,7 +2,7 @@
 import type { AttributeSet } from "./configuration.ts";
 
 /** The set that Pacemaker's tools keep cluster properties in. It outranks every other, whatever their scores. */
-export const MAIN_PROPERTY_SET = "cib-bootstrap-options";
+const MAIN_PROPERTY_SET = "cib-bootstrap-options";
 
 function rank(set: AttributeSet): number {
   return set.id === MAIN_PROPERTY_SET ? Number.MAX_SAFE_INTEGER : (set.score ?? 0);

@@ -71,7 +71,7 @@ function hasExpired({ join, tests }: Rule, now: number): boolean {
   );
 }
 
-export function isMove(constraint: Constraint): constraint is Location {
+function isMove(constraint: Constraint): constraint is Location {
   return constraint.kind === "location" && /^cli-(prefer|ban)-/.test(constraint.id);
 }
 

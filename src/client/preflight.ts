@@ -1,7 +1,8 @@
 // What can be said about files before there is a cluster to load them into.
 import { emptyConfiguration } from "../cib/resources.ts";
 import type { Source } from "../formats/source.ts";
-import { proposeLoad, rehearse, throwOnSyntaxErrors, type LoadOptions } from "./load.ts";
+import { rehearse, throwOnSyntaxErrors, type LoadOptions } from "./load.ts";
+import { proposeLoad } from "./proposals.ts";
 
 export type { Source };
 

@@ -1,7 +1,8 @@
 import { expect } from "chai";
 import { readdirSync, readFileSync } from "node:fs";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
-import { proposeLoad, rehearse } from "../../src/client/load.ts";
+import { rehearse } from "../../src/client/load.ts";
+import { proposeLoad } from "../../src/client/proposals.ts";
 
 const EXAMPLES = new URL("../../cib/examples/", import.meta.url);
 

@@ -1,0 +1,87 @@
+// What a load, an addition or a revision would make of a configuration.
+import type { Configuration } from "../cib/configuration.ts";
+import { mergeUpdate } from "../cib/edits.ts";
+import type { Problem } from "../cib/problem.ts";
+import { agentName, emptyConfiguration, objectIds, primitivesOf } from "../cib/resources.ts";
+import { assemble } from "../formats/crm/assemble.ts";
+import type { CrmDraft } from "../formats/crm/read.ts";
+import { revise } from "../formats/crm/revise.ts";
+import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
+import type { Draft, Resolved } from "../formats/draft.ts";
+import { readSource } from "../formats/read.ts";
+import { openingOf, type Source } from "../formats/source.ts";
+import { SystoleError } from "./errors.ts";
+
+export type LoadMode = "update" | "replace";
+
+/** What was read, and what it would make of a configuration. */
+export interface Proposal {
+  readonly drafts: readonly Draft[];
+  readonly apply: (current: Configuration) => Resolved;
+}
+
+export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposal {
+  const drafts = sources.map(readSource);
+  if (mode === "update") return { drafts, apply: (current) => merge(current, drafts) };
+  // A pipe whose writer failed looks just like this, and would stop every resource.
+  if (sources.some((source) => openingOf(source) === undefined)) {
+    throw new SystoleError("unreadable", "The input is empty, and would delete everything. Nothing was changed.");
+  }
+  return { drafts, apply: (current) => replace(current, drafts) };
+}
+
+/** A file written for real machines knows nothing of a local cluster's fence device, and failover needs one. */
+function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
+  const alone = merge(emptyConfiguration(), drafts);
+  if (primitivesOf(alone.configuration).some(({ primitive }) => primitive.agent.class === "stonith")) return alone;
+  const taken = new Set(objectIds(alone.configuration));
+  const kept = primitivesOf(current)
+    .map(({ primitive }) => primitive)
+    .filter(({ id, agent }) => agentName(agent) === "stonith:fence_local" && !taken.has(id));
+  if (kept.length === 0) return alone;
+
+  const { configuration, problems } = merge({ ...emptyConfiguration(), resources: kept }, drafts);
+  const notes = kept.map(({ id }): Problem => ({
+    severity: "warning",
+    cause: `The fence device ${id} is kept, as the input has none.`,
+    remedy: `To remove it: systole configure delete ${id}`,
+  }));
+  return { configuration, problems: [...problems, ...notes] };
+}
+
+/** Unlike a load, it replaces nothing but options. */
+export function proposeAddition(draft: CrmDraft): Proposal {
+  const apply = (current: Configuration): Resolved => {
+    for (const { kind, id } of draft.statements.filter((statement) => !isOptions(statement))) {
+      const taken = kind === "node" ? current.nodes.map(({ name }) => name) : objectIds(current);
+      if (!taken.includes(id)) continue;
+      const remedy = `Change it with "systole configure edit ${id}", or choose another name.`;
+      throw new SystoleError("exists", `${JSON.stringify(id)} already exists. ${remedy}`);
+    }
+    return merge(current, [draft]);
+  };
+  return { drafts: [draft], apply };
+}
+
+/** `draft` is what an editor made of the statements `shown`. */
+export function proposeRevision(shown: readonly Statement[], draft: CrmDraft): Proposal {
+  const apply = (current: Configuration): Resolved => {
+    const { statements, clashes } = revise(statementsOf(current), { shown, edited: draft.statements });
+    if (clashes.length > 0) {
+      throw new SystoleError("failed", "The edit clashes with another. Nothing was changed.", clashes);
+    }
+    const { configuration, problems } = assemble(statements, emptyConfiguration());
+    return { configuration, problems: [...draft.repeats, ...problems] };
+  };
+  return { drafts: [draft], apply };
+}
+
+function merge(base: Configuration, drafts: readonly Draft[]): Resolved {
+  let configuration = base;
+  const problems = drafts.flatMap((draft) => {
+    const update = draft.resolve(configuration);
+    configuration = mergeUpdate(configuration, update.configuration);
+    return update.problems;
+  });
+  return { configuration, problems };
+}
