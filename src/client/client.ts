@@ -21,6 +21,7 @@ const DEFAULT_REACH_TIMEOUT_MS = 3000;
 const REREAD_MS = 200;
 const ASK_SLICE_MS = 1000;
 const MAX_JITTER_MS = 200;
+const UNCHANGED = "Nothing was changed.";
 
 export interface ClientOptions {
   /** Default: `SYSTOLE_DIR`, else the user's state directory. */
@@ -100,9 +101,13 @@ export class Client {
     return (await this.#lookout.reach(deadline, (sighting) => sighting.type === "overview")).overview;
   }
 
-  /** An overview that reflects all that was acknowledged before this call. It needs quorum. */
-  async freshStatus(deadline = this.deadline()): Promise<Overview> {
-    return this.waitFor(anyOverview, await this.request({ type: "sync" }, deadline));
+  /**
+   * An overview that reflects all that was acknowledged before this call. It needs quorum.
+   * `consequence` ends the message if the controller cannot be asked.
+   */
+  async freshStatus(deadline = this.deadline(), consequence = UNCHANGED): Promise<Overview> {
+    await this.#reachQuorum(deadline, consequence);
+    return this.waitFor(anyOverview, receiptFor(await this.#ask({ type: "sync" }, deadline, consequence), deadline));
   }
 
   /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
@@ -175,7 +180,7 @@ export class Client {
         return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes, warnings };
       }
       if (deadline.passed) {
-        throw new SystoleError("timeout", `${deadline.timedOut}: other edits kept coming first. Nothing was changed.`);
+        throw new SystoleError("timeout", `${deadline.timedOut}: other edits kept coming first. ${UNCHANGED}`);
       }
       this.#options.log?.(`version ${base} is out of date; redoing the edit`);
       await sleep(Math.random() * Math.min(10 * attempt, MAX_JITTER_MS));
@@ -185,9 +190,7 @@ export class Client {
   /** Asks for anything but an edit. */
   async request(question: Question, deadline = this.deadline()): Promise<Receipt> {
     await this.#reachQuorum(deadline);
-    const outcome = await this.#ask(question, deadline);
-    if (outcome.type !== "done") throw unexpected(outcome);
-    return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes: [], warnings: [] };
+    return receiptFor(await this.#ask(question, deadline), deadline);
   }
 
   /** Gives the first overview that reflects the request and meets the goal. Fails as soon as none can. */
@@ -230,7 +233,7 @@ export class Client {
   }
 
   /** A request that nobody could commit is better refused than sent, since then its fate is known. */
-  async #reachQuorum(deadline: Deadline, consequence = "Nothing was changed."): Promise<void> {
+  async #reachQuorum(deadline: Deadline, consequence = UNCHANGED): Promise<void> {
     let sighting = await this.#reachNode(deadline);
     while (sighting.type === "overview" && !sighting.overview.quorum) {
       if (this.#lookout.quorumIsLost || deadline.passed) throw noQuorum(sighting, consequence);
@@ -239,18 +242,19 @@ export class Client {
     }
   }
 
-  async #ask(wish: Wish, deadline: Deadline): Promise<Outcome> {
+  async #ask(wish: Wish, deadline: Deadline, consequence?: string): Promise<Outcome> {
     const { signRequest, fateOf } = await import("./request.ts");
     const request = signRequest(wish);
+    const fate = consequence ?? fateOf(wish);
     this.#options.log?.(`asking for ${wish.type} as request ${request.id}`);
     for (;;) {
       const outcome = await this.#store.ask(request, Math.min(ASK_SLICE_MS, deadline.remainingMs));
       if (outcome?.type === "refused") throw new SystoleError(outcome.kind, outcome.reason);
       if (outcome !== undefined) return outcome;
       const sighting = await this.#lookout.look();
-      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, fateOf(wish));
+      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, fate);
       if (deadline.passed) {
-        throw new SystoleError("timeout", `${deadline.timedOut} waiting for ${awaited(sighting)}. ${fateOf(wish)}`);
+        throw new SystoleError("timeout", `${deadline.timedOut} waiting for ${awaited(sighting)}. ${fate}`.trimEnd());
       }
       this.#tell(`waiting for ${awaited(sighting)}`);
     }
@@ -262,6 +266,11 @@ export class Client {
     this.#options.log?.(progress);
     this.#options.onProgress?.(progress);
   }
+}
+
+function receiptFor(outcome: Outcome, deadline: Deadline): Receipt {
+  if (outcome.type !== "done") throw unexpected(outcome);
+  return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes: [], warnings: [] };
 }
 
 function noQuorum(sighting: Sighting, consequence: string): SystoleError {

@@ -9,7 +9,7 @@ import { noSuch, requireObserved } from "./lookup.ts";
 export async function explain(client: Client, id?: string): Promise<readonly Explanation[]> {
   const deadline = client.deadline();
   if (id === undefined) return client.explain(undefined, deadline);
-  const resources = requireObserved(await client.freshStatus(deadline), id);
+  const resources = requireObserved(await client.freshStatus(deadline, ""), id);
   return (await Promise.all(resources.map((resource) => client.explain(resource.id, deadline)))).flat();
 }
 

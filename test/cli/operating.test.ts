@@ -182,6 +182,7 @@ describe("operating a cluster of three", () => {
     await cluster.ok("local", "kill", "node2");
     await until("quorum to lapse", async () => !(await cluster.status()).quorum);
     expect(await failure("resource", "stop", "db")).to.match(/^1 .*no quorum.*Nothing was changed/);
+    expect(await failure("explain", "db")).to.match(/^1 .*no quorum\. Bring back [^.]*\.\n$/);
     expect(await cluster.ok("status")).to.include("without quorum");
   });
 });
