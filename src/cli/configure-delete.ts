@@ -6,10 +6,11 @@ import type { Context } from "./context.ts";
 export async function remove(context: Context, ids: readonly string[]): Promise<void> {
   const { output, options } = context;
   const client = await context.client();
-  const { receipt, alsoDeleted, primitives, ungrouped } = await deleteObjects(client, ids);
+  const { receipt, alsoDeleted, primitives, unmanaged, ungrouped } = await deleteObjects(client, ids);
   output.say(`Deleted ${ids.join(", ")}.`);
   if (alsoDeleted.length > 0) output.say(`Also deleted, as they cannot stand alone: ${alsoDeleted.join(", ")}.`);
   if (ungrouped.length > 0) output.say(`Still configured, outside any group: ${ungrouped.join(", ")}.`);
+  for (const id of unmanaged) output.warn(`${id} was unmanaged and running. Deleting it stops it.`);
   try {
     if (options.wait !== false && primitives.length > 0) await client.waitFor(stopped(primitives), receipt);
   } catch (error) {

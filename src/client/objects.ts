@@ -3,6 +3,7 @@ import type { Configuration } from "../cib/configuration.ts";
 import { removeObjects } from "../cib/edits.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { findResource, primitivesOf } from "../cib/resources.ts";
+import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
 import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
 import type { Client, Receipt } from "./client.ts";
@@ -14,6 +15,8 @@ export interface Deletion {
   readonly alsoDeleted: readonly string[];
   /** The primitives that are gone, and that the cluster now stops. */
   readonly primitives: readonly string[];
+  /** Those of them that run unmanaged. That setting goes with them, so they are stopped too. */
+  readonly unmanaged: readonly string[];
   /** The members of deleted groups, which stay as primitives of their own. */
   readonly ungrouped: readonly string[];
 }
@@ -31,8 +34,8 @@ export function selectStatements(configuration: Configuration, ids: readonly str
 
 /** Resolves once the change is stored; the resources may still be running. */
 export async function deleteObjects(client: Client, ids: readonly string[]): Promise<Deletion> {
-  let effects: Omit<Deletion, "receipt"> = { alsoDeleted: [], primitives: [], ungrouped: [] };
-  const receipt = await client.edit((current) => {
+  let effects: Omit<Deletion, "receipt"> = { alsoDeleted: [], primitives: [], unmanaged: [], ungrouped: [] };
+  const receipt = await client.edit(async (current) => {
     requireAll(
       ids,
       statementsOf(current).map(({ id }) => id),
@@ -43,6 +46,7 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
     effects = {
       alsoDeleted: alsoRemoved,
       primitives: before.flatMap(({ primitive }) => (stays(primitive) ? [] : primitive.id)),
+      unmanaged: await unmanagedToStop(client, current, configuration),
       ungrouped: before.flatMap(({ primitive, parents }) =>
         stays(primitive) && !parents.every(stays) ? primitive.id : [],
       ),
@@ -50,6 +54,20 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
     return configuration;
   });
   return { receipt, ...effects };
+}
+
+async function unmanagedToStop(client: Client, before: Configuration, after: Configuration): Promise<string[]> {
+  const { stopRemoved, maintenance } = clusterSettings(after);
+  if (!stopRemoved || maintenance) return [];
+  const ids = primitivesOf(before)
+    .filter(({ primitive, parents }) => !resourceSettings(before, primitive, parents).managed)
+    .flatMap(({ primitive: { id } }) => (findResource(after, id) ? [] : id));
+  if (ids.length === 0) return [];
+  const { resources } = await client.freshStatus();
+  const running = resources.filter(({ instances }) =>
+    instances.some(({ node }) => !nodeSettings(after, node).maintenance),
+  );
+  return running.map(({ id }) => id).filter((id) => ids.includes(id));
 }
 
 function requireAll(ids: readonly string[], existing: readonly string[]): void {

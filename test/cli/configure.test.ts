@@ -204,6 +204,16 @@ order o one two`;
       expect((await client.status()).resources.map(({ id }) => id)).not.to.include("gone");
     });
 
+    it("warns that it stops an unmanaged resource, if that runs", async () => {
+      await cluster.load("primitive free ocf:test:slow\nprimitive idle ocf:test:slow meta is-managed=false");
+      await cluster.ok("resource", "unmanage", "free");
+      expect(await configure("delete", "free", "idle")).to.include({
+        code: 0,
+        stderr: "warning: free was unmanaged and running. Deleting it stops it.\n",
+      });
+      expect(existsSync(join(files, "free.running"))).to.equal(false);
+    });
+
     it("fails with the agent's reason when the stop fails", async () => {
       await cluster.load("primitive busy ocf:test:slow");
       writeFileSync(join(files, "stuck"), "");
