@@ -116,7 +116,11 @@ async function load(
   }
 }
 
-/** It has no recurring monitor: a script on this machine is not a device that can be unplugged. */
+/**
+ * It has no recurring monitor: a script on this machine is not a device that can be unplugged. Its priority has it
+ * placed last, so that it does not push the user's first resource off the first node.
+ */
 function fenceDevice(dir: string): Source {
-  return { name: "the fence device", text: `primitive local-power stonith:fence_local params dir=${quote(dir)}\n` };
+  const text = `primitive local-power stonith:fence_local params dir=${quote(dir)} meta priority=-1\n`;
+  return { name: "the fence device", text };
 }

@@ -36,7 +36,7 @@ describe("systole local", () => {
 
     it("is online, fenced and settled when up returns", async () => {
       expect(await states()).to.deep.equal(["online", "online", "online"]);
-      expect(await cluster.locate("service")).to.be.oneOf(NODES);
+      expect(await cluster.locate("service")).to.equal("node1");
       expect(await cluster.ok("configure", "show")).to.include("primitive local-power stonith:fence_local");
     });
 
