@@ -72,6 +72,14 @@ describe("systole daemon, alone", () => {
       expect([daemon.storePid(), witness.story()]).to.eql([server, []]);
     });
 
+    it("carries on at SIGHUP", async () => {
+      const pid = daemon.daemonPid();
+      process.kill(pid, "SIGHUP");
+      await daemon.load(service("web"));
+      expect([daemon.daemonPid(), witness.story()]).to.eql([pid, ["start web on solo"]]);
+      await daemon.ok("configure", "delete", "web");
+    });
+
     it("exits at a second signal, and leaves its agent to the next daemon", async () => {
       const release = witness.hold("db.stop");
       process.kill(daemon.daemonPid(), "SIGTERM");
