@@ -1,4 +1,5 @@
 // Every option that systole knows by name. Reading, validating and merging all go by these tables.
+import { cronSchedule } from "./cron.ts";
 import { memoise } from "./memoise.ts";
 import { boolean, choice, count, duration, role, score, type ValueType } from "./value-types.ts";
 import { DAY_MS, INFINITY, SECOND_MS } from "./values.ts";
@@ -55,6 +56,8 @@ export const CLUSTER_PROPERTIES = {
     stopAll: option("stop-all-resources", boolean, false),
     stopRemoved: option(["stop-removed-resources", "stop-orphan-resources"], boolean, true),
     historyLimit: option("configuration-history-limit", count(1), 100),
+    backupSchedule: option("backup-schedule", cronSchedule, "@daily"),
+    backupLimit: option("backup-limit", count(1), 30),
   },
   ignored: words(`
     batch-limit cluster-delay cluster-ipc-limit concurrent-fencing dc-deadtime election-timeout enable-acl

@@ -66,6 +66,11 @@ export function readDurationMs(what: string, text: string): number {
   throw new SystoleError("usage", `${what} takes a duration such as 30s, 5m or PT1H, not ${quote(text)}.`);
 }
 
+export function readVersion(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new SystoleError("usage", `A version is a whole number, not ${quote(text)}.`);
+}
+
 /** Reads a keyword that stands among the arguments, such as the `set` of `resource meta db set`. */
 export function chooseWord<const Word extends string>(typed: string, choices: readonly Word[]): Word {
   const word = choices.find((choice) => choice === typed);

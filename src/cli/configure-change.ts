@@ -1,14 +1,17 @@
-// The `configure` commands that take configuration in: single statements, `load` and `verify`.
+// The `configure` commands that take configuration in: single statements, `load`, `rollback`, `restore` and `verify`.
 import type { Configuration } from "../cib/configuration.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { emptyConfiguration } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
+import { readBackup } from "../client/backups.ts";
 import type { Receipt } from "../client/client.ts";
 import { SystoleError } from "../client/errors.ts";
 import { rehearse, submit, throwOnSyntaxErrors } from "../client/load.ts";
 import { type Proposal, proposeAddition, proposeLoad } from "../client/proposals.ts";
+import { proposeRestore, proposeRollback } from "../client/restoring.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import { readCrmArguments } from "../formats/crm/read.ts";
+import { readVersion } from "./command.ts";
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 
@@ -26,6 +29,18 @@ export async function load(context: Context, word: string, file: string): Promis
     throw new SystoleError("usage", `${quote(word)} is not a way to load. ${remedy}`);
   }
   await reportEdit(context, await store(context, proposeLoad(mode, [await readSourceFile(file)])));
+}
+
+export async function rollback(context: Context, number: string): Promise<void> {
+  const version = readVersion(number);
+  const { configuration } = await (await context.client()).version(version);
+  await reportEdit(context, await store(context, proposeRollback(configuration)));
+}
+
+export async function restore(context: Context, file: string): Promise<void> {
+  const backup = readBackup(await readSourceFile(file));
+  const { cluster } = await context.client();
+  await reportEdit(context, await store(context, proposeRestore(backup, cluster)));
 }
 
 export async function verify(context: Context, file: string | undefined): Promise<void> {

@@ -1,10 +1,10 @@
 // The `configure` commands that only print: `show` and `versions`.
 import type { Configuration } from "../cib/configuration.ts";
-import { quote } from "../cib/problem.ts";
 import { SystoleError } from "../client/errors.ts";
 import { selectStatements } from "../client/objects.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import { printStatements } from "../formats/crm/printer.ts";
+import { readVersion } from "./command.ts";
 import type { Context } from "./context.ts";
 import { paint } from "./output.ts";
 import { table } from "./table.ts";
@@ -23,8 +23,8 @@ export async function show(context: Context, words: readonly string[]): Promise<
 
 export async function versions(context: Context, number: string | undefined): Promise<void> {
   if (number === undefined) return listVersions(context);
-  if (!/^\d+$/.test(number)) throw new SystoleError("usage", `A version is a whole number, not ${quote(number)}.`);
-  const { configuration } = await (await context.client()).version(Number(number));
+  const version = readVersion(number);
+  const { configuration } = await (await context.client()).version(version);
   return print(context, configuration, []);
 }
 

@@ -69,6 +69,7 @@ export function registerConfigure(program: Command): void {
   }
   registerReading(configure);
   registerChanging(configure);
+  registerKeeping(configure);
   for (const name of UNSUPPORTED) refuseCommand(configure, name);
 }
 
@@ -82,7 +83,7 @@ function registerReading(configure: Command): void {
   addCommand(configure, {
     usage: "versions [number]",
     summary: "List the kept versions of the configuration, or print one",
-    examples: ["systole configure versions", "systole configure versions 12 | systole configure load replace -"],
+    examples: ["systole configure versions", "systole configure versions 12"],
     run: async (context, [number]) => (await import("./configure-show.ts")).versions(context, number),
   });
   addCommand(configure, {
@@ -117,5 +118,31 @@ replace also deletes whatever the file does not name. "-" is standard input.`,
     details: "Constraints that name a deleted resource go with it. The members of a deleted group stay.",
     examples: ["systole configure delete web"],
     run: async (context, ids) => (await import("./configure-delete.ts")).remove(context, ids),
+  });
+}
+
+function registerKeeping(configure: Command): void {
+  addCommand(configure, {
+    usage: "rollback <version>",
+    summary: "Bring back a kept version of the configuration, as a new version",
+    details: '"systole configure versions" lists them. Whatever that version lacks is deleted, as by "load replace".',
+    examples: ["systole configure rollback 12 --wait"],
+    run: async (context, [number = ""]) => (await import("./configure-change.ts")).rollback(context, number),
+  });
+  addCommand<{ list?: boolean }>(configure, {
+    usage: "backup [file]",
+    summary: "Save the configuration, passwords included, in a file that only you can read",
+    details: `Without a file it goes into backups/ in the cluster's directory. "-" is standard output.
+Every node also takes backups by itself: see the properties backup-schedule and backup-limit.`,
+    options: { "--list": "show the backups that the directory holds, and take none" },
+    examples: ["systole configure backup before-upgrade.json", "systole configure backup --list"],
+    run: async (context, [file]) => (await import("./configure-backup.ts")).backup(context, file),
+  });
+  addCommand(configure, {
+    usage: "restore <file>",
+    summary: "Make a backup the whole configuration, all or nothing",
+    details: 'The backup may be of another cluster. "-" is standard input.',
+    examples: ["systole configure restore before-upgrade.json --wait"],
+    run: async (context, [file = ""]) => (await import("./configure-change.ts")).restore(context, file),
   });
 }

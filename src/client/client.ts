@@ -78,6 +78,8 @@ function findAddress(dir: string): StoreAddress {
 
 export class Client {
   readonly dir: string;
+  /** The cluster's unique id. */
+  readonly cluster: string;
   readonly #options: ClientOptions;
   readonly #store: ClientStore;
   readonly #lookout: Lookout;
@@ -85,6 +87,7 @@ export class Client {
 
   constructor(address: StoreAddress, options: ClientOptions & { readonly dir: string }) {
     this.dir = options.dir;
+    this.cluster = address.cluster;
     this.#options = options;
     this.#store = new ClientStore(address);
     this.#lookout = new Lookout(this.#store, options.reachTimeoutMs ?? DEFAULT_REACH_TIMEOUT_MS);
@@ -144,9 +147,10 @@ export class Client {
     const read = async (): Promise<{ kept?: Edition }> => ({ kept: await this.#store.readVersion(version) });
     const { kept } = await this.#lookout.read(`version ${version}`, deadline, read);
     if (kept !== undefined) return kept;
+    const range = describeRuns((await this.versions(deadline)).map((edition) => edition.version));
     throw new SystoleError(
       "no-such-object",
-      `Version ${version} is not kept. "systole configure versions" lists them.`,
+      `Version ${version} is not kept. The cluster has ${range}: "systole configure versions" lists them.`,
     );
   }
 
@@ -282,6 +286,14 @@ function noQuorum(sighting: Sighting, consequence: string): SystoleError {
 
 function unexpected(outcome: Outcome): SystoleError {
   return new SystoleError("failed", `The controller's answer, "${outcome.type}", does not fit the request.`);
+}
+
+/** Such as `3 to 7, 9`. A store that has lost writes leaves gaps. */
+function describeRuns(ascending: readonly number[]): string {
+  const present = new Set(ascending);
+  const lasts = ascending.filter((number) => !present.has(number + 1));
+  const firsts = ascending.filter((number) => !present.has(number - 1));
+  return firsts.map((first, run) => [...new Set([first, lasts[run]])].join(" to ")).join(", ");
 }
 
 function summarise(items: readonly string[], limit = 8): string {

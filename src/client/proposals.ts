@@ -1,8 +1,7 @@
 // What a load, an addition or a revision would make of a configuration.
 import type { Configuration } from "../cib/configuration.ts";
 import { mergeUpdate } from "../cib/edits.ts";
-import type { Problem } from "../cib/problem.ts";
-import { agentName, emptyConfiguration, objectIds, primitivesOf } from "../cib/resources.ts";
+import { emptyConfiguration, objectIds } from "../cib/resources.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import type { CrmDraft } from "../formats/crm/read.ts";
 import { revise } from "../formats/crm/revise.ts";
@@ -11,6 +10,7 @@ import type { Draft, Resolved } from "../formats/draft.ts";
 import { readSource } from "../formats/read.ts";
 import { openingOf, type Source } from "../formats/source.ts";
 import { SystoleError } from "./errors.ts";
+import { fencesToKeep, keptFenceWarning } from "./local-fences.ts";
 
 export type LoadMode = "update" | "replace";
 
@@ -30,23 +30,12 @@ export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposa
   return { drafts, apply: (current) => replace(current, drafts) };
 }
 
-/** A file written for real machines knows nothing of a local cluster's fence device, and failover needs one. */
 function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
   const alone = merge(emptyConfiguration(), drafts);
-  if (primitivesOf(alone.configuration).some(({ primitive }) => primitive.agent.class === "stonith")) return alone;
-  const taken = new Set(objectIds(alone.configuration));
-  const kept = primitivesOf(current)
-    .map(({ primitive }) => primitive)
-    .filter(({ id, agent }) => agentName(agent) === "stonith:fence_local" && !taken.has(id));
+  const kept = fencesToKeep(current, alone.configuration);
   if (kept.length === 0) return alone;
-
   const { configuration, problems } = merge({ ...emptyConfiguration(), resources: kept }, drafts);
-  const notes = kept.map(({ id }): Problem => ({
-    severity: "warning",
-    cause: `The fence device ${id} is kept, as the input has none.`,
-    remedy: `To remove it: systole configure delete ${id}`,
-  }));
-  return { configuration, problems: [...problems, ...notes] };
+  return { configuration, problems: [...problems, ...kept.map(keptFenceWarning)] };
 }
 
 /** Unlike a load, it replaces nothing but options. */

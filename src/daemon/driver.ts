@@ -9,6 +9,7 @@ import { monotonicMs } from "../runtime/processes.ts";
 import { AgentRunner } from "../runtime/runner.ts";
 import { StoreError } from "../store/connection.ts";
 import { NodeStore } from "../store/node-store.ts";
+import { Archivist } from "./archivist.ts";
 import { saveBallot } from "./ballot-file.ts";
 import { Chronicle } from "./chronicle.ts";
 import { messageOf } from "./errors.ts";
@@ -34,6 +35,7 @@ export class Driver {
   readonly #runner: AgentRunner;
   readonly #journal: Journal;
   readonly #chronicle: Chronicle;
+  readonly #archivist: Archivist;
   #finish: () => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
 
@@ -53,6 +55,7 @@ export class Driver {
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });
     this.#store = new NodeStore(address, this.#loop.handle);
     this.#chronicle = new Chronicle(name, this.#store, log);
+    this.#archivist = new Archivist(home, log);
     this.#heartbeats = new Heartbeats(address, log, {
       onSighting: (sighting) => {
         this.#loop.handle({ type: "sighted", sighting });
@@ -77,6 +80,7 @@ export class Driver {
     await this.#heartbeats.stop();
     await this.#store.signOff(this.#home.name).catch(() => undefined);
     this.#store.close();
+    await this.#archivist.close();
   }
 
   /** The history goes first, so that a client who sees a result can also read how it came about. */
@@ -93,9 +97,13 @@ export class Driver {
         return;
       case "post":
         this.#attempt(this.#store.post(effect.notice));
+        this.#archivist.overhear(effect.notice);
         return;
       case "fetch":
-        this.#await(this.#store.fetch(effect.slots), (notices) => ({ type: "fetched", notices }));
+        this.#await(this.#store.fetch(effect.slots), (notices) => {
+          for (const notice of notices) this.#archivist.overhear(notice);
+          return { type: "fetched", notices };
+        });
         return;
       case "collect":
         this.#await(this.#store.collectRequests(), (texts) => ({ type: "collected", requests: this.#admit(texts) }));

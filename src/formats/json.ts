@@ -20,6 +20,10 @@ export function readJson(source: Source): Draft {
   } catch {
     return unreadable(syntaxProblem(source));
   }
+  if ((data as { kind?: unknown } | null)?.kind === "systole-backup") {
+    const remedy = 'Use "systole configure restore".';
+    return unreadable({ severity: "error", at: positionAt(source, 0), cause: "This is a backup.", remedy });
+  }
   const resolved = toConfiguration(data, source);
   return { problems: [], mayDefine: () => false, resolve: () => resolved, locate: (subject) => find(source, subject) };
 }

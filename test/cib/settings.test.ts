@@ -36,6 +36,8 @@ describe("settings", () => {
       stopAll: false,
       stopRemoved: true,
       historyLimit: 100,
+      backupSchedule: "@daily",
+      backupLimit: 30,
     });
   });
 

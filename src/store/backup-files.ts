@@ -1,0 +1,72 @@
+// Backups on disk. They hold passwords, so only their owner may read them.
+import { randomUUID } from "node:crypto";
+import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type Backup, parseBackup, printBackup, type Unusable } from "./backup.ts";
+
+const NAME = /^\d{8}T\d{6}Z-v(\d+)-(scheduled|manual)\.json$/;
+
+export type Occasion = "scheduled" | "manual";
+
+export interface BackupFile {
+  readonly path: string;
+  /** As its name has it. */
+  readonly version: number;
+  readonly occasion: Occasion;
+}
+
+/** Such as `20270109T030000Z-v12-scheduled.json`. Names sort by age. */
+export function backupName({ takenAt, version }: Backup, occasion: Occasion): string {
+  return `${takenAt.replace(/[-:]|\.\d+/g, "")}-v${version}-${occasion}.json`;
+}
+
+/** What `DIR/backups` holds, oldest first. Files of other names are somebody else's. */
+export async function backupsIn(dir: string): Promise<BackupFile[]> {
+  const folder = folderOf(dir);
+  return (await namesIn(folder)).flatMap((name) => {
+    const [, version, occasion] = NAME.exec(name) ?? [];
+    return occasion ? { path: join(folder, name), version: Number(version), occasion: occasion as Occasion } : [];
+  });
+}
+
+/** Sorted, and none if there is no such folder. */
+export async function namesIn(folder: string): Promise<string[]> {
+  try {
+    return (await readdir(folder)).sort();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
+    throw error;
+  }
+}
+
+export async function readBackupFile(path: string): Promise<Backup | Unusable> {
+  return readFile(path, "utf8").then(parseBackup, (error: unknown) => ({
+    fault: "damaged",
+    cause: `it cannot be read (${(error as NodeJS.ErrnoException).code ?? "unknown error"})`,
+  }));
+}
+
+/** Puts it into `DIR/backups`, and gives its path. */
+export async function shelveBackup(dir: string, backup: Backup, occasion: Occasion): Promise<string> {
+  const path = join(folderOf(dir), backupName(backup, occasion));
+  await mkdir(folderOf(dir), { recursive: true, mode: 0o700 });
+  await writeBackupFile(path, backup);
+  return path;
+}
+
+/** Whatever happens meanwhile, `path` holds what it held or the whole backup. */
+export async function writeBackupFile(path: string, backup: Backup): Promise<void> {
+  const draft = join(dirname(path), `.backup-${randomUUID()}.new`);
+  try {
+    await writeFile(draft, printBackup(backup), { mode: 0o600, flag: "wx", flush: true });
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  const folder = await open(dirname(path), "r");
+  await folder.sync().finally(() => folder.close());
+}
+
+function folderOf(dir: string): string {
+  return join(dir, "backups");
+}
