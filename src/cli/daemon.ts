@@ -9,7 +9,7 @@ export function registerDaemon(program: Command): void {
     details: "In an empty directory it founds a cluster of one. SIGTERM or SIGINT shuts it down cleanly.",
     options: {
       "--name <name>": "the name of a new node (default: the host name)",
-      "--store <url>": "use this Redis, rather than run one (default: $SYSTOLE_STORE_URL)",
+      "--store <url>": "use this Redis or Sentinel set, and run none (default: $SYSTOLE_STORE_URL)",
       "-q, --quiet": "print only errors; systole.log still gets everything",
     },
     examples: ["systole daemon --dir /var/lib/systole --name alpha"],

@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
 import { bootId } from "../runtime/host.ts";
 import { prepareRedis } from "../servers/redis.ts";
-import { readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
+import { faultInStoreUrl, readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
 import { hasBallot, loadBallot } from "./ballot-file.ts";
 import { DaemonError } from "./errors.ts";
 import { foundNode, newClusterId, readIdentity, writeIdentity, type Identity } from "./founding.ts";
@@ -65,9 +65,8 @@ function checkOptions({ dir, name, storeUrl }: HomeOptions): void {
   if (name !== undefined && !NodeName.safeParse(name).success) {
     throw new DaemonError(`${JSON.stringify(name)} cannot be a node's name. Use letters, digits, ".", "-" and "_".`);
   }
-  if (storeUrl !== undefined && !(/^rediss?:\/\/./.test(storeUrl) && URL.canParse(storeUrl))) {
-    throw new DaemonError("The store's URL cannot be read. Write it as redis://:PASSWORD@HOST:PORT.");
-  }
+  const fault = storeUrl === undefined ? undefined : faultInStoreUrl(storeUrl);
+  if (fault !== undefined) throw new DaemonError(fault);
   if (!readIdentity(dir) && !hasBallot(dir) && readAddress(dir)) {
     throw new DaemonError(`${dir} holds a local cluster, not a node. Run "systole local up", or use another --dir.`);
   }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode, encode } from "./format.ts";
+import { describeSentinelSet, isSentinelUrl, parseSentinelUrl, StoreUrlError } from "./sentinel-set.ts";
 
 export interface StoreAddress {
   /** It holds the password, so it is never printed: see `describeStore`. */
@@ -30,7 +31,24 @@ export function writeAddress(dir: string, address: StoreAddress): void {
   renameSync(`${path}.new`, path);
 }
 
+/** Why `url` names neither a server nor a Sentinel set, in words that quote none of it. */
+export function faultInStoreUrl(url: string): string | undefined {
+  if (/^rediss?:\/\/./.test(url) && URL.canParse(url)) return undefined;
+  if (!isSentinelUrl(url)) {
+    const forms = "redis://:PASSWORD@HOST:PORT, or for a Sentinel set as redis+sentinel://:PASSWORD@HOST:PORT,.../NAME";
+    return `The store's URL cannot be read. Write it as ${forms}.`;
+  }
+  try {
+    parseSentinelUrl(url);
+    return undefined;
+  } catch (error) {
+    if (error instanceof StoreUrlError) return error.message;
+    throw error;
+  }
+}
+
 export function describeStore({ url }: Pick<StoreAddress, "url">): string {
+  if (isSentinelUrl(url)) return describeSentinelSet(parseSentinelUrl(url));
   const { protocol, host } = new URL(url);
   return `${protocol}//${host}`;
 }

@@ -28,7 +28,6 @@ export interface Look {
 
 /** The store as a client uses it. Reads are tried once and throw `StoreError`; the connection comes back by itself. */
 export class ClientStore {
-  readonly #address: StoreAddress;
   readonly #keys: Keys;
   readonly #connection: Connection;
   readonly #sleepers = new Set<() => void>();
@@ -37,7 +36,6 @@ export class ClientStore {
   #pushesWhenRead = 0;
 
   constructor(address: StoreAddress) {
-    this.#address = address;
     this.#keys = new Keys(address.cluster);
     this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
   }
@@ -153,7 +151,7 @@ export class ClientStore {
       this.#pushes++;
       for (const wake of this.#sleepers) wake();
     };
-    this.#listener = new Connection(this.#address, COMMAND_TIMEOUT_MS);
+    this.#listener = this.#connection.another();
     this.#listener.listen(this.#keys.pushes, (push) => {
       if (/^(answer|overview |edition )/.test(push)) wakeAll();
     });

@@ -1,66 +1,54 @@
-import { Redis } from "ioredis";
+import type { Redis } from "ioredis";
 import { describeStore, type StoreAddress } from "./address.ts";
+import { Link, StoreError } from "./link.ts";
+import { PrimaryFinder } from "./primary-finder.ts";
+import { formatEndpoint, isSentinelUrl, parseSentinelUrl, type Endpoint } from "./sentinel-set.ts";
 
-const RECONNECT_MS = 100;
+export { StoreError };
 
-/** The store cannot be reached, or refused. The message never holds the password. */
-export class StoreError extends Error {}
+/** A primary that takes longer than this may be gone. Asking the Sentinels in vain costs little. */
+const SILENCE_MS = 100;
 
-/**
- * A connection that fails fast and comes back by itself. ioredis would queue commands while it is offline, send
- * unanswered ones again, and stay on a frozen server for ever; here a command is tried once, and within a time limit.
- */
+/** A link to the store: to the one server of a plain URL, or to whichever is the primary of a Sentinel set. */
 export class Connection {
-  readonly #redis: Redis;
-  readonly #where: string;
-  #trouble = "it has not answered yet";
+  readonly #address: StoreAddress;
+  readonly #timeoutMs: number;
+  readonly #complaint: string;
+  readonly #finder: PrimaryFinder | undefined;
+  /** What each new link must be told. */
+  readonly #setUps: ((link: Link) => void)[] = [];
+  #link: Link | undefined;
 
-  constructor(address: StoreAddress, timeoutMs: number) {
-    this.#where = describeStore(address);
-    this.#redis = new Redis(address.url, {
-      protocol: 2,
-      enableOfflineQueue: false,
-      autoResendUnfulfilledCommands: false,
-      autoResubscribe: false,
-      maxRetriesPerRequest: 0,
-      enableReadyCheck: false,
-      disableClientInfo: true,
-      disconnectTimeout: 0,
-      connectTimeout: timeoutMs,
-      commandTimeout: timeoutMs,
-      retryStrategy: () => RECONNECT_MS,
-    });
-    this.#redis.on("error", (error: Error) => (this.#trouble = error.message));
-    this.#redis.on("ready", () => (this.#trouble = "the connection was cut"));
+  constructor(address: StoreAddress, timeoutMs: number, finder = finderFor(address)) {
+    this.#address = address;
+    this.#timeoutMs = timeoutMs;
+    this.#complaint = `the store at ${describeStore(address)} cannot be used`;
+    this.#finder = finder;
+    if (finder) finder.follow(this.#moveTo);
+    else this.#link = new Link(address.url, timeoutMs, this.#complaint);
+  }
+
+  /** A second connection, which changes primary together with this one. */
+  another(): Connection {
+    return new Connection(this.#address, this.#timeoutMs, this.#finder);
   }
 
   /** Calls back each time that the connection is made. */
   onReady(listener: () => void): void {
-    this.#redis.on("ready", listener);
+    this.#onEveryLink((link) => link.onReady(listener));
   }
 
   /** Resolves when the attempt to connect that is under way has ended, one way or the other. */
   async attempted(): Promise<void> {
-    if (this.#redis.status !== "connecting" && this.#redis.status !== "connect") return;
-    await new Promise<void>((resolve) => {
-      const done = (): void => {
-        this.#redis.off("ready", done).off("close", done).off("error", done);
-        resolve();
-      };
-      this.#redis.on("ready", done).on("close", done).on("error", done);
-    });
+    await this.#finder?.looked;
+    await this.#watch(async () => this.#link?.attempted());
   }
 
   async use<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
-    if (this.#redis.status !== "ready") throw this.#failure(this.#trouble);
-    try {
-      return await command(this.#redis);
-    } catch (error) {
-      const { message } = error as Error;
-      if (message === "Command timed out") this.#redis.disconnect(true);
-      // The cause is left out: ioredis attaches the command's arguments, which may hold secrets.
-      throw this.#failure(message);
-    }
+    return this.#watch(async () => {
+      if (!this.#link) throw new StoreError(`${this.#complaint}: ${this.#finder?.trouble ?? ""}`);
+      return this.#link.use(command);
+    });
   }
 
   async run(script: string, keys: readonly string[], args: readonly (string | number)[]): Promise<unknown> {
@@ -69,21 +57,42 @@ export class Connection {
 
   /** Gives this connection over to listening. Whatever is pushed while it is cut is lost. */
   listen(channel: string, listener: (push: string) => void): void {
-    this.#redis.on("message", (_channel: string, push: string) => {
-      listener(push);
-    });
-    this.onReady(() => {
-      this.#redis.subscribe(channel).catch(() => {
-        this.#redis.disconnect(true);
-      });
-    });
+    this.#onEveryLink((link) => link.listen(channel, listener));
   }
 
   close(): void {
-    this.#redis.disconnect();
+    this.#finder?.unfollow(this.#moveTo);
+    this.#link?.close();
   }
 
-  #failure(trouble: string): StoreError {
-    return new StoreError(`the store at ${this.#where} cannot be used: ${trouble}`);
+  #onEveryLink(setUp: (link: Link) => void): void {
+    this.#setUps.push(setUp);
+    if (this.#link) setUp(this.#link);
   }
+
+  readonly #moveTo = (primary: Endpoint): void => {
+    const server = { ...primary, ...this.#finder?.set.primaryAccess };
+    this.#link?.close();
+    this.#link = new Link(server, this.#timeoutMs, `${this.#complaint}: its primary, ${formatEndpoint(primary)}`);
+    for (const setUp of this.#setUps) setUp(this.#link);
+  };
+
+  /** Hurries the finder while `work` drags on, and if it fails: a demoted primary answers READONLY. */
+  async #watch<T>(work: () => Promise<T>): Promise<T> {
+    const finder = this.#finder;
+    if (!finder) return work();
+    const silence = setInterval(() => finder.hurry(), SILENCE_MS);
+    try {
+      return await work();
+    } catch (error) {
+      finder.hurry();
+      throw error;
+    } finally {
+      clearInterval(silence);
+    }
+  }
+}
+
+function finderFor({ url }: StoreAddress): PrimaryFinder | undefined {
+  return isSentinelUrl(url) ? new PrimaryFinder(parseSentinelUrl(url)) : undefined;
 }

@@ -27,7 +27,7 @@ export class NodeStore {
   constructor(address: StoreAddress, onPush: (push: Push) => void) {
     this.#keys = new Keys(address.cluster);
     this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
-    this.#listener = new Connection(address, COMMAND_TIMEOUT_MS);
+    this.#listener = this.#connection.another();
     this.#listener.listen(this.#keys.pushes, (push) => {
       const [slot, revision] = push.split(" ");
       if (revision) onPush({ type: "posted", slot: slot as Slot, revision: parseRevision(revision) });

@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { SERVERS } from "./servers.ts";
 
 const onPath = (program: string) =>
   (process.env.PATH ?? "").split(delimiter).some((dir) => existsSync(join(dir, program)));
 
 const NEEDS = {
   root: () => process.getuid?.() === 0,
+  openssl: () => onPath("openssl"),
+  "redis-8": () => existsSync(SERVERS["redis-8"]),
+  valkey: () => existsSync(SERVERS.valkey),
   ceph: () => ["ceph", "ceph-mon", "ceph-osd", "rbd"].every(onPath),
   "resource-agents": () => existsSync(join(process.env.OCF_ROOT ?? "/usr/lib/ocf", "resource.d/heartbeat/Dummy")),
 };

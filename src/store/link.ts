@@ -1,0 +1,88 @@
+import { Redis } from "ioredis";
+import type { Access, Endpoint } from "./sentinel-set.ts";
+
+const RECONNECT_MS = 100;
+
+/** The store cannot be reached, or refused. The message never holds the password. */
+export class StoreError extends Error {}
+
+/**
+ * A connection to one server that fails fast and comes back by itself. ioredis would queue commands while it is
+ * offline, send unanswered ones again, and stay on a frozen server for ever; here a command is tried once, and within a
+ * time limit.
+ */
+export class Link {
+  readonly #redis: Redis;
+  readonly #complaint: string;
+  #trouble = "it has not answered yet";
+
+  /** `server` may be a URL. `complaint` begins the message of every error. */
+  constructor(server: string | (Endpoint & Access), timeoutMs: number, complaint: string) {
+    this.#complaint = complaint;
+    const options = {
+      protocol: 2,
+      enableOfflineQueue: false,
+      autoResendUnfulfilledCommands: false,
+      autoResubscribe: false,
+      maxRetriesPerRequest: 0,
+      enableReadyCheck: false,
+      disableClientInfo: true,
+      disconnectTimeout: 0,
+      connectTimeout: timeoutMs,
+      commandTimeout: timeoutMs,
+      retryStrategy: (): number => RECONNECT_MS,
+    } as const;
+    this.#redis = typeof server === "string" ? new Redis(server, options) : new Redis({ ...server, ...options });
+    this.#redis.on("error", (error: Error) => (this.#trouble = error.message));
+    this.#redis.on("ready", () => (this.#trouble = "the connection was cut"));
+  }
+
+  /** Calls back each time that the connection is made. */
+  onReady(listener: () => void): void {
+    this.#redis.on("ready", listener);
+  }
+
+  /** Resolves when the attempt to connect that is under way has ended, one way or the other. */
+  async attempted(): Promise<void> {
+    if (this.#redis.status !== "connecting" && this.#redis.status !== "connect") return;
+    await new Promise<void>((resolve) => {
+      const done = (): void => {
+        this.#redis.off("ready", done).off("close", done).off("error", done).off("end", done);
+        resolve();
+      };
+      this.#redis.on("ready", done).on("close", done).on("error", done).on("end", done);
+    });
+  }
+
+  async use<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
+    if (this.#redis.status !== "ready") throw this.#failure(this.#trouble);
+    try {
+      return await command(this.#redis);
+    } catch (error) {
+      const { message } = error as Error;
+      if (message === "Command timed out") this.#redis.disconnect(true);
+      // The cause is left out: ioredis attaches the command's arguments, which may hold secrets.
+      throw this.#failure(message);
+    }
+  }
+
+  /** Gives this connection over to listening. Whatever is pushed while it is cut is lost. */
+  listen(channel: string, listener: (push: string) => void): void {
+    this.#redis.on("message", (_channel: string, push: string) => {
+      listener(push);
+    });
+    this.onReady(() => {
+      this.#redis.subscribe(channel).catch(() => {
+        this.#redis.disconnect(true);
+      });
+    });
+  }
+
+  close(): void {
+    this.#redis.disconnect();
+  }
+
+  #failure(trouble: string): StoreError {
+    return new StoreError(`${this.#complaint}: ${trouble}`);
+  }
+}
