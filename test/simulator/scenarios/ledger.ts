@@ -124,6 +124,17 @@ export default [
     ],
   },
   {
+    name: "a controller that has been replaced does not carry out its old verdicts",
+    nodes: 5,
+    configuration: serviceOn("node5"),
+    steps: [
+      { when: "fences fail; cut off node5", expect: ["fence of node5 fails"] },
+      { when: "pause node1", expect: ["node2 leads"] },
+      { when: "heal node5", expect: ["node5 is up"] },
+      { when: "resume node1; wait 60s; settle", never: ["by node1"] },
+    ],
+  },
+  {
     name: "a cold start with a minority waits",
     configuration: serviceOn("node1"),
     steps: [
