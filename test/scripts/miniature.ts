@@ -29,7 +29,7 @@ export function miniature() {
   };
 
   for (const [name, text] of Object.entries(SOURCES)) write(name, text);
-  const support = ["test/support/needs.ts", "test/support/reporter.cjs"];
+  const support = ["needs.ts", "servers.ts", "reporter.cjs"].map((name) => `test/support/${name}`);
   for (const name of ["scripts", "package.json", "package-lock.json", "tsconfig.json", ".mocharc.json", ...support]) {
     cpSync(join(packageRoot(), name), path(name), { recursive: true });
   }
