@@ -43,6 +43,18 @@ export interface InstanceStatus {
   readonly pending: readonly LaneAction[];
 }
 
+type HasRole = Pick<InstanceStatus, "role">;
+
+/** It is not known to be stopped. */
+export function mayRun({ role }: HasRole): boolean {
+  return role !== "Stopped";
+}
+
+/** It was started or found running, and has not stopped since. */
+export function isActive<T extends HasRole>(instance: T): instance is T & { readonly role: Exclude<Role, "Stopped"> } {
+  return instance.role !== "Stopped" && instance.role !== "Unknown";
+}
+
 export interface NodeStatus {
   readonly name: string;
   /**

@@ -1,5 +1,5 @@
 // What can still be said about a cluster while no controller speaks for it.
-import type { InstanceStatus } from "../cib/status.ts";
+import { isActive, type InstanceStatus } from "../cib/status.ts";
 import { majorityOf } from "./ledger.ts";
 import type { Report } from "./messages.ts";
 import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "./overview.ts";
@@ -51,7 +51,7 @@ function instancesOf(
     .map((instance) => ({ ...instance, lost: true }));
   for (const [node, known] of reported) {
     const instance = known.get(resource.id);
-    if (!instance || instance.role === "Stopped" || instance.role === "Unknown") continue;
+    if (!instance || !isActive(instance)) continue;
     instances.push({ node, role: instance.role, failed: instance.failed && true });
   }
   return instances;

@@ -4,7 +4,7 @@ import { fenceCallsFor } from "../cib/fencing.ts";
 import { memoise } from "../cib/memoise.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
-import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
+import { isActive, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
 import type {
   FailureOverview,
   InstanceOverview,
@@ -100,11 +100,16 @@ function resourceOf(
   const failures: FailureOverview[] = [];
   for (const sighting of sightings) {
     const { name: node, state } = sighting.node;
-    const { role, failed } = sighting.instance;
-    if (role !== "Stopped" && role !== "Unknown") {
-      instances.push({ node, role, failed: failed && true, lost: state === "lost" || undefined });
+    const { instance } = sighting;
+    if (isActive(instance)) {
+      instances.push({
+        node,
+        role: instance.role,
+        failed: instance.failed && true,
+        lost: state === "lost" || undefined,
+      });
     }
-    for (const { action, intervalMs, ending, rc, exitReason, count, at } of sighting.instance.failures) {
+    for (const { action, intervalMs, ending, rc, exitReason, count, at } of instance.failures) {
       failures.push({ node, action, intervalMs, ending, rc, exitReason, count, at: new Date(at).toISOString() });
     }
   }

@@ -1,6 +1,6 @@
 // Everything that may be running on a member, as the scheduler is told it. When in doubt, it may.
 import { agentName, findResource, identitiesOf } from "../cib/resources.ts";
-import type { InstanceStatus } from "../cib/status.ts";
+import { isActive, type InstanceStatus } from "../cib/status.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { MemberView } from "./roster.ts";
@@ -33,8 +33,7 @@ function withOrders(
  * Its older report only hints at where things are, which keeps the rest from being moved meanwhile.
  */
 function presumedInstances(view: MemberView, views: readonly MemberView[], ledger: Ledger): InstanceStatus[] {
-  const runningOn = ({ instances }: MemberView): readonly InstanceStatus[] =>
-    instances.filter(({ role }) => role !== "Stopped" && role !== "Unknown");
+  const runningOn = ({ instances }: MemberView): readonly InstanceStatus[] => instances.filter(isActive);
   const witnessed = views.filter(({ reported, state }) => reported && state !== "offline").flatMap(runningOn);
   const elsewhere = new Set(witnessed.map(({ resource }) => resource));
   const pending = view.state === "pending" ? (["probe"] as const) : [];

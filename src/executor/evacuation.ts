@@ -1,7 +1,6 @@
 import { dependenciesOf } from "../cib/dependencies.ts";
-import type { Dependency } from "../cib/status.ts";
+import { mayRun, type Dependency } from "../cib/status.ts";
 import type { Executor } from "./executor.ts";
-import { mayRun } from "./instance.ts";
 
 /**
  * Takes the next step in stopping all that a node manages, without a controller: dependents first.

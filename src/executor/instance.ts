@@ -1,6 +1,6 @@
 // What a node knows of one resource, and how each result of its agent changes that.
 import type { Definition, OperationDefinition } from "../cib/definition.ts";
-import type { AgentResult, Failure, InstanceStatus } from "../cib/status.ts";
+import { isActive, mayRun, type AgentResult, type Failure, type InstanceStatus } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
 
 export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "failures"> {
@@ -28,14 +28,6 @@ const ROLE_BY_EXIT_CODE = new Map<number, Instance["role"]>([
 
 /** Invalid parameters, not installed, not configured: the agent cannot have started anything that way. */
 const CANNOT_RUN = new Set([2, 5, 6]);
-
-export function mayRun({ role }: Pick<Instance, "role">): boolean {
-  return role !== "Stopped";
-}
-
-export function isActive({ role }: Pick<Instance, "role">): boolean {
-  return role !== "Stopped" && role !== "Unknown";
-}
 
 function roleFound({ ending, rc }: AgentResult): Instance["role"] | undefined {
   return ending === "exited" ? ROLE_BY_EXIT_CODE.get(rc) : undefined;

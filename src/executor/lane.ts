@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import type { AgentCall, Definition, Grant, OperationDefinition } from "../cib/definition.ts";
 import { agentName } from "../cib/resources.ts";
-import type { AgentResult, InstanceStatus, LaneAction } from "../cib/status.ts";
+import { isActive, mayRun, type AgentResult, type InstanceStatus, type LaneAction } from "../cib/status.ts";
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
 import {
@@ -11,8 +11,6 @@ import {
   afterRoleChange,
   afterStart,
   afterStop,
-  isActive,
-  mayRun,
   type Instance,
   type Run,
 } from "./instance.ts";

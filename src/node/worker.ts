@@ -1,4 +1,5 @@
 import { clusterSettings } from "../cib/settings.ts";
+import { isActive } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
 import type { Hearing } from "../cluster/hearing.ts";
 import { memberOf, type Standing } from "../cluster/ledger.ts";
@@ -8,7 +9,6 @@ import { isSame } from "../cluster/revision.ts";
 import type { Ballot, Voter } from "../cluster/voter.ts";
 import { evacuate } from "../executor/evacuation.ts";
 import type { Executor, Inheritance } from "../executor/executor.ts";
-import { isActive } from "../executor/instance.ts";
 
 /** A node that is leaving stops its resources itself after this long without a controller, or without an order. */
 const LEAVE_UNLED_MS = 4000;

@@ -1,4 +1,5 @@
 // Says why a resource runs where it does, or what keeps it from running, from the data of the pass that decided.
+import { isActive } from "../cib/status.ts";
 import { INFINITY, formatScore } from "../cib/values.ts";
 import type { Dependence, Reason, ScoreSource } from "./reasons.ts";
 import type { Schedule } from "./schedule.ts";
@@ -71,9 +72,7 @@ function instancesOf({ instances, members }: Schedule, resourceId: string): Inst
 
 /** The nodes on which it has been started or found, and has not stopped since. */
 function runningOn({ sightings }: Instance): Node[] {
-  return sightings
-    .filter(({ active, record }) => active && record.role !== "Stopped" && record.role !== "Unknown")
-    .map(({ node }) => node);
+  return sightings.filter(({ active, record }) => active && isActive(record)).map(({ node }) => node);
 }
 
 /** The one reason that matters most, if anything is amiss. */

@@ -1,7 +1,7 @@
 // The first stage: join the configuration and the status into nodes and instances.
 import type { Configuration } from "../cib/configuration.ts";
 import { nodeSettings } from "../cib/settings.ts";
-import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts";
+import { isActive, type ClusterStatus, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
 import { type Blueprint, type Resource, blueprintOf } from "./blueprint.ts";
 import { responseTo } from "./failures.ts";
 import type { Closure } from "./reasons.ts";
@@ -142,7 +142,7 @@ function sight(configuration: Configuration, instance: Instance, node: Node, rec
   const ignored = record.failed !== undefined && responseTo(configuration, instance, record.failed) === "ignore";
   const failed = ignored ? undefined : record.failed;
   const countsAsStopped = ignored && record.failed.action === "stop";
-  const running = record.role !== "Stopped" && record.role !== "Unknown" && !countsAsStopped;
+  const running = isActive(record) && !countsAsStopped;
   return {
     node,
     record,
