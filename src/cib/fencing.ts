@@ -30,3 +30,8 @@ export const fenceCallsFor = memoiseWithin((configuration: Configuration, target
 function nodesOf({ hostList, hostMap }: OptionValues<typeof FENCE_PARAMETERS>): string[] {
   return [...hostList.split(/[\s,;]+/), ...hostMap.keys()];
 }
+
+/** Whether some device could fence this node. */
+export function isCovered(configuration: Configuration, node: string): boolean {
+  return fenceCallsFor(configuration, node).length > 0;
+}
