@@ -14,9 +14,10 @@ const PURE = {
   node: ["cib", "scheduler", "cluster", "controller", "executor"],
 };
 
-/** What each folder of src/ may import from the others: a whole folder, or one file of it. */
+/** What each folder of src/ may import from the others: a whole folder, or one file of it. All but the pure have `system`. */
 const MAY_IMPORT = {
   ...PURE,
+  system: ["runtime/package-root.ts"],
   runtime: ["cib"],
   store: ["cib", "cluster"],
   servers: ["store", "runtime/host.ts", "runtime/package-root.ts"],
@@ -30,7 +31,8 @@ const MAY_IMPORT = {
 const PACKAGE_OWNERS = { ioredis: "store", winston: "daemon", "node-cron": "daemon" };
 
 function forbiddenImports(folder) {
-  const allowed = [folder, ...MAY_IMPORT[folder]].map((path) => (path.endsWith(".ts") ? path : `${path}/`));
+  const imports = [folder, ...MAY_IMPORT[folder], ...(folder in PURE ? [] : ["system"])];
+  const allowed = imports.map((path) => (path.endsWith(".ts") ? path : `${path}/`));
   const otherFolders = {
     regex: `^(\\.\\./)+(?!${allowed.join("|")})(${Object.keys(MAY_IMPORT).join("|")})/`,
     message: `src/${folder} may import ${MAY_IMPORT[folder].join(", ") || "no other folder"}.`,

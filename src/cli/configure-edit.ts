@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Receipt } from "../client/client.ts";
-import { messageOf, SystoleError } from "../client/errors.ts";
+import { SystoleError } from "../client/errors.ts";
 import { submit } from "../client/load.ts";
 import { selectStatements } from "../client/objects.ts";
 import { proposeRevision } from "../client/proposals.ts";
@@ -13,6 +13,7 @@ import { printStatements } from "../formats/crm/printer.ts";
 import { readCrm } from "../formats/crm/read.ts";
 import type { Statement } from "../formats/crm/statement.ts";
 import { normalize, openingOf } from "../formats/source.ts";
+import { messageOf } from "../system/errors.ts";
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 

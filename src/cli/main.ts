@@ -2,6 +2,7 @@
 import { CommanderError, type Command } from "commander";
 import { didYouMean } from "../cib/problem.ts";
 import { EXIT_CODES, SystoleError } from "../client/errors.ts";
+import { thisRelease } from "../system/release.ts";
 import { examplesText, pathOf, readDurationMs, refuseCommand, SystoleCommand } from "./command.ts";
 import type { GlobalOptions } from "./context.ts";
 import { Output, tolerateClosedPipes } from "./output.ts";
@@ -35,7 +36,7 @@ export async function main(typed: string[]): Promise<number> {
   try {
     const [name = ""] = program.parseOptions(argv).operands;
     if (program.opts<{ version?: boolean }>().version) {
-      await printVersion(output);
+      printVersion(output);
       return 0;
     }
     await register(program, name);
@@ -105,12 +106,16 @@ function report(error: unknown, output: Output, options: GlobalOptions): number 
     output.error(error);
     return error.exitCode;
   }
+  // The daemon is a bundle of its own, so this error is known by name rather than by class.
+  if (error instanceof Error && error.name === "NewerFormatError") {
+    return report(new SystoleError("invalid", error.message), output, options);
+  }
   const text = error instanceof Error ? (options.verbose && error.stack) || error.message : String(error);
   output.error(new SystoleError("failed", text));
   return EXIT_CODES.failed;
 }
 
-async function printVersion(output: Output): Promise<void> {
-  const version = (await import("../client/version.ts")).packageVersion();
+function printVersion(output: Output): void {
+  const version = thisRelease();
   output.result({ version }, [`systole ${version}`]);
 }

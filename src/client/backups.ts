@@ -12,8 +12,9 @@ import {
   writeBackupFile,
 } from "../store/backup-files.ts";
 import { type Backup, backupOf, parseBackup, printBackup } from "../store/backup.ts";
+import { messageOf } from "../system/errors.ts";
 import type { Client } from "./client.ts";
-import { messageOf, SystoleError } from "./errors.ts";
+import { SystoleError } from "./errors.ts";
 
 export { printBackup };
 

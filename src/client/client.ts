@@ -9,9 +9,10 @@ import type { Explanation, Outcome, Wish } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
 import { ClientStore } from "../store/client-store.ts";
+import { messageOf } from "../system/errors.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
-import { messageOf, SystoleError } from "./errors.ts";
+import { SystoleError } from "./errors.ts";
 import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
 

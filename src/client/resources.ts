@@ -4,9 +4,10 @@ import type { Configuration } from "../cib/configuration.ts";
 import { setMeta, setTargetRole } from "../cib/edits.ts";
 import { findResource, membersOf } from "../cib/resources.ts";
 import type { Overview } from "../cluster/overview.ts";
+import { messageOf } from "../system/errors.ts";
 import type { Client, Receipt, Underway } from "./client.ts";
 import { Deadline } from "./deadline.ts";
-import { messageOf, SystoleError } from "./errors.ts";
+import { SystoleError } from "./errors.ts";
 import { atRest, started, stopped, type Goal } from "./goals.ts";
 import { primitiveIds, requireNode, requireObserved, requireResource } from "./lookup.ts";
 

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { decode, MAX_SOURCE_BYTES, type Source, tooLarge } from "../formats/source.ts";
-import { messageOf, SystoleError } from "./errors.ts";
+import { messageOf } from "../system/errors.ts";
+import { SystoleError } from "./errors.ts";
 
 const CAUSES = new Map([
   ["ENOENT", "there is no such file"],

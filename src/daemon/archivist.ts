@@ -6,7 +6,7 @@ import type { Edition } from "../cluster/ledger.ts";
 import type { Notice } from "../cluster/messages.ts";
 import { type BackupFile, backupsIn, readBackupFile, shelveBackup } from "../store/backup-files.ts";
 import { type Backup, backupOf } from "../store/backup.ts";
-import { messageOf } from "./errors.ts";
+import { messageOf } from "../system/errors.ts";
 import type { Home } from "./home.ts";
 import type { Log } from "./log.ts";
 

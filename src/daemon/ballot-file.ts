@@ -1,11 +1,12 @@
 // A node's vote and ledger on its disk. Safety rests on this file, so it is synced, replaced whole, and checked.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { open, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Ballot } from "../cluster/voter.ts";
 import { decode, encode, NewerFormatError } from "../store/format.ts";
-import { DaemonError, messageOf } from "./errors.ts";
+import { messageOf } from "../system/errors.ts";
+import { commitPrivateFile } from "../system/private-files.ts";
+import { DaemonError } from "./errors.ts";
 
 export function ballotPath(dir: string): string {
   return join(dir, "ledger.json");
@@ -26,25 +27,18 @@ export function loadBallot(dir: string): Ballot {
     if (checksum !== checksumOf(ballot)) throw new Error("its checksum does not match");
     return ballot;
   } catch (error) {
-    if (error instanceof NewerFormatError) throw new DaemonError(error.message);
+    if (error instanceof NewerFormatError) throw error;
     const cause = error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error);
     throw new DaemonError(
       `${path} cannot be read: ${cause}. Without it this node does not know what it has voted for, and must not take part. ` +
-        "Mend the disk, or found the cluster again in an empty directory.",
+        'Move the directory aside and come back with "systole cluster join --replace". If most members are gone for good, ' +
+        'run "systole cluster refound" on one whose ledger is sound. For a cluster of one, restore a backup into a new one.',
     );
   }
 }
 
 export async function saveBallot(dir: string, ballot: Ballot): Promise<void> {
-  const path = ballotPath(dir);
-  await writeFile(`${path}.new`, ballotText(ballot), { mode: 0o600, flush: true });
-  await rename(`${path}.new`, path);
-  const directory = await open(dir, "r");
-  try {
-    await directory.sync();
-  } finally {
-    await directory.close();
-  }
+  await commitPrivateFile(ballotPath(dir), ballotText(ballot));
 }
 
 function checksumOf(ballot: Ballot): string {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Instance } from "../executor/instance.ts";
 import { decode, encode, NewerFormatError } from "../store/format.ts";
-import { DaemonError, messageOf } from "./errors.ts";
+import { messageOf } from "../system/errors.ts";
+import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import type { Log } from "./log.ts";
 
 /**
@@ -17,7 +18,7 @@ export class Journal {
   constructor(runDir: string, log: Log) {
     this.#dir = join(runDir, "journal");
     this.#log = log;
-    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    makePrivateDir(this.#dir);
   }
 
   read(): Instance[] {
@@ -26,7 +27,7 @@ export class Journal {
       try {
         return decode(readFileSync(path, "utf8"), path) as Instance;
       } catch (error) {
-        if (error instanceof NewerFormatError) throw new DaemonError(error.message);
+        if (error instanceof NewerFormatError) throw error;
         this.#log.warn(`${path} is damaged and is ignored. The probes will find what runs.`);
         return [];
       }
@@ -37,12 +38,8 @@ export class Journal {
   write(resource: string, instance: Instance | undefined): void {
     const path = join(this.#dir, `${createHash("sha256").update(resource).digest("hex").slice(0, 32)}.json`);
     try {
-      if (!instance) {
-        rmSync(path, { force: true });
-        return;
-      }
-      writeFileSync(`${path}.new`, encode(instance), { mode: 0o600 });
-      renameSync(`${path}.new`, path);
+      if (instance) replacePrivateFile(path, encode(instance), { flush: false });
+      else rmSync(path, { force: true });
     } catch (error) {
       this.#log.error(`The state of ${resource} cannot be noted: ${messageOf(error)}`);
     }

@@ -1,7 +1,8 @@
 // A note on disk for each agent that is running, so that a daemon that follows a crash does not run a second beside it.
 // Notes are not synced: whatever loses one also ends its agent.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
 import type { ProcessIdentity } from "./host.ts";
 import { endGroup, holdsWithin, isRunning, monotonicMs } from "./processes.ts";
 
@@ -17,7 +18,7 @@ export class Notes {
 
   constructor(dir: string) {
     this.#dir = dir;
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    makePrivateDir(dir);
     for (const name of readdirSync(dir)) {
       const note = parseNote(readFileSync(join(dir, name), "utf8"));
       if (note !== undefined && isRunning(note)) this.#inherited.add(note);
@@ -26,7 +27,7 @@ export class Notes {
   }
 
   write(note: Note): void {
-    writeFileSync(this.#pathOf(note), JSON.stringify(note));
+    writeFileSync(this.#pathOf(note), JSON.stringify(note), { mode: PRIVATE_FILE });
   }
 
   remove(agent: ProcessIdentity): void {

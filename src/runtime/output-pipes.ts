@@ -4,8 +4,9 @@
 // - A pipe can be emptied the moment the agent exits, without waiting for whoever else holds it.
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { closeSync, constants, mkdirSync, openSync, readdirSync, readSync, rmSync } from "node:fs";
+import { closeSync, constants, openSync, readdirSync, readSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { makePrivateDir } from "../system/private-files.ts";
 import type { Variables } from "./environment.ts";
 
 const PIPES_PER_BATCH = 8;
@@ -34,7 +35,7 @@ export class OutputPipes {
   constructor(dir: string, env: Variables) {
     this.#dir = dir;
     this.#env = env;
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    makePrivateDir(dir);
     for (const name of readdirSync(dir)) this.#release(join(dir, name), openToRead(join(dir, name)), () => undefined);
   }
 

@@ -1,7 +1,7 @@
 // Backups on disk. They hold passwords, so only their owner may read them.
-import { randomUUID } from "node:crypto";
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { commitPrivateFile, makePrivateDir } from "../system/private-files.ts";
 import { type Backup, parseBackup, printBackup, type Unusable } from "./backup.ts";
 
 const NAME = /^\d{8}T\d{6}Z-v(\d+)-(scheduled|manual)\.json$/;
@@ -49,22 +49,14 @@ export async function readBackupFile(path: string): Promise<Backup | Unusable> {
 /** Puts it into `DIR/backups`, and gives its path. */
 export async function shelveBackup(dir: string, backup: Backup, occasion: Occasion): Promise<string> {
   const path = join(folderOf(dir), backupName(backup, occasion));
-  await mkdir(folderOf(dir), { recursive: true, mode: 0o700 });
+  makePrivateDir(folderOf(dir));
   await writeBackupFile(path, backup);
   return path;
 }
 
 /** Whatever happens meanwhile, `path` holds what it held or the whole backup. */
 export async function writeBackupFile(path: string, backup: Backup): Promise<void> {
-  const draft = join(dirname(path), `.backup-${randomUUID()}.new`);
-  try {
-    await writeFile(draft, printBackup(backup), { mode: 0o600, flag: "wx", flush: true });
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
-  const folder = await open(dirname(path), "r");
-  await folder.sync().finally(() => folder.close());
+  await commitPrivateFile(path, printBackup(backup));
 }
 
 function folderOf(dir: string): string {

@@ -1,19 +1,38 @@
-// Everything that systole stores, in Redis or on disk, is JSON stamped with the version of its format.
+// Everything that systole stores, in Redis or on disk, is JSON stamped with its format and with the release that wrote
+// it. Every later format keeps these two fields, so that any release can say whose data it has met.
+import { thisRelease } from "../system/release.ts";
 
 const FORMAT = 1;
+const RELEASE = /^\d[\w.+-]{0,63}$/;
 
-export class NewerFormatError extends Error {}
+interface Stamp {
+  readonly format?: unknown;
+  readonly systole?: unknown;
+}
+
+export class NewerFormatError extends Error {
+  override readonly name = "NewerFormatError";
+
+  constructor(where: string, { format, systole }: Stamp) {
+    const writer = typeof systole === "string" && RELEASE.test(systole) ? systole : undefined;
+    super(
+      `${where} was written by ${writer ? `systole ${writer}` : "a later systole"} in format ${Number(format)}, ` +
+        `and this is systole ${thisRelease()}, which reads format ${FORMAT}. ` +
+        `Upgrade systole on this machine${writer ? ` to ${writer} or later` : ""}.`,
+    );
+  }
+}
 
 export function encode(value: object): string {
-  return JSON.stringify({ format: FORMAT, ...value });
+  return JSON.stringify({ format: FORMAT, systole: thisRelease(), ...value });
 }
 
 /** `where` names the source, for the error. The caller vouches for the type: only systole writes these. */
 export function decode(text: string, where: string): unknown {
-  const { format, ...value } = parse(text, where);
+  const { format, systole, ...value } = parse(text, where);
   if (format === FORMAT) return value;
-  if (typeof format !== "number") throw new SyntaxError(`${where} has no format version`);
-  throw new NewerFormatError(`${where} has format ${format}, and this systole reads ${FORMAT}. Upgrade systole.`);
+  if (typeof format === "number" && format > FORMAT) throw new NewerFormatError(where, { format, systole });
+  throw new SyntaxError(`${where} has no format version`);
 }
 
 /** What is damaged counts as absent. A newer format still throws: going on without it would not be safe. */
@@ -27,7 +46,7 @@ export function decodeIfSound(text: string, where: string): unknown {
 }
 
 /** The parser's own message would quote the text, secrets and all. */
-function parse(text: string, where: string): { format?: unknown } {
+function parse(text: string, where: string): Stamp {
   try {
     return { ...(JSON.parse(text) as object) };
   } catch {
