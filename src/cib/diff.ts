@@ -3,7 +3,7 @@ import { valuesOf } from "./attributes.ts";
 import type { AttributeSet, Configuration, Constraint, Resource } from "./configuration.ts";
 import { quote } from "./problem.ts";
 import { agentName, resourcesOf } from "./resources.ts";
-import { HIDDEN, isSecretName } from "./secrets.ts";
+import { HIDDEN, shownValue } from "./secrets.ts";
 
 /** Empty exactly when nothing changed. Never shows the value of a parameter. */
 export function describeChanges(before: Configuration, after: Configuration): string[] {
@@ -72,8 +72,8 @@ function describeNodes(before: Configuration, after: Configuration): string[] {
 function describeValues(prefix: string, before: readonly AttributeSet[], after: readonly AttributeSet[]): string[] {
   return changedValues(before, after).map(([name, value]) => {
     if (value === undefined) return `${prefix}${name} unset`;
-    if (isSecretName(name)) return `${prefix}${name}=${HIDDEN}`;
-    return `${prefix}${name}=${/^[\w.:/+-]{1,80}$/.test(value) ? value : quote(value)}`;
+    const shown = shownValue(name, value);
+    return `${prefix}${name}=${shown === HIDDEN || /^[\w.:/+-]{1,80}$/.test(shown) ? shown : quote(shown)}`;
   });
 }
 
@@ -88,7 +88,6 @@ function changedValues(
     .map((name) => [name, current.get(name)]);
 }
 
-/** Equal as JSON, whatever the order of keys. */
 /** Compares as JSON would, whatever the order of keys. The schema bounds the depth. */
 function isSame(left: unknown, right: unknown): boolean {
   if (left === right) return true;

@@ -1,3 +1,5 @@
+import { conceal } from "./secrets.ts";
+
 /** Something wrong with what the operator gave: where, what, and what to do. An error refuses the change. */
 export interface Problem {
   readonly severity: "error" | "warning";
@@ -33,7 +35,8 @@ export function warning(subject: Subject, cause: string, remedy?: string): Probl
 const LONGEST_QUOTE = 80;
 
 /** Users' text, made fit for one line of a message. */
-export function quote(text: string): string {
+export function quote(given: string): string {
+  const text = conceal(given);
   return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 

@@ -2,20 +2,82 @@
 
 const SECRET_NAME = /passw|passphrase|pass$|pwd|secret|token|credential|community|key$/i;
 
+const END_OF_NAME = String.raw`(?:(?:passw|passphrase|pwd|secret|token|credential|community)[\w.-]{0,64}|pass|key)`;
+const VALUE = String.raw`("[^"\n]{1,1024}"|'[^'\n]{1,1024}'|[^\s,;&"']+)`;
+/** Each of these captures what leads up to a secret within a longer text, and then the secret. */
+const IN_URL = /(:\/\/[^\s:/@]{0,256}:)(?!\d+\/)(\S{1,1024})(?=@)/g;
+const IN_ASSIGNMENT = new RegExp(`(${END_OF_NAME}=)${VALUE}`, "gi");
+const AFTER_FLAG = new RegExp(String.raw`(--[\w-]{0,64}?${END_OF_NAME} +)(?!-)${VALUE}`, "gi");
+
+/** `bypass=1` within a value must not blank out every 1. */
+const SHORTEST_INNER_SECRET = 4;
+/** A longer secret may be cut where output is capped, so its pieces are hidden too. */
+const LONGEST_WHOLE_SECRET = 1024;
+
 export const HIDDEN = "******";
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
 
-/** Blanks out the values of secret parameters, wherever they occur in the text. */
+/** Blanks out what the text itself gives away as a secret: a URL's password, and the value in `password=VALUE`. */
+export function conceal(text: string): string {
+  return text.replace(IN_URL, `$1${HIDDEN}`).replace(IN_ASSIGNMENT, `$1${HIDDEN}`);
+}
+
+/** The value of a parameter or an attribute, as far as it may be shown. */
+export function shownValue(name: string, value: string): string {
+  return isSecretName(name) ? HIDDEN : conceal(value).replace(AFTER_FLAG, `$1${HIDDEN}`);
+}
+
+/** Blanks out the secrets of these parameters too, wherever they occur in the text. */
 export function redact(text: string, parameters: Readonly<Record<string, string>>): string {
   const secrets = Object.entries(parameters)
-    .filter(([name]) => isSecretName(name))
+    .flatMap(([name, value]) => (isSecretName(name) ? [value, ...secretsWithin(value)] : secretsWithin(value)))
     // Output is logged line by line, so each line of a secret must be known alone.
-    .flatMap(([, value]) => value.split(/\r?\n/))
+    .flatMap((secret) => secret.split(/\r?\n/))
     .filter((secret) => secret.trim() !== "")
-    // Longest first, or a secret that contains another would be left half visible.
-    .sort((left, right) => right.length - left.length);
-  return secrets.reduce((redacted, secret) => redacted.replaceAll(secret, HIDDEN), text);
+    .flatMap(spellingsOf);
+  // Longest first, or a secret that contains another would be left half visible.
+  const longestFirst = [...new Set(secrets)].sort((left, right) => right.length - left.length);
+  return conceal(longestFirst.reduce((redacted, secret) => redacted.replaceAll(secret, HIDDEN), text));
+}
+
+function secretsWithin(value: string): string[] {
+  return [IN_URL, IN_ASSIGNMENT, AFTER_FLAG]
+    .flatMap((pattern) => [...value.matchAll(pattern)])
+    .map(([, , secret = ""]) => secret.replace(/^["']|["']$/g, ""))
+    .flatMap((secret) => [secret, percentDecoded(secret)])
+    .filter((secret) => secret.length >= SHORTEST_INNER_SECRET);
+}
+
+/** As it is, and as a shell's trace, `printf %q`, Python, JSON and a URL would write it. */
+function spellingsOf(secret: string): string[] {
+  const escaped = secret.replace(/['\\]/g, "\\$&");
+  return [
+    secret,
+    secret.replaceAll("'", String.raw`'\''`),
+    secret.replaceAll("'", `'"'"'`),
+    secret.replace(/["$`\\]/g, "\\$&"),
+    secret.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]/g, "\\$&"),
+    escaped,
+    escaped.replaceAll("\t", "\\t").replace(/[^ -~]+/g, (run) => spellBytes(run, "\\", 8)),
+    JSON.stringify(secret).slice(1, -1),
+    secret.replace(/[^\w.~-]+/g, (run) => spellBytes(run, "%", 16)),
+    secret.replace(/[^\w.~!'()*-]+/g, (run) => spellBytes(run, "%", 16)),
+    ...(secret.length > LONGEST_WHOLE_SECRET ? (secret.match(/.{32}/gs) ?? []) : []),
+  ];
+}
+
+function spellBytes(text: string, prefix: string, radix: 8 | 16): string {
+  const digits = [...new TextEncoder().encode(text)].map((byte) => byte.toString(radix).toUpperCase());
+  return digits.map((byte) => prefix + byte.padStart(radix === 8 ? 3 : 2, "0")).join("");
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

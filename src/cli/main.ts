@@ -6,6 +6,7 @@ import { thisRelease } from "../system/release.ts";
 import { examplesText, pathOf, readDurationMs, refuseCommand, SystoleCommand } from "./command.ts";
 import type { GlobalOptions } from "./context.ts";
 import { Output, tolerateClosedPipes } from "./output.ts";
+import { hideFromProcessList, withoutSecrets } from "./secret-arguments.ts";
 
 type Register = (program: Command) => void;
 
@@ -29,6 +30,7 @@ const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume",
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
   tolerateClosedPipes();
+  hideFromProcessList(typed);
   const program = createProgram();
   const output = new Output({ json: typed.includes("--json") });
   // Commander's own `help` goes only one level down.
@@ -83,8 +85,7 @@ async function register(program: Command, name: string): Promise<void> {
 
 function throwUsageError(error: CommanderError, command: Command): never {
   if (error.exitCode === 0) throw error;
-  // The value of a mistyped `--store=URL` holds a password.
-  const message = error.message.replace(/(?<=^error: unknown option '[^=]*)=.*'/s, "'");
+  const message = withoutSecrets(error.message, command.args);
   const [cause = "", guess] = message
     .replace(/^error: |\.$/g, "")
     .replaceAll("'", '"')

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { shownValue } from "../cib/secrets.ts";
 import { nodeSettings } from "../cib/settings.ts";
 import { SystoleError } from "../client/errors.ts";
 import { localNode, requireNode } from "../client/lookup.ts";
@@ -99,7 +100,9 @@ async function showNodes(context: Context, [name]: readonly string[]): Promise<v
   const { configuration } = await client.configuration();
   const nodes = (name === undefined ? overview.nodes : [requireNode(overview, name)]).map((node) => ({
     ...node,
-    attributes: Object.fromEntries(nodeSettings(configuration, node.name).attributes),
+    attributes: Object.fromEntries(
+      [...nodeSettings(configuration, node.name).attributes].map(([key, value]) => [key, shownValue(key, value)]),
+    ),
   }));
   const rows = nodes.map((node) => {
     const attributes = Object.entries(node.attributes).map(([key, value]) => `${key}=${value}`);

@@ -77,7 +77,8 @@ function interpreterFault({ file, env }: Command): AgentResult | undefined {
 
 /** An agent's text, fit for a log or a terminal: no secrets, and no control characters but newlines. */
 export function printable(text: string, parameters: Readonly<Record<string, string>>): string {
-  return stripVTControlCharacters(redact(text, parameters))
+  // Twice, as a secret may hold an escape sequence, or be split by one.
+  return redact(stripVTControlCharacters(redact(text, parameters)), parameters)
     .replace(/[^\P{Cc}\n]+/gu, " ")
     .trim();
 }

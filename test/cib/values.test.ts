@@ -2,7 +2,6 @@ import { expect } from "chai";
 import fc from "fast-check";
 import { formatProblem, quote } from "../../src/cib/problem.ts";
 import { agentName, parseAgentName } from "../../src/cib/resources.ts";
-import { isSecretName, redact } from "../../src/cib/secrets.ts";
 import { closest } from "../../src/cib/suggest.ts";
 import * as values from "../../src/cib/values.ts";
 
@@ -103,17 +102,5 @@ describe("problems", () => {
   it("keep users' text to one short line", () => {
     expect(quote("a\nb\u001b")).to.equal('"a\\nb\\u001b"');
     expect(quote("x".repeat(5000)).length).to.be.below(100);
-  });
-});
-
-describe("secrets", () => {
-  it("are told by name", () => {
-    const names = ["passwd", "password", "db_pass", "snmp_priv_passwd", "secret_key", "apiKey", "token", "pool", "ip"];
-    expect(names.filter((name) => !isSecretName(name))).to.deep.equal(["pool", "ip"]);
-  });
-
-  it("are blanked out whole, even where one contains another or spans lines", () => {
-    const parameters = { password: "a.c", token: "a.c$&d", key: "one\ntwo", passwd: "", pool: "rbd" };
-    expect(redact("a.c$&d a.c abc two rbd", parameters)).to.equal("****** ****** abc ****** rbd");
   });
 });

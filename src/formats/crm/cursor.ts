@@ -1,6 +1,6 @@
 // Walks the words of one statement, and words the complaints about them.
 import { didYouMean, type Problem } from "../../cib/problem.ts";
-import { isSecretName } from "../../cib/secrets.ts";
+import { conceal, isSecretName } from "../../cib/secrets.ts";
 import { closest } from "../../cib/suggest.ts";
 import type { Word } from "./lexer.ts";
 import { isStatementKeyword, SECTION_KEYWORDS } from "./vocabulary.ts";
@@ -130,15 +130,17 @@ export class Cursor {
 
   /** The word in quotes, fit for a message: short, and without a value. */
   show(word: Word): string {
-    const [name = ""] = word.text.split(/(?<==)/, 1);
+    const text = conceal(word.text);
+    const [name = ""] = text.split(/(?<==)/, 1);
     const shown = name.slice(0, MAX_SHOWN_LENGTH);
-    return JSON.stringify(shown.length < word.text.length ? `${shown}…` : shown);
+    return JSON.stringify(shown.length < text.length ? `${shown}…` : shown);
   }
 
-  /** `password=two words`, `password= word` and `password:word` all leave a secret in a stray word. */
+  /** `password=two words`, `password= word`, `password: word` and `password:word` all leave a secret in a stray word. */
   private mayBeSecret(word: Word): boolean {
-    const previous = pairOf(this.previous());
-    return (previous !== undefined && isSecretName(previous.name)) || (word.equalsAt === -1 && isSecretName(word.text));
+    const previous = this.previous();
+    const name = pairOf(previous)?.name ?? (previous.text.endsWith(":") ? previous.text.slice(0, -1) : "");
+    return isSecretName(name) || (word.equalsAt === -1 && isSecretName(word.text));
   }
 
   private guess(word: Word, keywords: readonly string[]): string | undefined {
