@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import winston from "winston";
+import { conceal } from "../cib/secrets.ts";
 import type { Happening } from "../cluster/history.ts";
-
-const LOG_FILE_BYTES = 10 * 1024 * 1024;
-const LOG_FILES_KEPT = 5;
+import { LogFile } from "./log-file.ts";
 
 export type Log = winston.Logger;
 
@@ -13,25 +11,27 @@ export interface LogOptions {
   readonly quiet?: boolean;
 }
 
+/** The last line of defence. Whoever logs an agent's text has redacted it, knowing the parameters. */
+const concealed = winston.format((entry) => {
+  for (const field of ["message", "stack"]) {
+    const text = entry[field];
+    if (typeof text === "string") entry[field] = conceal(text);
+  }
+  return entry;
+});
+
 /** JSON lines in `DIR/systole.log`, and plain ones on standard error. */
 export function openLog(dir: string, node: string, { verbose, quiet }: LogOptions): Log {
-  const { json, printf, timestamp } = winston.format;
-  // A terminal that was closed must not end the daemon.
-  process.stderr.on("error", () => undefined);
+  const { combine, json, printf, timestamp } = winston.format;
+  // A closed terminal or a full disk ends any other command, but must not end the daemon.
+  process.stderr.removeAllListeners("error").on("error", () => undefined);
   const log = winston.createLogger({
     level: verbose ? "debug" : "info",
     defaultMeta: { node },
-    format: timestamp(),
+    format: combine(timestamp(), concealed()),
     /* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- winston types them as interfaces */
     transports: [
-      new winston.transports.File({
-        filename: join(dir, "systole.log"),
-        options: { flags: "a", mode: 0o600 },
-        maxsize: LOG_FILE_BYTES,
-        maxFiles: LOG_FILES_KEPT,
-        tailable: true,
-        format: json({ deterministic: false }),
-      }),
+      new winston.transports.Stream({ stream: new LogFile(dir), format: json({ deterministic: false }) }),
       new winston.transports.Stream({
         stream: process.stderr,
         level: quiet ? "error" : undefined,
