@@ -9,9 +9,7 @@ import { prepareRedis } from "../servers/redis.ts";
 import { faultInStoreUrl, readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
 import { hasBallot, loadBallot } from "./ballot-file.ts";
 import { DaemonError } from "./errors.ts";
-import { foundNode, newClusterId, readIdentity, writeIdentity, type Identity } from "./founding.ts";
-
-const SYSTEM_DIR = "/var/lib/systole";
+import { foundNode, newClusterId, readIdentity, SYSTEM_DIR, writeIdentity, type Identity } from "./founding.ts";
 
 export interface HomeOptions {
   readonly dir: string;
@@ -90,7 +88,7 @@ async function foundAlone({ dir, name = hostname().split(".")[0] ?? "", storeUrl
   const url = storeUrl ?? (await prepareRedis(dir)).url;
   foundNode(dir, {
     name,
-    members: [name],
+    members: [{ name }],
     address: { url, cluster: newClusterId() },
     ownsStore: storeUrl === undefined,
   });

@@ -96,7 +96,8 @@ async function found(cluster: LocalCluster): Promise<void> {
   }
   const members = cluster.nodes.map(({ name }) => name);
   for (const { dir, name } of cluster.nodes) {
-    if (!existsSync(join(dir, "node.json"))) foundNode(dir, { name, members, address });
+    if (!existsSync(join(dir, "node.json")))
+      foundNode(dir, { name, members: members.map((name) => ({ name })), address });
   }
 }
 
