@@ -1,6 +1,6 @@
 // What the operator asks for. Values stay as they were typed; `settings.ts` reads their meaning.
 import * as z from "zod";
-import { ID_PATTERN, NODE_NAME_PATTERN } from "./limits.ts";
+import { ID_PATTERN, LIMITS, NODE_NAME_PATTERN } from "./limits.ts";
 
 export const Id = z.string().regex(ID_PATTERN);
 export const NodeName = z.string().regex(NODE_NAME_PATTERN);
@@ -128,6 +128,21 @@ export const NodeEntry = z.strictObject({
 });
 export type NodeEntry = z.infer<typeof NodeEntry>;
 
+export const FencingTarget = z.union([
+  z.strictObject({ node: NodeName }),
+  z.strictObject({ pattern: z.string().describe("A regular expression, which may match any part of a node's name.") }),
+  z.strictObject({ attribute: z.string(), value: z.string() }),
+]);
+export type FencingTarget = z.infer<typeof FencingTarget>;
+
+export const FencingLevel = z.strictObject({
+  id: Id.optional(),
+  index: z.int().min(1).max(LIMITS.levelsPerTarget).describe("The levels of a target are tried from the lowest up."),
+  target: FencingTarget,
+  devices: z.array(Id).min(1).describe("They are used in this order, and all of them must succeed."),
+});
+export type FencingLevel = z.infer<typeof FencingLevel>;
+
 export const Configuration = z.strictObject({
   properties: AttributeSets,
   resourceDefaults: AttributeSets,
@@ -135,5 +150,6 @@ export const Configuration = z.strictObject({
   nodes: z.array(NodeEntry).default([]).describe("Attributes of nodes. An entry does not make a node a member."),
   resources: z.array(Resource).default([]),
   constraints: z.array(Constraint).default([]),
+  fencingLevels: z.array(FencingLevel).default([]),
 });
 export type Configuration = z.infer<typeof Configuration>;

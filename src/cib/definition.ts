@@ -45,6 +45,14 @@ export interface FenceCall {
   readonly target: string;
   /** The device's own name for the target, from `pcmk_host_map`; else the target's name. */
   readonly plug: string;
-  readonly action: "off" | "reboot";
+  readonly action: "off" | "reboot" | "on";
   readonly timeoutMs: number;
+  /** The index of the fencing level that it belongs to. */
+  readonly level?: number;
+  /** How to ask the device first whether it reaches the target. `as-offered` goes by the agent's meta-data. */
+  readonly hostCheck?: {
+    readonly method: "dynamic-list" | "status" | "as-offered";
+    readonly listTimeoutMs: number;
+    readonly statusTimeoutMs: number;
+  };
 }

@@ -1,6 +1,7 @@
 // What changed between two configurations, in a few words each. The lines go to the history and to logs.
 import { valuesOf } from "./attributes.ts";
 import type { AttributeSet, Configuration, Constraint, Resource } from "./configuration.ts";
+import { levelName } from "./fencing-topology.ts";
 import { quote } from "./problem.ts";
 import { agentName, resourcesOf } from "./resources.ts";
 import { HIDDEN, shownValue } from "./secrets.ts";
@@ -16,6 +17,7 @@ export function describeChanges(before: Configuration, after: Configuration): st
     ...describeNodes(before, after),
     ...describeObjects(allResources(before), allResources(after), describeResource),
     ...describeObjects(before.constraints, after.constraints, ({ kind, id }) => [`changed ${kind} ${id}`]),
+    ...describeLevels(before, after),
   ];
   return changes.length > 0 || isSame(before, after) ? changes : ["rearranged the configuration"];
 }
@@ -66,6 +68,18 @@ function describeNodes(before: Configuration, after: Configuration): string[] {
       const changes = describeValues(`node ${name}: `, earlier.get(name) ?? [], attributes);
       return changes.length === 0 && !earlier.has(name) ? [`added node ${name}`] : changes;
     }),
+  ];
+}
+
+function describeLevels(before: Configuration, after: Configuration): string[] {
+  const devicesByLevel = ({ fencingLevels }: Configuration): Map<string, string> =>
+    new Map(fencingLevels.map((level) => [levelName(level), level.devices.join(",")]));
+  const [earlier, present] = [devicesByLevel(before), devicesByLevel(after)];
+  return [
+    ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed ${name}`),
+    ...[...present]
+      .filter(([name, devices]) => earlier.get(name) !== devices)
+      .map(([name, devices]) => `${earlier.has(name) ? "changed" : "added"} ${name}: ${devices}`),
   ];
 }
 

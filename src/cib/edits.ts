@@ -1,13 +1,14 @@
 // Changes to a configuration. Each returns a new one, which the caller validates before it is stored.
 import { valuesOf, withoutValues, withValue } from "./attributes.ts";
 import type { AttributeSet, Configuration, Group, Primitive, Resource, Role } from "./configuration.ts";
+import { levelName, TOPOLOGY_ID } from "./fencing-topology.ts";
 import { findResource, objectIds, resourcesNamedBy } from "./resources.ts";
 
 export { mergeUpdate } from "./merge.ts";
 
 export interface Removal {
   readonly configuration: Configuration;
-  /** The groups and constraints that could not stand without what was removed. */
+  /** The groups, constraints and fencing levels that could not stand without what was removed. */
   readonly alsoRemoved: string[];
 }
 
@@ -34,6 +35,9 @@ export function removeObjects(configuration: Configuration, ids: readonly string
   });
   // A node may share its name with an object; then the object is meant.
   const objects = new Set(objectIds(configuration));
+  const levels = asked.has(TOPOLOGY_ID) && !objects.has(TOPOLOGY_ID) ? [] : configuration.fencingLevels.filter(stays);
+  // A level that would lose only some of its devices stays whole, for `validate` to refuse: the rest may cut no power.
+  const emptiedLevels = new Set(levels.filter(({ devices }) => devices.every(isGoneResource)));
   return {
     configuration: {
       properties: configuration.properties.filter(stays),
@@ -42,8 +46,9 @@ export function removeObjects(configuration: Configuration, ids: readonly string
       nodes: configuration.nodes.filter(({ name }) => !asked.has(name) || objects.has(name)),
       resources,
       constraints: configuration.constraints.filter(stays),
+      fencingLevels: levels.filter((level) => !emptiedLevels.has(level)),
     },
-    alsoRemoved: [...gone].filter((id) => !asked.has(id)),
+    alsoRemoved: [...[...gone].filter((id) => !asked.has(id)), ...[...emptiedLevels].map(levelName)],
   };
 }
 

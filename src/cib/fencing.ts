@@ -1,37 +1,111 @@
+// The ways to fence a node: which devices are asked for what, in which order.
 import type { Configuration } from "./configuration.ts";
 import type { FenceCall } from "./definition.ts";
+import { levelsFor } from "./fencing-topology.ts";
+import { memoise, memoiseWithin } from "./memoise.ts";
 import { FENCE_PARAMETERS, type OptionValues, readOptions } from "./options.ts";
-import { memoiseWithin } from "./memoise.ts";
 import { primitivesOf } from "./resources.ts";
 import { clusterSettings, parametersOf, resourceSettings } from "./settings.ts";
 
-/** The ways to fence a node, in the order to try them. A device that is told to stay stopped is not used. */
-export const fenceCallsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceCall[] => {
-  const { fenceAction, fenceTimeoutMs } = clusterSettings(configuration);
-  return primitivesOf(configuration).flatMap(({ primitive, parents }) => {
-    if (primitive.agent.class !== "stonith") return [];
-    if (resourceSettings(configuration, primitive, parents).targetRole === "Stopped") return [];
+/** One action of one device. */
+export interface FenceStep {
+  readonly call: FenceCall;
+  /** How often the agent may be run, within the call's timeout. */
+  readonly tries: number;
+  readonly leastDelayMs: number;
+  readonly mostDelayMs: number;
+  /** How many actions the device can take at once. */
+  readonly actionLimit: number;
+}
+
+/** A fencing level; or one device, for a node that has no levels. */
+export interface FenceMethod {
+  /** The node is off once all of these have succeeded. */
+  readonly cuts: readonly FenceStep[];
+  /** These then give it its power back. */
+  readonly restores: readonly FenceStep[];
+}
+
+export interface FenceDevice {
+  readonly definition: FenceCall["device"];
+  readonly settings: OptionValues<typeof FENCE_PARAMETERS>;
+  readonly hostCheck: "static-list" | "none" | NonNullable<FenceCall["hostCheck"]>["method"];
+  readonly isStopped: boolean;
+}
+
+export const fenceDevicesIn = memoise((configuration: Configuration): ReadonlyMap<string, FenceDevice> => {
+  const devices = new Map<string, FenceDevice>();
+  for (const { primitive, parents } of primitivesOf(configuration)) {
+    if (primitive.agent.class !== "stonith") continue;
     const parameters = parametersOf(primitive, parents);
-    const device = readOptions(FENCE_PARAMETERS, new Map(Object.entries(parameters)));
+    const settings = readOptions(FENCE_PARAMETERS, new Map(Object.entries(parameters)));
     // Goes by the text, so that a map that does not read covers no node rather than all of them.
     const namesNodes = Boolean(parameters.pcmk_host_list) || Boolean(parameters.pcmk_host_map);
-    const check = device.hostCheck ?? (namesNodes ? "static-list" : "none");
-    if (check === "static-list" && !nodesOf(device).includes(target)) return [];
-    return {
-      device: { id: primitive.id, agent: primitive.agent, parameters },
-      target,
-      plug: device.hostMap.get(target) ?? target,
-      action: fenceAction,
-      timeoutMs: (fenceAction === "reboot" ? device.rebootTimeoutMs : device.offTimeoutMs) ?? fenceTimeoutMs,
-    };
+    devices.set(primitive.id, {
+      definition: { id: primitive.id, agent: primitive.agent, parameters },
+      settings,
+      hostCheck: settings.hostCheck ?? (namesNodes ? "static-list" : "as-offered"),
+      isStopped: resourceSettings(configuration, primitive, parents).targetRole === "Stopped",
+    });
+  }
+  return devices;
+});
+
+/** As far as the configuration tells. A device without a list has the last word when it is used. */
+export function mayReach({ hostCheck, settings }: FenceDevice, node: string): boolean {
+  return hostCheck !== "static-list" || settings.hostMap.has(node) || settings.hostList.split(/[\s,;]+/).includes(node);
+}
+
+/** In the order to try them. A device that is told to stay stopped is not used, and nor is a level that needs it. */
+export const fenceMethodsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceMethod[] => {
+  const known = fenceDevicesIn(configuration);
+  const levels = levelsFor(configuration, target);
+  const candidates = levels.length > 0 ? levels : [...known.keys()].map((id) => ({ index: undefined, devices: [id] }));
+  return candidates.flatMap(({ index, devices: ids }) => {
+    const devices = ids.flatMap((id) => known.get(id) ?? []).filter((one) => !one.isStopped && mayReach(one, target));
+    if (devices.length === 0 || devices.length < ids.length) return [];
+    const steps = (action: FenceCall["action"]): FenceStep[] =>
+      devices.map((device) => stepOf(configuration, device, { target, action, level: index }));
+    const { fenceAction } = clusterSettings(configuration);
+    // A machine with two power feeds would not notice if they were rebooted one after the other.
+    if (fenceAction === "reboot" && devices.length > 1) return { cuts: steps("off"), restores: steps("on") };
+    return { cuts: steps(fenceAction), restores: [] };
   });
 });
 
-function nodesOf({ hostList, hostMap }: OptionValues<typeof FENCE_PARAMETERS>): string[] {
-  return [...hostList.split(/[\s,;]+/), ...hostMap.keys()];
+/** Every call that could cut a node's power, in order. */
+export function fenceCallsFor(configuration: Configuration, target: string): FenceCall[] {
+  return fenceMethodsFor(configuration, target).flatMap(({ cuts }) => cuts.map(({ call }) => call));
 }
 
 /** Whether some device could fence this node. */
 export function isCovered(configuration: Configuration, node: string): boolean {
-  return fenceCallsFor(configuration, node).length > 0;
+  return fenceMethodsFor(configuration, node).length > 0;
+}
+
+function stepOf(
+  configuration: Configuration,
+  { definition, settings, hostCheck }: FenceDevice,
+  aim: Pick<FenceCall, "target" | "action" | "level">,
+): FenceStep {
+  const { target, action } = aim;
+  const { fenceTimeoutMs } = clusterSettings(configuration);
+  const timeoutOf = (name: FenceCall["action"] | "list" | "status"): number =>
+    settings[`${name}TimeoutMs`] ?? fenceTimeoutMs;
+  const isCut = action !== "on";
+  const call: FenceCall = {
+    ...aim,
+    device: definition,
+    plug: settings.hostMap.get(target) ?? target,
+    timeoutMs: timeoutOf(action),
+    hostCheck:
+      isCut && hostCheck !== "static-list" && hostCheck !== "none"
+        ? { method: hostCheck, listTimeoutMs: timeoutOf("list"), statusTimeoutMs: timeoutOf("status") }
+        : undefined,
+  };
+  const { delayBaseMs, delayMaxMs, actionLimit } = settings;
+  const baseMs = typeof delayBaseMs === "number" ? delayBaseMs : (delayBaseMs.get(target) ?? 0);
+  const mostDelayMs = isCut ? delayMaxMs || baseMs : 0;
+  const tries = Math.max(1, settings[`${action}Tries`]);
+  return { call, tries, leastDelayMs: Math.min(baseMs, mostDelayMs), mostDelayMs, actionLimit };
 }

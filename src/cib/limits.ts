@@ -9,6 +9,9 @@ export const LIMITS = {
   resources: 10_000,
   constraints: 20_000,
   nodes: 256,
+  fencingLevels: 2304,
+  levelsPerTarget: 9,
+  patternLength: 256,
   /** Agents build file names from a resource's id, and a file name ends at 255 bytes. */
   resourceIdBytes: 128,
   /** Linux allows one environment variable 128 KiB. */

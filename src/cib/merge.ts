@@ -12,6 +12,8 @@ export function mergeUpdate(base: Configuration, update: Configuration): Configu
     nodes: replaceOrAdd(base.nodes, update.nodes, ({ name }) => name),
     resources: mergeResources(base.resources, update.resources),
     constraints: replaceOrAdd(base.constraints, update.constraints, ({ id }) => id),
+    // As in crmsh, the topology is one object.
+    fencingLevels: update.fencingLevels.length > 0 ? update.fencingLevels : base.fencingLevels,
   };
 }
 

@@ -1,5 +1,6 @@
 // Every option that systole knows by name. Reading, validating and merging all go by these tables.
 import { cronSchedule } from "./cron.ts";
+import { actionLimit, byNode, hostCheck, hostMap } from "./fencing-values.ts";
 import { memoise } from "./memoise.ts";
 import { boolean, choice, count, duration, role, score, type ValueType } from "./value-types.ts";
 import { DAY_MS, INFINITY, SECOND_MS } from "./values.ts";
@@ -36,20 +37,29 @@ const LONGEST_TIMER_MS = 24 * DAY_MS;
 const timeout = duration(1, LONGEST_TIMER_MS);
 const delay = duration(0, LONGEST_TIMER_MS);
 
+const devicePath: ValueType<string | undefined> = {
+  expected: "an absolute path, such as /dev/watchdog",
+  read: (text) => (text.startsWith("/") ? text : undefined),
+};
+
 export const CLUSTER_PROPERTIES = {
   noun: "cluster property",
   honoured: {
     fencingEnabled: option(["fencing-enabled", "stonith-enabled"], boolean, true),
     fenceAction: option(["fencing-action", "stonith-action"], choice(["reboot", "off"], ["poweroff"]), "reboot"),
     fenceTimeoutMs: option(["fencing-timeout", "stonith-timeout"], timeout, 60 * SECOND_MS),
+    fenceMaxAttempts: option(["fencing-max-attempts", "stonith-max-attempts"], count(1), INFINITY),
+    concurrentFencing: option("concurrent-fencing", boolean, true),
     noQuorumPolicy: option(
       "no-quorum-policy",
-      choice(["stop", "freeze", "ignore"], ["suicide", "fence", "demote"]),
+      choice(["stop", "freeze", "ignore", "demote", "fence", "suicide"]),
       "stop",
     ),
     // A member counts as heard for 750 ms, so shorter limits would lose nodes that are well.
     nodeTimeoutMs: option("node-timeout", duration(SECOND_MS, DAY_MS), 3 * SECOND_MS),
     quorumTimeoutMs: option("quorum-timeout", duration(2 * SECOND_MS, DAY_MS), 15 * SECOND_MS),
+    watchdogDevice: option("watchdog-device", devicePath, undefined),
+    watchdogTimeoutMs: option("watchdog-timeout", duration(SECOND_MS, 600 * SECOND_MS), 5 * SECOND_MS),
     maintenance: option("maintenance-mode", boolean, false),
     startFailureIsFatal: option("start-failure-is-fatal", boolean, true),
     symmetric: option("symmetric-cluster", boolean, true),
@@ -60,13 +70,13 @@ export const CLUSTER_PROPERTIES = {
     backupLimit: option("backup-limit", count(1), 30),
   },
   ignored: words(`
-    batch-limit cluster-delay cluster-ipc-limit concurrent-fencing dc-deadtime election-timeout enable-acl
-    enable-startup-probes fence-reaction fence-remote-without-quorum fencing-max-attempts fencing-reaction
+    batch-limit cluster-delay cluster-ipc-limit dc-deadtime election-timeout enable-acl
+    enable-startup-probes fence-reaction fence-remote-without-quorum fencing-reaction
     fencing-watchdog-timeout join-finalization-timeout join-integration-timeout load-threshold migration-limit
     node-action-limit node-health-base node-health-green node-health-red node-health-strategy node-health-yellow
     node-pending-timeout pe-error-series-max pe-input-series-max pe-warn-series-max placement-strategy
     priority-fencing-delay remove-after-stop shutdown-escalation shutdown-lock shutdown-lock-limit startup-fencing
-    stonith-max-attempts stonith-watchdog-timeout stop-orphan-actions stop-removed-actions transition-delay
+    stonith-watchdog-timeout stop-orphan-actions stop-removed-actions transition-delay
     default-action-timeout default-resource-stickiness is-managed-default`),
   inert: words(`
     cluster-infrastructure cluster-name cluster-recheck-interval dc-version expected-quorum-votes have-watchdog
@@ -128,6 +138,7 @@ export const NODE_ATTRIBUTES = {
   honoured: {
     standby: option("standby", boolean, false),
     maintenance: option("maintenance", boolean, false),
+    watchdogDevice: option("watchdog-device", devicePath, undefined),
   },
   ignored: ["terminate"],
   inert: [],
@@ -139,36 +150,25 @@ export const FENCE_PARAMETERS = {
   noun: "fencing parameter",
   honoured: {
     hostList: option<string>("pcmk_host_list", { expected: "node names", read: (text) => text }, ""),
-    hostMap: option<ReadonlyMap<string, string>>(
-      "pcmk_host_map",
-      { expected: "pairs of node and plug, such as node1:1;node2:2", read: parseHostMap },
-      new Map(),
-    ),
-    hostCheck: option<"static-list" | "none" | undefined>(
-      "pcmk_host_check",
-      choice(["static-list", "none"], ["dynamic-list", "status"]),
-      undefined,
-    ),
+    hostMap: option("pcmk_host_map", hostMap, new Map()),
+    hostCheck: option<ReturnType<typeof hostCheck.read>>("pcmk_host_check", hostCheck, undefined),
+    delayBaseMs: option("pcmk_delay_base", byNode(delay), 0),
+    delayMaxMs: option("pcmk_delay_max", delay, 0),
+    actionLimit: option("pcmk_action_limit", actionLimit, 1),
     rebootTimeoutMs: option<number | undefined>("pcmk_reboot_timeout", timeout, undefined),
     offTimeoutMs: option<number | undefined>("pcmk_off_timeout", timeout, undefined),
+    onTimeoutMs: option<number | undefined>("pcmk_on_timeout", timeout, undefined),
+    listTimeoutMs: option<number | undefined>("pcmk_list_timeout", timeout, undefined),
+    statusTimeoutMs: option<number | undefined>("pcmk_status_timeout", timeout, undefined),
+    rebootTries: option("pcmk_reboot_retries", count(0), 2),
+    offTries: option("pcmk_off_retries", count(0), 2),
+    onTries: option("pcmk_on_retries", count(0), 2),
   },
-  ignored: words(`
-    pcmk_action_limit pcmk_delay_base pcmk_delay_max pcmk_list_action pcmk_list_retries pcmk_list_timeout
-    pcmk_monitor_retries pcmk_monitor_timeout pcmk_off_retries pcmk_on_action pcmk_on_retries pcmk_on_timeout
-    pcmk_reboot_retries pcmk_status_action pcmk_status_retries pcmk_status_timeout`),
-  inert: words("pcmk_host_argument pcmk_monitor_action pcmk_off_action pcmk_reboot_action"),
+  ignored: words("pcmk_list_retries pcmk_monitor_retries pcmk_monitor_timeout pcmk_status_retries"),
+  inert: words(`
+    pcmk_host_argument pcmk_list_action pcmk_monitor_action pcmk_off_action pcmk_on_action pcmk_reboot_action
+    pcmk_status_action`),
 } satisfies OptionTable;
-
-function parseHostMap(text: string): Map<string, string> | undefined {
-  const plugs = new Map<string, string>();
-  // A backslash keeps a blank or a semicolon within a plug's name.
-  for (const [pair] of text.matchAll(/(?:\\.|[^\s;\\])+/g)) {
-    const [, node, plug] = /^([^:=]+)[:=](.+)$/.exec(pair) ?? [];
-    if (node === undefined || plug === undefined) return undefined;
-    plugs.set(node, plug.replace(/\\(.)/g, "$1"));
-  }
-  return plugs;
-}
 
 export type OptionValues<Table extends OptionTable> = {
   readonly [Key in keyof Table["honoured"]]: Table["honoured"][Key]["fallback"];

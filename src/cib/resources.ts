@@ -15,7 +15,15 @@ export interface NestedResource {
 }
 
 export function emptyConfiguration(): Configuration {
-  return { properties: [], resourceDefaults: [], operationDefaults: [], nodes: [], resources: [], constraints: [] };
+  return {
+    properties: [],
+    resourceDefaults: [],
+    operationDefaults: [],
+    nodes: [],
+    resources: [],
+    constraints: [],
+    fencingLevels: [],
+  };
 }
 
 /** Such as `ocf:heartbeat:Dummy` or `stonith:fence_local`. */
@@ -80,13 +88,13 @@ export function resourcesNamedBy(constraint: Constraint): string[] {
   }
 }
 
-/** The ids of all resources, constraints, and named sets of properties or defaults. They share one namespace. */
+/** The ids of all resources and constraints, and of named levels and sets of options. They share one namespace. */
 export function objectIds(configuration: Configuration): string[] {
-  const { constraints, properties, resourceDefaults, operationDefaults } = configuration;
+  const { constraints, fencingLevels, properties, resourceDefaults, operationDefaults } = configuration;
   return [
     ...resourcesOf(configuration).map(({ resource }) => resource.id),
     ...constraints.map(({ id }) => id),
-    ...[...properties, ...resourceDefaults, ...operationDefaults].flatMap(({ id }) => id ?? []),
+    ...[...fencingLevels, ...properties, ...resourceDefaults, ...operationDefaults].flatMap(({ id }) => id ?? []),
   ];
 }
 

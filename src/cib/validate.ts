@@ -1,6 +1,7 @@
 // Whether a configuration makes sense as a whole. What agents say of their parameters is in `agent-checks.ts`.
 import type { Configuration } from "./configuration.ts";
 import { checkConstraint, checkNodeName, checkOrderCycles } from "./constraint-checks.ts";
+import { checkFencingLevels } from "./fencing-checks.ts";
 import { ID_PATTERN, isLargerThan, LIMITS } from "./limits.ts";
 import { checkAttributes, checkOptions, checkVariables, entriesOf } from "./option-checks.ts";
 import { CLUSTER_PROPERTIES, NODE_ATTRIBUTES, OPERATION_DEFAULTS, RESOURCE_META } from "./options.ts";
@@ -29,13 +30,14 @@ export function validate(configuration: Configuration): Problem[] {
 
 function checkSize(configuration: Configuration): Problem[] {
   const counts = [
-    ["resources", resourcesOf(configuration).length],
-    ["constraints", configuration.constraints.length],
-    ["nodes", configuration.nodes.length],
+    ["resources", resourcesOf(configuration).length, LIMITS.resources],
+    ["constraints", configuration.constraints.length, LIMITS.constraints],
+    ["nodes", configuration.nodes.length, LIMITS.nodes],
+    ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
   ] as const;
   const causes = counts
-    .filter(([what, count]) => count > LIMITS[what])
-    .map(([what, count]) => `The configuration has ${count} ${what}; the limit is ${LIMITS[what]}.`);
+    .filter(([, count, limit]) => count > limit)
+    .map(([what, count, limit]) => `The configuration has ${count} ${what}; the limit is ${limit}.`);
   if (isLargerThan(JSON.stringify(configuration), LIMITS.configurationBytes)) {
     causes.push(`The configuration is larger than the limit of ${LIMITS.configurationBytes} bytes.`);
   }
@@ -48,6 +50,7 @@ function* checkContents(configuration: Configuration): Iterable<Problem> {
   yield* checkNodes(configuration);
   for (const resource of resourcesOf(configuration)) yield* checkResource(configuration, resource);
   for (const constraint of configuration.constraints) yield* checkConstraint(configuration, constraint);
+  yield* checkFencingLevels(configuration);
 }
 
 function* checkIds(configuration: Configuration): Iterable<Problem> {

@@ -33,6 +33,12 @@ const STATEMENTS = [
     details: "After the id: [Mandatory:|Optional:] FIRST[:ACTION] THEN[:ACTION] [symmetrical=false]",
     example: "order db-first Mandatory: db web",
   },
+  {
+    usage: "fencing_topology <words...>",
+    summary: "Say which fence devices to try for a node, level by level",
+    details: "NODE:, pattern:REGEX or attr:NAME=VALUE, and then its levels. A level is DEVICE[,DEVICE]...",
+    example: "fencing_topology node1: bmc-1 feed-a,feed-b node2: bmc-2 feed-a,feed-b",
+  },
   { usage: "property <settings...>", summary: "Set cluster properties", example: "property maintenance-mode=true" },
   {
     usage: "rsc_defaults <settings...>",
@@ -48,7 +54,7 @@ const STATEMENTS = [
 ];
 
 /** The rest of crmsh's `configure`. */
-const UNSUPPORTED = `acl_target alert bundle cib cibstatus clone commit default-timeouts erase fencing_topology filter
+const UNSUPPORTED = `acl_target alert bundle cib cibstatus clone commit default-timeouts erase filter
   get_property graph master modgroup monitor ms ptest rename role rsc_template rsc_ticket rsctest save schema set tag
   template upgrade user xml`.split(/\s+/);
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { historyOf } from "../client/queries.ts";
-import type { HistoryEntry } from "../cluster/history.ts";
+import { type HistoryEntry, meansOf } from "../cluster/history.ts";
 import { addCommand } from "./command.ts";
 import { paint, type Span } from "./output.ts";
 import { table } from "./table.ts";
@@ -32,8 +32,12 @@ function describe(entry: HistoryEntry): Span[] {
       return [`${entry.action} ${entry.resource}`, outcome, notes.filter(Boolean).join("; ")];
     }
     case "fence": {
-      const notes = [entry.error, entry.why, `through ${entry.device}`].filter(Boolean).join("; ");
-      return [`fence ${entry.target}`, entry.ok ? paint("green", "ok") : paint("red", "failed"), notes];
+      const notes = [entry.error, entry.why, `through ${meansOf(entry)}`].filter(Boolean).join("; ");
+      return [
+        `${entry.action === "on" ? "power on" : "fence"} ${entry.target}`,
+        entry.ok ? paint("green", "ok") : paint("red", "failed"),
+        notes,
+      ];
     }
     case "member":
       return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];

@@ -1,5 +1,6 @@
 // Holds the node names in a configuration against the cluster's members.
 import type { Configuration } from "../cib/configuration.ts";
+import { TOPOLOGY_ID } from "../cib/fencing-topology.ts";
 import { didYouMean, type Problem, quote, warning } from "../cib/problem.ts";
 import { closest } from "../cib/suggest.ts";
 import type { Client } from "./client.ts";
@@ -19,10 +20,11 @@ export async function checkMembers(client: Client, after: Configuration, before:
     });
 }
 
-function mentionsIn({ nodes, constraints }: Configuration): (readonly [id: string, node: string])[] {
+function mentionsIn({ nodes, constraints, fencingLevels }: Configuration): (readonly [id: string, node: string])[] {
   return [
     ...nodes.map(({ name }) => [name, name] as const),
     ...constraints.flatMap((one) => (one.kind === "location" && one.node ? [[one.id, one.node] as const] : [])),
+    ...fencingLevels.flatMap(({ target }) => ("node" in target ? [[TOPOLOGY_ID, target.node] as const] : [])),
   ];
 }
 

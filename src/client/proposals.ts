@@ -42,6 +42,9 @@ function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
 export function proposeAddition(draft: CrmDraft): Proposal {
   const apply = (current: Configuration): Resolved => {
     for (const { kind, id } of draft.statements.filter((statement) => !isOptions(statement))) {
+      if (kind === "fencing_topology" && current.fencingLevels.length > 0) {
+        throw new SystoleError("exists", `There is a ${id} already. Change it with "systole configure edit ${id}".`);
+      }
       const taken = kind === "node" ? current.nodes.map(({ name }) => name) : objectIds(current);
       if (!taken.includes(id)) continue;
       const remedy = `Change it with "systole configure edit ${id}", or choose another name.`;

@@ -14,6 +14,9 @@ export type Happening =
       readonly type: "fence";
       readonly target: string;
       readonly device: string;
+      readonly action: "off" | "reboot" | "on";
+      /** The index of the fencing level, if the target has levels. */
+      readonly level?: number;
       readonly ok: boolean;
       readonly why: string;
       readonly error?: string;
@@ -21,10 +24,12 @@ export type Happening =
   | {
       readonly type: "member";
       readonly member: string;
-      readonly state: "up" | "condemned" | "away" | "down";
+      readonly state: "up" | "condemned" | "away" | "down" | "joined" | "removed";
       readonly why: string;
     }
   | { readonly type: "controller"; readonly term: number }
+  /** The node's wall clock jumped. */
+  | { readonly type: "clock"; readonly byMs: number }
   | {
       readonly type: "configuration";
       readonly version: number;
@@ -38,3 +43,8 @@ export type HistoryEntry = Happening & {
   /** The node that saw it. */
   readonly node: string;
 };
+
+/** Such as "feed-a at level 2". */
+export function meansOf({ device, level }: Extract<Happening, { type: "fence" }>): string {
+  return level === undefined ? device : `${device} at level ${level}`;
+}

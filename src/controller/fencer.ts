@@ -1,59 +1,44 @@
 import type { Configuration } from "../cib/configuration.ts";
-import type { FenceCall } from "../cib/definition.ts";
-import { fenceCallsFor } from "../cib/fencing.ts";
+import { fenceMethodsFor } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
-import { majorityOf, type Ledger, type Member } from "../cluster/ledger.ts";
+import type { Member } from "../cluster/ledger.ts";
 import { isSame, type Revision } from "../cluster/revision.ts";
-import type { MemberView } from "./roster.ts";
+import { FenceJob, type Shot } from "./fence-job.ts";
+import { FencePass } from "./fence-pass.ts";
+import { FenceTraffic } from "./fence-traffic.ts";
+
+export type { Shot };
 
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
+/** The pause once `fencing-max-attempts` is used up. It is Pacemaker's interval for looking again. */
+const RESTING_MS = 15 * 60_000;
 
-/** One run of a fence agent. Its result counts only for the verdict that it was launched for. */
-export interface Shot {
-  readonly call: FenceCall;
-  readonly verdict: Revision;
-  readonly why: string;
-}
-
-/** One pass through the devices that cover a node. */
+/** One try at carrying out a verdict. */
 interface Attempt {
   readonly verdict: Revision;
   readonly configuration: Configuration;
   /** Counts the attempts that failed in a row before it. */
   readonly round: number;
-  readonly untried: FenceCall[];
-  shot?: Shot;
+  readonly pass: FencePass;
   confirmedBy?: string;
   error?: string;
   retryAt?: number;
 }
 
-/** Why nothing could fence this member, if that is so. */
-export function obstacleToFencing(name: string, ledger: Ledger, members: readonly MemberView[]): string | undefined {
-  const { configuration } = ledger.edition;
-  if (!clusterSettings(configuration).fencingEnabled) return "fencing is off (stonith-enabled=false)";
-  if (!canSpare(name, members)) return "the other nodes would have no quorum";
-  return fenceCallsFor(configuration, name).length === 0 ? `no fence device covers ${name}` : undefined;
-}
-
-/** Without it there must still be a majority, to commit it as down. */
-export function canSpare(name: string, members: readonly MemberView[]): boolean {
-  const others = members.filter((other) => other.name !== name && (other.heard || other.state === "online"));
-  return others.length >= majorityOf(members.length);
-}
-
-/** Carries out verdicts: tries each device in turn, and all of them again after a pause that grows. */
+/** Carries out verdicts: tries each level in turn, and all of them again after a pause that grows. */
 export class Fencer {
-  readonly #launch: (shot: Shot) => void;
+  readonly #traffic: FenceTraffic;
   readonly #attempts = new Map<string, Attempt>();
+  /** The second half of reboots. Nothing waits for it, so it outlasts the verdict. */
+  #restorations: readonly FenceJob[] = [];
 
   constructor(launch: (shot: Shot) => void) {
-    this.#launch = launch;
+    this.#traffic = new FenceTraffic(launch);
   }
 
-  /** The device that has carried out the verdict that stands against this member. */
+  /** The devices that have carried out the verdict that stands against this member. */
   confirmation({ name, since }: Member): string | undefined {
     const attempt = this.#attempts.get(name);
     return attempt && isSame(attempt.verdict, since) ? attempt.confirmedBy : undefined;
@@ -72,51 +57,74 @@ export class Fencer {
   }
 
   wakeAt(now: number): number {
-    return Math.min(...[...this.#attempts.values()].map(({ retryAt = now }) => (retryAt > now ? retryAt : Infinity)));
+    const times = [
+      ...[...this.#attempts.values()].map(({ retryAt, pass }) => retryAt ?? pass.job?.dueAt ?? Infinity),
+      ...this.#restorations.map(({ dueAt }) => dueAt),
+    ];
+    return Math.min(...times.filter((time) => time > now));
   }
 
   forget(name: string): void {
     this.#attempts.delete(name);
   }
 
+  /** Nothing is launched against a member but from here, so one that is let back in during a delay is spared. */
   pursue(member: Member, configuration: Configuration, now: number): void {
-    const attempt = this.#attemptFor(member, configuration, now);
-    if (attempt.shot || attempt.confirmedBy !== undefined || attempt.retryAt !== undefined) return;
-    const call = attempt.untried.shift();
-    if (!call) {
-      fail(attempt, `no fence device covers ${member.name}`, now);
+    const { job } = this.#attemptFor(member, configuration, now).pass;
+    if (job) this.#traffic.offer(job, clusterSettings(configuration), now);
+  }
+
+  /** Switches on again what a reboot through several devices has switched off. */
+  restorePower(configuration: Configuration, now: number): void {
+    for (const job of this.#restorations) this.#traffic.offer(job, clusterSettings(configuration), now);
+  }
+
+  landed(shot: Shot, result: AgentResult, now: number): void {
+    this.#traffic.landed(shot);
+    const restoration = this.#restorations.find((job) => job.shot === shot);
+    if (restoration?.landed(result, now)) this.#restorations = this.#restorations.filter((job) => job !== restoration);
+
+    const attempt = this.#attempts.get(shot.call.target);
+    if (attempt?.pass.job?.shot !== shot) return;
+    const outcome = attempt.pass.landed(result, now);
+    if (!outcome) return;
+    if ("error" in outcome) {
+      fail(attempt, outcome.error, now);
       return;
     }
-    attempt.shot = { call, verdict: member.since, why: member.why };
-    this.#launch(attempt.shot);
+    const { cuts, restores } = outcome.confirmed;
+    attempt.confirmedBy = cuts.map(({ call }) => call.device.id).join(" and ");
+    this.#restorations = [...this.#restorations, ...restores.map((step) => new FenceJob(step, shot, now))];
   }
 
-  landed(shot: Shot, { rc, exitReason }: AgentResult, now: number): void {
-    const attempt = this.#attempts.get(shot.call.target);
-    if (attempt?.shot !== shot) return;
-    const device = shot.call.device.id;
-    attempt.shot = undefined;
-    if (rc === 0) attempt.confirmedBy = device;
-    else if (attempt.untried.length === 0) fail(attempt, `${device}: ${exitReason ?? `exit code ${rc}`}`, now);
-  }
-
-  #attemptFor({ name, since }: Member, configuration: Configuration, now: number): Attempt {
+  #attemptFor({ name, since, why }: Member, configuration: Configuration, now: number): Attempt {
     const last = this.#attempts.get(name);
     const sameVerdict = last !== undefined && isSame(last.verdict, since);
-    if (sameVerdict && (last.retryAt === undefined || this.isPausing(name, configuration, now))) return last;
-    const attempt = {
+    if (sameVerdict && !this.#isSpent(last, name, configuration, now)) return last;
+    const attempt: Attempt = {
       verdict: since,
       configuration,
-      round: last ? last.round + 1 : 0,
-      untried: [...fenceCallsFor(configuration, name)],
+      round: last ? last.round + Number(last.retryAt !== undefined) : 0,
+      pass: new FencePass(fenceMethodsFor(configuration, name), { verdict: since, why }, now),
       error: sameVerdict && last.configuration === configuration ? last.error : undefined,
     };
+    if (!attempt.pass.job) fail(attempt, `no fence device covers ${name}`, now);
     this.#attempts.set(name, attempt);
+    this.#restorations = this.#restorations.filter(({ step }) => step.call.target !== name);
     return attempt;
+  }
+
+  /** It has failed and paused; or it is between two shots, and would go on with devices that have since been changed. */
+  #isSpent(attempt: Attempt, name: string, configuration: Configuration, now: number): boolean {
+    if (attempt.retryAt !== undefined) return !this.isPausing(name, configuration, now);
+    const { job, methods } = attempt.pass;
+    if (!job || job.shot || attempt.configuration === configuration) return false;
+    return JSON.stringify(methods) !== JSON.stringify(fenceMethodsFor(configuration, name));
   }
 }
 
 function fail(attempt: Attempt, error: string, now: number): void {
+  const isResting = attempt.round + 1 >= clusterSettings(attempt.configuration).fenceMaxAttempts;
   attempt.error = error;
-  attempt.retryAt = now + Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** attempt.round);
+  attempt.retryAt = now + (isResting ? RESTING_MS : Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** attempt.round));
 }

@@ -1,6 +1,6 @@
 import winston from "winston";
 import { conceal } from "../cib/secrets.ts";
-import type { Happening } from "../cluster/history.ts";
+import { type Happening, meansOf } from "../cluster/history.ts";
 import { LogFile } from "./log-file.ts";
 
 export type Log = winston.Logger;
@@ -57,7 +57,7 @@ function describe(happening: Happening): string {
       return `${action} of ${resource} ${outcome} in ${tookMs} ms: ${why}`;
     }
     case "fence":
-      return `fence of ${happening.target} by ${happening.device} ${happening.ok ? "done" : `failed (${happening.error ?? ""})`}`;
+      return `${happening.action === "on" ? "power-on" : "fence"} of ${happening.target} by ${meansOf(happening)} ${happening.ok ? "done" : `failed (${happening.error ?? ""})`}`;
     case "member":
       return `${happening.member} is ${happening.state}: ${happening.why}`;
     case "controller":

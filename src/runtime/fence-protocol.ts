@@ -17,7 +17,7 @@ export function fenceArguments(parameters: Parameters, action: string): Map<stri
   return new Map([...own, ["action", parameters[`pcmk_${action}_action`] ?? action]]);
 }
 
-export function fenceArgumentsAgainst({ device, action, target, plug }: FenceCall): Map<string, string> {
+export function fenceArgumentsAgainst({ device, target, plug }: FenceCall, action: string): Map<string, string> {
   const args = fenceArguments(device.parameters, action).set("nodename", target);
   const hostArgument = device.parameters.pcmk_host_argument;
   // Older agents read `port` and newer ones `plug`; each ignores the name that it does not know.

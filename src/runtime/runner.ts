@@ -7,6 +7,7 @@ import type { AgentResult } from "../cib/status.ts";
 import { baseVariables, callVariables, type Variables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
+import { objectionTo, type Reply } from "./fence-reach.ts";
 import type { ProcessIdentity } from "./host.ts";
 import { Notes } from "./notes.ts";
 import { OutputPipes } from "./output-pipes.ts";
@@ -32,6 +33,8 @@ export interface RunnerOptions {
 
 /** Whose run it is, and which secrets it may spill. */
 type Subject = FenceCall["device"] & { readonly action: string };
+
+type Arguments = ReadonlyMap<string, string>;
 
 const SUCCESS: AgentResult = { ending: "exited", rc: OCF.success };
 
@@ -77,7 +80,7 @@ export class AgentRunner {
   /** Runs a fence agent against a node, whether or not its device is started. Never rejects. */
   fence(call: FenceCall): Promise<AgentResult> {
     const subject = { ...call.device, action: call.action };
-    return settle(subject, this.#runFenceAgent(subject, fenceArgumentsAgainst(call), call.timeoutMs));
+    return settle(subject, this.#fenceIfReached(subject, call));
   }
 
   /** The resources whose agent was launched by an earlier daemon, and still runs. */
@@ -128,13 +131,29 @@ export class AgentRunner {
     }
   }
 
-  async #runFenceAgent(subject: Subject, args: Map<string, string>, timeoutMs: number): Promise<AgentResult> {
+  async #fenceIfReached(subject: Subject, call: FenceCall): Promise<AgentResult> {
+    const objection = await objectionTo(call, (args, timeoutMs) => this.#askFenceAgent(subject, args, timeoutMs));
+    return objection ?? this.#runFenceAgent(subject, fenceArgumentsAgainst(call, call.action), call.timeoutMs);
+  }
+
+  async #runFenceAgent(subject: Subject, args: Arguments, timeoutMs: number): Promise<AgentResult> {
+    const command = this.#fenceCommand(subject, args, timeoutMs);
+    return "rc" in command ? command : fenceResult(command, await this.#execute(subject, command));
+  }
+
+  /** For actions that change nothing, and answer on standard output. */
+  async #askFenceAgent(subject: Subject, args: Arguments, timeoutMs: number): Promise<Reply> {
+    const command = this.#fenceCommand(subject, args, timeoutMs);
+    if ("rc" in command) return { ...command, printed: "" };
+    const { exit, output } = await execute({ ...command, capture: "stdout" }, this.#pipes);
+    return { ...resultOf(command, exit, ""), printed: output.text };
+  }
+
+  #fenceCommand(subject: Subject, args: Arguments, timeoutMs: number): Command | AgentResult {
     const found = locate(subject.agent, this.#env);
     if (found === undefined) return missing(explainAbsence(subject.agent, this.#env));
     const stdin = fenceInput(args);
-    if ("rc" in stdin) return stdin;
-    const command: Command = { file: found.file, args: [], env: this.#env, timeoutMs, capture: "stderr", stdin };
-    return fenceResult(command, await this.#execute(subject, command));
+    return "rc" in stdin ? stdin : { file: found.file, args: [], env: this.#env, timeoutMs, capture: "stderr", stdin };
   }
 
   async #execute(subject: Subject, command: Command): Promise<Execution> {

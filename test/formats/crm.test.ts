@@ -255,7 +255,7 @@ describe("crm text", () => {
       expect(linesRefused("pgsql-replication.crm")).to.deep.equal([35, 38, 39, 40, 41]);
       expect(linesRefused("ping-location.crm")).to.deep.equal([5]);
       expect(linesRefused("resource-sets.crm")).to.deep.equal([8, 10, 11, 12, 14]);
-      expect(linesRefused("fencing-topology.crm")).to.deep.equal([18]);
+      expect(linesRefused("fencing-topology.crm")).to.deep.equal([]);
     });
   });
 });

@@ -71,6 +71,7 @@ const configurations = record({
   }),
   resources: list(fc.oneof(primitive, group)),
   constraints: list(constraint),
+  fencingLevels: fc.constant([]),
 }).map((generated) => {
   const configuration = JSON.parse(JSON.stringify(generated));
   const objects = [

@@ -170,11 +170,7 @@ const FENCING = [
     "return clusterSettings(configuration).fencingEnabled",
     "return false",
   ]),
-  rule("a fence that fails confirms nothing", [
-    "controller/fencer",
-    "if (rc === 0) attempt.confirmedBy",
-    "if (true) attempt.confirmedBy",
-  ]),
+  rule("a fence that fails confirms nothing", ["controller/fence-pass", "if (result.rc === 0) {", "if (true) {"]),
   rule(
     "a fence counts only for the verdict that it was launched for",
     [

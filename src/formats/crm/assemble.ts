@@ -36,6 +36,9 @@ export function assemble(statements: readonly Statement[], existing: Configurati
       case "order":
         configuration.constraints.push(statement);
         break;
+      case "fencing_topology":
+        configuration.fencingLevels = [...statement.levels];
+        break;
       case "property":
       case "rsc_defaults":
       case "op_defaults":

@@ -3,6 +3,7 @@ import type { Problem } from "../../cib/problem.ts";
 import { parseNode, parseOptions } from "./cluster.ts";
 import { parseColocation, parseLocation, parseOrder } from "./constraints.ts";
 import { Cursor, suggest, keywordOf, Mistake } from "./cursor.ts";
+import { parseTopology } from "./fencing.ts";
 import type { Sentence, Word } from "./lexer.ts";
 import { parseGroup, parsePrimitive } from "./resources.ts";
 import type { Statement } from "./statement.ts";
@@ -27,6 +28,7 @@ const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement> = {
   colocation: parseColocation,
   collocation: parseColocation,
   order: parseOrder,
+  fencing_topology: parseTopology,
   property: (cursor) => parseOptions("property", cursor),
   rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
   op_defaults: (cursor) => parseOptions("op_defaults", cursor),
@@ -69,7 +71,7 @@ export function parse(sentences: Iterable<Sentence>): Script {
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
       problems.push(error.problem);
-      if (id) brokenIds.add(id.text);
+      if (id && keywordOf(keyword) !== "fencing_topology") brokenIds.add(id.text);
       mistakes += 1;
     }
   }

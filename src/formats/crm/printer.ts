@@ -10,6 +10,7 @@ import type {
 } from "../../cib/configuration.ts";
 import { agentName } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
+import { topologyLines } from "./fencing.ts";
 import { quote, spellLabel, spellName, spellPair, spellValue } from "./quote.ts";
 import { type GroupStatement, type NodeStatement, type Statement, statementsOf } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
@@ -41,6 +42,8 @@ function linesOf(statement: Statement): string[] {
       return [line("colocation", id, scoreLabel(statement.score), [statement.resource, statement.with].map(spellName))];
     case "order":
       return [orderLine(statement)];
+    case "fencing_topology":
+      return topologyLines(statement);
     case "property":
     case "rsc_defaults":
     case "op_defaults":

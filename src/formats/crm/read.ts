@@ -55,7 +55,8 @@ function withoutRepeats(parsed: readonly Parsed[]): { distinct: Parsed[]; repeat
       distinct.push(entry);
     } else {
       const cause = `${JSON.stringify(statement.id)} is already defined on line ${firstLine}.`;
-      repeats.push({ severity: "error", ...(at && { at }), cause, remedy: "Rename or remove one of them." });
+      const remedy = beginsWithId(statement) ? "Rename or remove one of them." : "Join the two into one statement.";
+      repeats.push({ severity: "error", ...(at && { at }), cause, remedy });
     }
   }
   return { distinct, repeats };
@@ -72,9 +73,9 @@ function indexBySubject(parsed: readonly Parsed[]): Map<string, Parsed[]> {
   return index;
 }
 
-/** The text may be a whole word, or either side of `name=value` or `resource:action`. Failing that, the id will do. */
+/** The text may be a whole word, or a part of `name=value`, `resource:action` or `a,b`. Failing that, the id will do. */
 function findWord(entries: readonly Parsed[], text: string | undefined): Position | undefined {
-  const words = entries.flatMap((entry) => entry.words.slice(isOptions(entry.statement) ? 1 : 2));
+  const words = entries.flatMap((entry) => entry.words.slice(beginsWithId(entry.statement) ? 2 : 1));
   if (text !== undefined) {
     const whole = words.find((word) => word.text === text || pairOf(word)?.name === text);
     if (whole) return whole.at;
@@ -88,9 +89,13 @@ function findWord(entries: readonly Parsed[], text: string | undefined): Positio
   return entries[0]?.words[1]?.at;
 }
 
+function beginsWithId(statement: Statement): boolean {
+  return statement.kind !== "fencing_topology" && !isOptions(statement);
+}
+
 function offsetOfPart(word: Word, text: string): number | undefined {
   const pair = pairOf(word);
   if (pair) return pair.value === text ? word.equalsAt + 1 : undefined;
-  const offset = `:${word.text}:`.indexOf(`:${text}:`);
+  const offset = `:${word.text.replaceAll(",", ":")}:`.indexOf(`:${text}:`);
   return offset === -1 ? undefined : offset;
 }
