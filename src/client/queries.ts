@@ -45,6 +45,7 @@ function subjectsOf(entry: HistoryEntry): string[] {
     case "member":
       return [entry.member];
     case "controller":
+    case "clock":
       return [entry.node];
     case "configuration":
       return entry.changes.flatMap((change) => {

@@ -1,4 +1,4 @@
-import type { Index, Notice, Slot, Slots } from "./messages.ts";
+import type { Index, Notice, Slot, Slots, Vote } from "./messages.ts";
 import { isNewer, NO_REVISION, type Revision } from "./revision.ts";
 
 export type BoardEffect =
@@ -11,6 +11,7 @@ export type BoardEffect =
 export class Board {
   readonly #wants: (slot: Slot) => boolean;
   readonly #newest = new Map<Slot, Notice>();
+  readonly #votes = new Map<string, Vote>();
   readonly #own = new Set<Slot>();
   readonly #toPost = new Set<Slot>();
   readonly #toFetch = new Set<Slot>();
@@ -31,6 +32,11 @@ export class Board {
     return this.#serial + 1;
   }
 
+  /** By node. A ledger that is out of date does not list all who vote. */
+  get votes(): ReadonlyMap<string, Vote> {
+    return this.#votes;
+  }
+
   read<S extends Slot>(slot: S): Slots[S] | undefined {
     return this.#newest.get(slot)?.body as Slots[S] | undefined;
   }
@@ -45,6 +51,7 @@ export class Board {
   accept(notice: Notice): boolean {
     if (!this.#isNews(notice.slot, notice.revision)) return false;
     this.#newest.set(notice.slot, notice);
+    if (notice.slot.startsWith("vote/")) this.#votes.set(notice.slot.slice("vote/".length), notice.body as Vote);
     this.#own.delete(notice.slot);
     this.#changes++;
     return true;

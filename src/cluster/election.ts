@@ -1,8 +1,11 @@
 import { clusterSettings } from "../cib/settings.ts";
 import type { Board } from "./board.ts";
 import type { Hearing } from "./hearing.ts";
-import { isMajority, memberOf, type Ledger } from "./ledger.ts";
+import { isMajority, type Ledger } from "./ledger.ts";
+import type { Vote } from "./messages.ts";
 import { isNewer } from "./revision.ts";
+import { ownMember } from "./seats.ts";
+import { voteOf } from "./tally.ts";
 import { CANDIDACY_MS, TAKEOVER_MS } from "./time.ts";
 import type { Voter } from "./voter.ts";
 
@@ -58,26 +61,27 @@ export class Election {
 
   /** The newest ledger among its backers holds every committed write, once a majority of that ledger's members back it. */
   #callRoll(term: number): Ledger | undefined {
-    const backers = new Set<string>();
+    const backs = (vote: Vote | undefined): vote is Required<Vote> =>
+      vote?.term === term && vote.candidate === this.#name && vote.ledger !== undefined;
     let newest = this.#voter.ballot.ledger;
-    for (const { name } of newest.members) {
-      const vote = this.#board.read(`vote/${name}`);
-      if (vote?.term !== term || vote.candidate !== this.#name || !vote.ledger) continue;
-      backers.add(name);
-      if (isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;
+    for (const vote of this.#board.votes.values()) {
+      if (backs(vote) && isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;
     }
-    return isMajority(newest, (name) => backers.has(name)) ? newest : undefined;
+    if (!ownMember({ ...this.#voter.ballot, ledger: newest }, this.#name)) return undefined;
+    return isMajority(newest, (member) => backs(voteOf(member, this.#board))) ? newest : undefined;
   }
 
+  /** A witness never stands: it may have no fence agents, and every majority holds a member that is no witness. */
   #turnAt(now: number): number {
     const { ledger, term } = this.#voter.ballot;
-    if (!this.#hearing.hearsMajority(now) || !memberOf(ledger, this.#name)) return Infinity;
+    const self = ownMember(this.#voter.ballot, this.#name);
+    if (!this.#hearing.hearsMajority(now) || !self || self.witness) return Infinity;
     if (ledger.members.length === 1) return now;
 
     let waitMs = TAKEOVER_MS;
-    for (const { name, standing } of ledger.members) {
+    for (const { name, standing, witness } of ledger.members) {
       if (standing.state !== "condemned") {
-        if (name < this.#name && this.#hearing.hears(name, now)) waitMs += TAKEOVER_MS;
+        if (name < this.#name && !witness && this.#hearing.hears(name, now)) waitMs += TAKEOVER_MS;
       } else if (name === this.#name) {
         // Its fence may be on the way.
         waitMs += clusterSettings(ledger.edition.configuration).fenceTimeoutMs;

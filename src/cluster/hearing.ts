@@ -1,7 +1,10 @@
-import { majorityOf } from "./ledger.ts";
+import { majorityOf, type Ledger } from "./ledger.ts";
 import type { Heartbeat } from "./messages.ts";
 import { isNewer, type Revision } from "./revision.ts";
+import { lifeOf } from "./seats.ts";
 import { GRACE_MS, HEARD_MS } from "./time.ts";
+
+type Seats = Pick<Ledger, "members" | "applicants">;
 
 interface Peer {
   heartbeat: Heartbeat;
@@ -23,29 +26,44 @@ export class Hearing {
   #majoritySince: number;
   #majorityUntil = -Infinity;
   #majorityEchoedAt = -Infinity;
+  /** The same, but it does not fall back when the members change. It begins at the daemon's start. */
+  #lastQuorumAt: number;
 
   constructor(name: string, incarnation: number, now: number) {
     this.#name = name;
     this.#incarnation = incarnation;
     this.#startedAt = now;
     this.#majoritySince = now;
+    this.#lastQuorumAt = now;
   }
 
-  observe(heartbeats: readonly Heartbeat[], members: readonly { readonly name: string }[], now: number): void {
+  /** To be called whenever the members change, too. */
+  observe(heartbeats: readonly Heartbeat[], { members, applicants }: Seats, now: number): void {
     for (const heartbeat of heartbeats) {
       if (heartbeat.node !== this.#name) this.#hear(heartbeat, now);
     }
+    for (const { name, life } of applicants.length > 0 ? [...members, ...applicants] : members) {
+      if (lifeOf(this.#peers.get(name)?.heartbeat.count.era ?? Infinity) < life) this.#peers.delete(name);
+    }
     const peers = members.map(({ name }) => this.#peers.get(name)).filter((peer) => peer !== undefined);
-    const needed = majorityOf(members.length) - 1;
+    const isMember = members.some(({ name, life }) => name === this.#name && life === lifeOf(this.#incarnation));
+    const needed = majorityOf(members.length) - (isMember ? 1 : 0);
     const majorityUntil = latestShared(peers, "movedAt", needed) + HEARD_MS;
     if (now >= this.#majorityUntil) this.#majoritySince = now;
     this.#majorityUntil = majorityUntil;
+    this.#lastQuorumAt = Math.max(this.#lastQuorumAt, Math.min(this.#majorityEchoedAt, now));
     this.#majorityEchoedAt = latestShared(peers, "echoedAt", needed);
   }
 
-  get echoes(): Heartbeat["echoes"] {
+  /** A condemned member with a watchdog gets no echo, so that its quorum ends even if it is healthy and unaware. */
+  echoes({ members }: Ledger): Heartbeat["echoes"] {
     const echoes: [string, Revision][] = [];
-    for (const [name, { heartbeat }] of this.#peers) echoes.push([name, heartbeat.count]);
+    for (const [name, { heartbeat }] of this.#peers) {
+      const isShunned = members.some(
+        (each) => each.watchdog && each.standing.state === "condemned" && each.name === name,
+      );
+      if (!isShunned) echoes.push([name, heartbeat.count]);
+    }
     return echoes;
   }
 
@@ -90,7 +108,7 @@ export class Hearing {
 
   /** When `no-quorum-policy` applies. A daemon that has just started gets the full time to find the others. */
   quorumLapsesAt(timeoutMs: number): number {
-    return Math.max(this.#majorityEchoedAt, this.#startedAt) + timeoutMs;
+    return Math.max(this.#majorityEchoedAt, this.#lastQuorumAt) + timeoutMs;
   }
 
   #hear(heartbeat: Heartbeat, now: number): void {

@@ -33,11 +33,13 @@ export function withoutController(last: Overview, alive: ReadonlyMap<string, Rep
     waitingFor,
     blocked: quorum ? undefined : noQuorum,
     nodes: last.nodes.map((node) => ({ ...node, state: stateOf(node, alive.has(node.name)) })),
+    applicants: last.applicants,
     resources: last.resources.map(update),
   };
 }
 
-function stateOf({ state }: NodeOverview, alive: boolean): NodeOverview["state"] {
+function stateOf({ state, witness }: NodeOverview, alive: boolean): NodeOverview["state"] {
+  if (witness) return alive ? "online" : "offline";
   if (alive) return state === "lost" || state === "offline" ? "pending" : state;
   return state === "offline" ? state : "lost";
 }

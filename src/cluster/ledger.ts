@@ -12,14 +12,46 @@ export type Standing =
   | { readonly state: "away"; readonly left: readonly InstanceStatus[] }
   | { readonly state: "down" };
 
-export interface Member {
+/** Where other machines reach a node's servers. */
+export interface Site {
+  readonly host: string;
+  readonly storePort: number;
+  readonly sentinelPort: number;
+}
+
+export interface Seat {
   readonly name: string;
+  /** Tells apart the machines that have borne this name. A later one has a higher number. */
+  readonly life: number;
+  /** It votes, runs nothing, and is always down. */
+  readonly witness?: true;
+  readonly site?: Site;
+}
+
+/** A node that has been given a seat, and becomes a member once its daemon is heard. */
+export interface Applicant extends Seat {
+  /** Names the one machine that asked. */
+  readonly ticket: string;
+}
+
+/** What a node has armed its watchdog with. It keeps to these until it shuts down or reboots. */
+export interface WatchdogTerms {
+  readonly device: string;
+  readonly timeoutMs: number;
+  readonly quorumTimeoutMs: number;
+}
+
+export interface Member extends Seat {
   readonly standing: Standing;
   /** The stamp of the write that gave it this standing. It names an admission, or a verdict. */
   readonly since: Revision;
   readonly why: string;
   readonly timesUp: number;
   readonly timesDown: number;
+  /** Present if it resets itself when it loses quorum. */
+  readonly watchdog?: WatchdogTerms;
+  /** It is to be removed as soon as it is down. */
+  readonly departing?: true;
 }
 
 /** One version of the configuration. */
@@ -35,7 +67,13 @@ export interface Edition {
 export interface Ledger {
   /** The term of the controller that wrote it, and a count of writes. */
   readonly stamp: Revision;
+  /** In the order in which they joined. */
   readonly members: readonly Member[];
+  readonly applicants: readonly Applicant[];
+  /** The names of removed members. A volume may still bear their claim. */
+  readonly former: readonly string[];
+  /** The highest `life` given out so far. */
+  readonly lives: number;
   readonly edition: Edition;
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
@@ -46,21 +84,22 @@ export interface Ledger {
   };
 }
 
-export function foundingLedger(members: readonly string[], edition: Edition): Ledger {
+export function foundingLedger(founders: readonly Omit<Seat, "life">[], edition: Edition): Ledger {
   return {
     stamp: NO_REVISION,
-    members: members.map((name) => ({
-      name,
-      standing: { state: "down" },
-      since: NO_REVISION,
-      why: "it has never joined",
-      timesUp: 0,
-      timesDown: 0,
-    })),
+    members: founders.map((founder) => newMember({ ...founder, life: 0 }, NO_REVISION)),
+    applicants: [],
+    former: [],
+    lives: 0,
     edition,
     receipts: [],
     removed: { resources: [], dependencies: [] },
   };
+}
+
+export function newMember({ name, life, witness, site }: Seat, since: Revision): Member {
+  const why = witness ? "it is a witness" : "it has never been up";
+  return { name, life, witness, site, standing: { state: "down" }, since, why, timesUp: 0, timesDown: 0 };
 }
 
 export function memberOf(ledger: Ledger, name: string): Member | undefined {
@@ -71,19 +110,23 @@ export function majorityOf(memberCount: number): number {
   return Math.floor(memberCount / 2) + 1;
 }
 
-export function isMajority(ledger: Ledger, counts: (name: string) => boolean): boolean {
-  return ledger.members.filter((member) => counts(member.name)).length >= majorityOf(ledger.members.length);
+export function isMajority(ledger: Ledger, counts: (member: Member) => boolean): boolean {
+  return ledger.members.filter(counts).length >= majorityOf(ledger.members.length);
+}
+
+export function withMember(draft: Ledger, name: string, change: (member: Member) => Member): Ledger {
+  return { ...draft, members: draft.members.map((member) => (member.name === name ? change(member) : member)) };
 }
 
 /** `draft` must already bear the stamp that it will be written under. */
 export function withStanding(draft: Ledger, name: string, standing: Standing, why: string): Ledger {
-  const change = (member: Member): Member => ({
-    name,
+  return withMember(draft, name, (member) => ({
+    ...member,
     standing,
     since: draft.stamp,
     why,
     timesUp: member.timesUp + (standing.state === "up" ? 1 : 0),
     timesDown: member.timesDown + (standing.state === "down" ? 1 : 0),
-  });
-  return { ...draft, members: draft.members.map((member) => (member.name === name ? change(member) : member)) };
+    watchdog: standing.state === "condemned" ? member.watchdog : undefined,
+  }));
 }

@@ -1,12 +1,14 @@
 // What nodes tell each other through the store. Each message is whole, so only the newest in a slot matters.
 import type { Grant } from "../cib/definition.ts";
 import type { InstanceStatus, LaneAction } from "../cib/status.ts";
-import type { Edition, Ledger } from "./ledger.ts";
+import type { Edition, Ledger, WatchdogTerms } from "./ledger.ts";
 import type { Overview } from "./overview.ts";
 import type { Revision } from "./revision.ts";
 
 /** What a node has on its disk. */
 export interface Vote {
+  /** It counts only for a member that has this life. */
+  readonly life: number;
   readonly term: number;
   /** Whom it backs in this term, unless it learnt of the term only after the election. */
   readonly candidate: string | null;
@@ -54,6 +56,18 @@ export interface Report {
   readonly fencing: readonly string[];
   /** Its disk has not taken the ledger for a good while, so it casts no votes. */
   readonly cannotSave: boolean;
+  readonly vitals: Vitals;
+}
+
+/** How a node's machine is doing. */
+export interface Vitals {
+  /** The version of systole that it runs. */
+  readonly release?: string;
+  /** Present while its watchdog is armed. */
+  readonly watchdog?: WatchdogTerms;
+  readonly watchdogError?: string;
+  /** How far its wall clock has lately jumped. */
+  readonly clockJumpMs?: number;
 }
 
 export interface Heartbeat {

@@ -1,7 +1,7 @@
 // Both ends of the stream of orders from the controller to one node.
-import { memberOf } from "./ledger.ts";
 import type { Order, Orders, OrderStream, Report } from "./messages.ts";
 import { isSame, NO_REVISION } from "./revision.ts";
+import { ownMember } from "./seats.ts";
 import type { Ballot } from "./voter.ts";
 
 export function isSameStream(a: OrderStream, b: OrderStream): boolean {
@@ -59,8 +59,9 @@ export class Inbox {
   }
 
   /** Moves to the stream that the node's own term and ledger name. */
-  follow({ term, ledger, incarnation }: Ballot): void {
-    const member = memberOf(ledger, this.#name);
+  follow(ballot: Ballot): void {
+    const { term, incarnation } = ballot;
+    const member = ownMember(ballot, this.#name);
     const stream = { term, admission: member?.since ?? NO_REVISION };
     this.#isUp = member?.standing.state === "up" && member.standing.incarnation === incarnation;
     if (isSameStream(stream, this.#stream)) return;

@@ -16,12 +16,25 @@ export interface Overview {
   /** Why the cluster cannot settle without the operator, and how to go on. */
   readonly blocked?: string;
   readonly nodes: readonly NodeOverview[];
+  /** The nodes that have begun to join, and are not members yet. */
+  readonly applicants: readonly string[];
   readonly resources: readonly ResourceOverview[];
 }
 
 export interface NodeOverview {
   readonly name: string;
   readonly state: "online" | "standby" | "maintenance" | "pending" | "lost" | "offline";
+  /** It votes and runs nothing. It is online while it is heard. */
+  readonly witness?: true;
+  readonly address?: string;
+  /** It runs a copy of the cluster's own store, and a Sentinel. */
+  readonly keepsStore?: true;
+  /** It resets itself when it loses quorum. */
+  readonly watchdog?: true;
+  /** The version of systole that it last reported. */
+  readonly release?: string;
+  /** It is leaving the cluster for good. */
+  readonly departing?: true;
   /** It is offline, but shut down with resources still running. */
   readonly away?: true;
   /** How often it has been admitted. */

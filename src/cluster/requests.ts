@@ -1,5 +1,6 @@
 // What a client asks of the controller. A client repeats a request, unchanged, until it is answered.
 import type { Configuration } from "../cib/configuration.ts";
+import type { Site } from "./ledger.ts";
 import type { Revision } from "./revision.ts";
 
 export type Wish =
@@ -13,6 +14,18 @@ export type Wish =
   | { readonly type: "fence"; readonly node: string }
   /** `timesUp` is as the operator saw it. Should the request land late, it must not count for a later life of the node. */
   | { readonly type: "clearstate"; readonly node: string; readonly timesUp: number }
+  /** Asks for a seat. `ticket` is drawn by whoever asks, and marks that seat in the ledger. */
+  | {
+      readonly type: "enrol";
+      readonly ticket: string;
+      readonly name: string;
+      readonly witness?: true;
+      readonly site?: Site;
+    }
+  /** Answered once the node is marked as departing. It is removed when it is down. */
+  | { readonly type: "dismiss"; readonly node: string }
+  /** Gives a cluster of one its address. */
+  | { readonly type: "locate"; readonly site: Site }
   /** Without `resource`, all of them. */
   | { readonly type: "explain"; readonly resource?: string };
 
@@ -29,7 +42,11 @@ export type Outcome =
   | { readonly type: "explained"; readonly explanations: readonly Explanation[] }
   /** Another edit came first, so this one never will: read the configuration again and redo it under a new id. */
   | { readonly type: "conflict" }
-  | { readonly type: "refused"; readonly kind: "invalid" | "no-such-object" | "failed"; readonly reason: string };
+  | {
+      readonly type: "refused";
+      readonly kind: "invalid" | "no-such-object" | "exists" | "failed";
+      readonly reason: string;
+    };
 
 export interface Answer {
   readonly id: string;

@@ -1,7 +1,7 @@
 import assert from "node:assert";
 import type { Board } from "./board.ts";
-import { isMajority, type Ledger } from "./ledger.ts";
-import { isSame } from "./revision.ts";
+import type { Ledger, Seat } from "./ledger.ts";
+import { hasStored, isCommitted } from "./tally.ts";
 
 /** Writes the ledger for one term: whole, and one write at a time. */
 export class Scribe {
@@ -38,14 +38,13 @@ export class Scribe {
   }
 
   /** Whether this member has the latest write on its disk. */
-  isStoredBy(name: string): boolean {
-    const vote = this.#board.read(`vote/${name}`);
-    return vote !== undefined && isSame(vote.stamp, this.#latest.stamp);
+  isStoredBy(member: Seat): boolean {
+    return hasStored(member, this.#latest, this.#board);
   }
 
   /** Counts the votes, and says whether they have just committed the latest write. */
   count(): boolean {
-    if (!this.isWriting || !isMajority(this.#latest, (name) => this.isStoredBy(name))) return false;
+    if (!this.isWriting || !isCommitted(this.#latest, this.#board)) return false;
     this.#committed = this.#latest;
     return true;
   }

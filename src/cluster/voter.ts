@@ -1,6 +1,8 @@
 import type { Board } from "./board.ts";
 import type { Ledger } from "./ledger.ts";
 import { isNewer } from "./revision.ts";
+import { lifeOf, ownSeat } from "./seats.ts";
+import { isCommitted } from "./tally.ts";
 import { SAVE_MS } from "./time.ts";
 
 /** What a node keeps on its disk, and syncs before it tells anyone. */
@@ -47,15 +49,21 @@ export class Voter {
     return this.#saved === this.#ballot;
   }
 
+  /** It has been removed for good: by a committed ledger, or because its name has passed to another machine. */
+  get isDismissed(): boolean {
+    const life = lifeOf(this.#ballot.incarnation);
+    if ((this.#board.votes.get(this.#name)?.life ?? life) > life) return true;
+    return !ownSeat(this.#ballot, this.#name) && isCommitted(this.#ballot.ledger, this.#board);
+  }
+
   cannotSave(now: number): boolean {
     return this.#saving !== undefined && now - this.#savingSince >= SAVE_MS;
   }
 
   /** Follows any higher term, and stores any newer ledger that is not from a lower one. */
   listen(): void {
-    for (const { name } of this.#ballot.ledger.members) {
-      const vote = this.#board.read(`vote/${name}`);
-      if (vote && vote.term > this.#ballot.term) this.#enter(vote.term, vote.candidate);
+    for (const vote of this.#board.votes.values()) {
+      if (vote.term > this.#ballot.term) this.#enter(vote.term, vote.candidate);
     }
     const ledger = this.#board.read("ledger");
     if (!ledger || ledger.stamp.era < this.#ballot.term) return;
@@ -90,6 +98,7 @@ export class Voter {
 
   #cast({ incarnation, term, candidate, ledger }: Ballot): void {
     const answer = ledger.stamp.era < term ? { ledger } : {};
-    this.#board.post(`vote/${this.#name}`, incarnation, { term, candidate, stamp: ledger.stamp, ...answer });
+    const vote = { life: lifeOf(incarnation), term, candidate, stamp: ledger.stamp, ...answer };
+    this.#board.post(`vote/${this.#name}`, incarnation, vote);
   }
 }

@@ -1,9 +1,8 @@
 // Writes the overview: the situation as an operator wants to hear it.
 import type { Configuration } from "../cib/configuration.ts";
-import { fenceCallsFor } from "../cib/fencing.ts";
 import { memoise } from "../cib/memoise.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
-import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
+import { nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { isActive, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
 import type {
   FailureOverview,
@@ -12,10 +11,12 @@ import type {
   Overview,
   ResourceOverview,
 } from "../cluster/overview.ts";
+import { storeKeepers } from "../cluster/seats.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import { isJoining, type MemberView } from "./roster.ts";
-import type { Situation } from "./situation.ts";
+import { instancesOn, type Situation } from "./situation.ts";
 import { waitsOf, type Progress, type Waits } from "./waits.ts";
+import { warningsOf } from "./warnings.ts";
 
 const NO_QUORUM = "there is no quorum: most nodes are silent, so nothing is started or fenced. Start them.";
 
@@ -30,6 +31,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
   const waits = waitsOf(situation, progress);
   const { waitingFor, blocked } = quorum ? waits.cluster : { waitingFor: ["quorum"], blocked: NO_QUORUM };
   const resources = resourcesOf(situation, waits);
+  const keepers = storeKeepers(situation.ledger).filter(({ site }) => site);
   return {
     quorum,
     controller,
@@ -38,22 +40,30 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     warnings: [...(blocked === undefined ? [] : [`Blocked: ${blocked}`]), ...warningsOf(situation)],
     waitingFor,
     blocked,
-    nodes: situation.members.map((member, i) => ({
+    nodes: situation.members.map((member) => ({
       name: member.name,
       state: stateOf(member, situation, quorum),
+      witness: member.witness,
+      address: member.site?.host,
+      keepsStore: keepers.some(({ name }) => name === member.name) || undefined,
+      watchdog: member.watchdog && true,
+      release: member.report?.vitals.release,
+      departing: member.departing,
       away: member.state === "away" || undefined,
       timesUp: member.timesUp,
       timesDown: member.timesDown,
-      holds: holdingsOf(situation.status.nodes[i]),
+      holds: holdingsOf(instancesOn(situation, member.name)),
       condemned: member.standing.state === "condemned",
       fenceError: progress.fenceError(member),
     })),
+    applicants: situation.ledger.applicants.map(({ name }) => name),
     resources: quorum ? resources : resources.map((resource) => ({ ...resource, waitingFor, blocked })),
   };
 }
 
 function stateOf(member: MemberView, situation: Situation, quorum: boolean): NodeOverview["state"] {
   const { name, state, heard } = member;
+  if (member.witness) return heard ? "online" : "offline";
   if (state === "offline" || state === "away") return isJoining(member) ? "pending" : "offline";
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
@@ -84,8 +94,8 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
   return [...known.values()].map(({ identity, sightings }) => resourceOf(identity, sightings, situation, waits));
 }
 
-function holdingsOf(node: NodeStatus | undefined): string[] {
-  const held = node?.instances.filter(({ role, pending }) => role !== "Stopped" || pending.includes("start")) ?? [];
+function holdingsOf(instances: readonly InstanceStatus[]): string[] {
+  const held = instances.filter(({ role, pending }) => role !== "Stopped" || pending.includes("start"));
   return held.map(({ resource }) => resource);
 }
 
@@ -127,30 +137,4 @@ function resourceOf(
     waitingFor: mayYetStart ? waits.joining : waitingFor,
     blocked,
   };
-}
-
-function warningsOf({ configuration, members }: Situation): string[] {
-  const { fencingEnabled, maintenance } = clusterSettings(configuration);
-  const unfenceable = members.map(({ name }) => name).filter((name) => fenceCallsFor(configuration, name).length === 0);
-  const alone = members.length === 1;
-  return [
-    maintenance && "maintenance-mode is on: nothing is started, stopped or monitored.",
-    !alone &&
-      !fencingEnabled &&
-      "Fencing is off (stonith-enabled=false), so one owner (G1) is not guaranteed: a silent node's resources may end up running twice.",
-    !alone &&
-      fencingEnabled &&
-      unfenceable.length > 0 &&
-      `No fence device covers ${unfenceable.join(", ")}: if such a node is lost, its resources wait for the operator.`,
-    members.length === 2 && "With two nodes, the loss of either ends quorum. Failover takes three.",
-    ...members.map(warningAbout),
-  ].filter((warning) => warning !== false);
-}
-
-function warningAbout({ name, standing, why, heard, report }: MemberView): string | false {
-  if (standing.state === "away")
-    return `${name} is away: ${why}. It is fenced if the cluster has to stop or move that.`;
-  return (
-    heard && report?.cannotSave === true && `${name} cannot save its ledger, so it casts no votes. Is its disk full?`
-  );
 }

@@ -1,17 +1,15 @@
 // The requests that change the ledger. Each takes a draft, and gives the next draft and what to answer once it is committed.
 import { formatProblem } from "../cib/problem.ts";
-import { closest } from "../cib/suggest.ts";
 import { validate } from "../cib/validate.ts";
 import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
-import type { Outcome, Request, Wish } from "../cluster/requests.ts";
+import type { Request, Wish } from "../cluster/requests.ts";
 import { withConfiguration } from "./editions.ts";
-import { obstacleToFencing } from "./fencer.ts";
+import { obstacleToFencing } from "./fenceability.ts";
+import { noSuchNode, refusal, type Reply } from "./replies.ts";
+import { dismiss, enrol, locate } from "./seating.ts";
 import type { Situation } from "./situation.ts";
 
 const RECEIPTS_KEPT = 256;
-
-/** A `done` still lacks the point from which it shows. */
-export type Reply = Exclude<Outcome, { type: "done" }> | { readonly type: "done"; readonly version: number };
 
 export interface Amendment {
   readonly draft: Ledger;
@@ -30,18 +28,38 @@ export function amend(draft: Ledger, request: Request, situation: Situation): Am
 }
 
 function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): Ledger | Reply {
-  if (wish.type === "edit") return edit(draft, wish, who, situation.time.wall);
-  if (wish.type !== "fence" && wish.type !== "clearstate") return draft;
+  switch (wish.type) {
+    case "edit":
+      return edit(draft, wish, who, situation.time.wall);
+    case "fence":
+    case "clearstate":
+      return putDown(draft, wish, who, situation);
+    case "enrol":
+      return enrol(draft, wish);
+    case "dismiss":
+      return dismiss(draft, wish.node, situation);
+    case "locate":
+      return locate(draft, wish.site);
+    default:
+      return draft;
+  }
+}
 
+function putDown(
+  draft: Ledger,
+  wish: Extract<Wish, { type: "fence" | "clearstate" }>,
+  who: string,
+  situation: Situation,
+): Ledger | Reply {
   const { node } = wish;
   const member = situation.members.find(({ name }) => name === node);
   if (!member) return noSuchNode(node, draft);
+  if (member.witness) return refusal(`${node} is a witness. It runs nothing, so it never needs to be fenced.`);
   const drafted = memberOf(draft, node);
-  if (drafted?.standing.state === "down") return draft;
+  if (!drafted || drafted.standing.state === "down") return draft;
   if (wish.type === "clearstate") {
     if (member.heard) return refusal(`${node} is running: its heartbeats arrive. Power it off first, or fence it.`);
-    if (drafted?.timesUp !== wish.timesUp)
-      return refusal(`${node} has rejoined meanwhile. Check again that it is off.`);
+    if (drafted.timesUp !== wish.timesUp) return refusal(`${node} has rejoined meanwhile. Check again that it is off.`);
     return withStanding(draft, node, { state: "down" }, `${who} declared it off`);
   }
   const obstacle = obstacleToFencing(node, draft, situation.members);
@@ -59,15 +77,4 @@ function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string,
   const errors = validate(wish.configuration).filter(({ severity }) => severity === "error");
   if (errors.length > 0) return { type: "refused", kind: "invalid", reason: errors.map(formatProblem).join("\n") };
   return withConfiguration(draft, wish.configuration, who, wall);
-}
-
-export function noSuchNode(node: string, { members }: Ledger): Reply {
-  const names = members.map(({ name }) => name);
-  const guess = closest(node, names);
-  const remedy = guess ? `Did you mean "${guess}"?` : `The nodes are ${names.join(", ")}.`;
-  return { type: "refused", kind: "no-such-object", reason: `There is no node ${JSON.stringify(node)}. ${remedy}` };
-}
-
-export function refusal(reason: string): Reply {
-  return { type: "refused", kind: "failed", reason };
 }

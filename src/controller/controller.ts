@@ -13,8 +13,9 @@ import { Desk } from "./desk.ts";
 import { dispatch } from "./dispatch.ts";
 import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
-import { isDueForFence, rulingOn } from "./membership.ts";
+import { isDueForFence, rulingOn, withWatchdogOf } from "./membership.ts";
 import { Roster, type MemberView } from "./roster.ts";
+import { withSeatChange } from "./seating.ts";
 import { assess, type Situation } from "./situation.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
@@ -83,10 +84,11 @@ export class Controller {
     return this.#scribe.isWriting;
   }
 
-  /** Its own node has been condemned since it stood, so it has to make way for one that can fence it. */
+  /** Its own node has been removed, or has been condemned since it stood and needs a controller that can fence it. */
   get mustResign(): boolean {
-    const self = this.#scribe.committed && memberOf(this.#scribe.committed, this.#office.name);
-    return self?.standing.state === "condemned" && !isSame(self.since, this.#office.standing);
+    if (!this.#scribe.committed) return false;
+    const self = memberOf(this.#scribe.committed, this.#office.name);
+    return !self || (self.standing.state === "condemned" && !isSame(self.since, this.#office.standing));
   }
 
   /** Its heartbeats get through, but its writes do not. */
@@ -134,6 +136,7 @@ export class Controller {
       summary += hearing.hears(name, now) ? "h" : now >= lostAt ? "l" : "s";
       if (lostAt > now) this.#wakeAt = Math.min(this.#wakeAt, lostAt);
     }
+    for (const { name } of ledger.applicants) summary += hearing.hears(name, now) ? "h" : "s";
     return summary;
   }
 
@@ -146,6 +149,7 @@ export class Controller {
       if (this.#desk.runErrands(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
       this.#giveOrders(situation);
+      this.#fencer.restorePower(situation.configuration, now);
     }
     this.#situation = situation;
     const { actions, recheckAt = Infinity } = situation.plan;
@@ -161,7 +165,12 @@ export class Controller {
       const ruling = rulingOn(member, situation, this.#fencer, this.#office.name);
       if (ruling) draft = withStanding(draft, member.name, ruling.standing, ruling.why);
       else this.#fenceIfDue(member, situation);
+      draft = withWatchdogOf(member, draft);
     }
+    draft = withSeatChange(draft, situation.members, {
+      hasLatestLedger: (member) => this.#scribe.isStoredBy(member),
+      isHeard: (name) => this.#office.hearing.hears(name, situation.time.now),
+    });
     draft = this.#desk.amend(withOwnEdit(draft, situation), situation);
     if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
   }
@@ -186,7 +195,7 @@ export class Controller {
     const { board, hearing, name, term } = this.#office;
     const quorumEndsAt = hearing.majorityUntil + clusterSettings(situation.configuration).nodeTimeoutMs;
     const overview = overviewOf(situation, name, now < quorumEndsAt, {
-      hasLatestLedger: (member) => this.#scribe.isStoredBy(member.name),
+      hasLatestLedger: (member) => this.#scribe.isStoredBy(member),
       fenceError: (member) => this.#fencer.error(member),
       isReprieved: ({ name }) => this.#fencer.isPausing(name, situation.configuration, situation.time.now),
     });
@@ -209,11 +218,27 @@ export class Controller {
       const { version, who, changes } = ledger.edition;
       record({ type: "configuration", version, who, changes });
     }
-    for (const { name, standing, since, why } of ledger.members) {
-      if (isSame(since, ledger.stamp)) record({ type: "member", member: name, state: standing.state, why });
-    }
+    for (const happening of changesOfMembers(before, ledger)) record(happening);
     this.#announced = ledger;
     this.#planAt = -Infinity;
     this.#desk.committed();
   }
+}
+
+function changesOfMembers(before: Ledger | undefined, after: Ledger): Happening[] {
+  const changed = after.members.filter(({ since }) => isSame(since, after.stamp));
+  const removed = before?.members.filter(({ name }) => !memberOf(after, name)) ?? [];
+  return [
+    ...changed.map(({ name, standing, why, witness }): Happening =>
+      before && !memberOf(before, name)
+        ? { type: "member", member: name, state: "joined", why: witness ? "as a witness" : "as a new node" }
+        : { type: "member", member: name, state: standing.state, why },
+    ),
+    ...removed.map(({ name }): Happening => ({
+      type: "member",
+      member: name,
+      state: "removed",
+      why: "it left the cluster",
+    })),
+  ];
 }

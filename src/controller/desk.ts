@@ -5,10 +5,11 @@ import type { Outbox } from "../cluster/orders.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import { explain } from "../scheduler/explain.ts";
-import { amend, noSuchNode, refusal, type Reply } from "./amendments.ts";
+import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
+import { noSuchNode, refusal, type Reply } from "./replies.ts";
 import type { MemberView } from "./roster.ts";
-import type { Situation } from "./situation.ts";
+import { instancesOn, type Situation } from "./situation.ts";
 
 const ANSWERS_KEPT = 256;
 
@@ -110,7 +111,7 @@ export class Desk {
 function deliver({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {
   const { name, outbox, state } = member;
   if (state !== "online" || !outbox || sent.get(name)?.outbox === outbox) return false;
-  const known = situation.status.nodes.find((node) => node.name === name)?.instances ?? [];
+  const known = instancesOn(situation, name);
   const wanted = wish.resources && new Set(wish.resources);
   const orders = known
     .filter(({ resource }) => wanted?.has(resource) ?? true)

@@ -31,7 +31,8 @@ export function dispatch(situation: Situation, nextGeneration: () => string): vo
       order(member, situation, { action, resource, why });
       continue;
     }
-    const releasedBy = situation.status.nodes.filter((each) => hasReleased(each, resource)).map(({ name }) => name);
+    const released = situation.status.nodes.filter((each) => hasReleased(each, resource));
+    const releasedBy = [...released.map(({ name }) => name), ...situation.ledger.former];
     order(member, situation, { action, resource, why, grant: { generation: nextGeneration(), releasedBy } });
   }
 }

@@ -1,8 +1,12 @@
 // How a member's standing changes: one rule for each standing that it can have.
+import { isCovered } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
-import type { Standing, VerdictCause } from "../cluster/ledger.ts";
+import { isActive } from "../cib/status.ts";
+import { memberOf, withMember, type Ledger, type Standing, type VerdictCause } from "../cluster/ledger.ts";
+import { isSameTerms, wantedTerms } from "../cluster/watchdog-terms.ts";
 import type { Action } from "../scheduler/plan.ts";
-import { canSpare, type Fencer } from "./fencer.ts";
+import { canSpare } from "./fenceability.ts";
+import type { Fencer } from "./fencer.ts";
 import { isJoining, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
@@ -22,15 +26,31 @@ export function rulingOn(member: MemberView, situation: Situation, fencer: Fence
     case "away":
       return whenAway(member, situation);
     case "down":
-      return member.report?.intent === "serving" ? admission(member, "it joined") : undefined;
+      return isJoining(member) && member.report?.intent === "serving"
+        ? admission(member, "it joined", situation)
+        : undefined;
   }
+}
+
+/** Notes what a member that is up has armed its watchdog with. A verdict goes by what was noted before it. */
+export function withWatchdogOf({ name, report }: MemberView, draft: Ledger): Ledger {
+  const drafted = memberOf(draft, name);
+  if (drafted?.standing.state !== "up" || drafted.standing.incarnation !== report?.incarnation) return draft;
+  const { watchdog } = report.vitals;
+  return isSameTerms(drafted.watchdog, watchdog)
+    ? draft
+    : withMember(draft, name, (member) => ({ ...member, watchdog }));
 }
 
 function whenUp(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
   const { configuration, members, time } = situation;
   if (hasLeft(member)) return { standing: { state: "down" }, why: "it shut down" };
   if (member.lost) return condemnation(member.lost, LOSS[member.lost], situation);
-  if (member.state === "pending") return admission(member, "its daemon restarted");
+  if (member.state === "pending") {
+    const isUnfit = member.reported && member.report?.vitals.watchdogError !== undefined && runsNothing(member);
+    if (isUnfit) return { standing: { state: "down" }, why: "it runs nothing, and cannot arm its watchdog" };
+    return admission(member, "its daemon restarted", situation);
+  }
 
   const actions = actionsOn(member, situation);
   if (isDoneLeaving(member) && actions.length === 0 && members.every(({ state }) => state !== "pending")) {
@@ -48,7 +68,7 @@ function whenUp(member: MemberView, situation: Situation, fencer: Fencer, self: 
 }
 
 function whenAway(member: MemberView, situation: Situation): Ruling | undefined {
-  if (isJoining(member)) return admission(member, "it came back");
+  if (isJoining(member)) return admission(member, "it came back", situation);
   const [needed] = actionsOn(member, situation);
   return (
     needed &&
@@ -59,14 +79,18 @@ function whenAway(member: MemberView, situation: Situation): Ruling | undefined 
 function whenCondemned(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
   const device = fencer.confirmation(member);
   if (device !== undefined) return { standing: { state: "down" }, why: `${device} fenced it` };
+  if (member.isReset) return { standing: { state: "down" }, why: "its watchdog has reset it" };
   if (hasLeft(member)) return { standing: { state: "down" }, why: "it shut down" };
   const { fencingEnabled } = clusterSettings(situation.configuration);
   if (member.lost && !fencingEnabled) return condemnation(member.lost, LOSS[member.lost], situation);
   if (isUnderFire(member, situation)) return undefined;
-  if (wasOnlyAbsent(member)) return admission(member, "it came back before it was fenced");
+  if (wasOnlyAbsent(member)) return admission(member, "it came back before it was fenced", situation);
   // Letting it back in is safe, as nothing has moved, and it lets the operator's cleanup reach it.
-  const spared = !fencingEnabled || member.name === self || fencer.error(member) !== undefined;
-  return spared || !canSpare(member.name, situation.members) ? admission(member, "it could not be fenced") : undefined;
+  const hasFailed = fencer.error(member) !== undefined && !member.watchdog;
+  const spared = !fencingEnabled || member.name === self || hasFailed;
+  return spared || !canSpare(member.name, situation.members)
+    ? admission(member, "it could not be fenced", situation)
+    : undefined;
 }
 
 /** Whether to launch a fence agent now. A member that is heard again gets the time to answer. */
@@ -74,12 +98,18 @@ export function isDueForFence(member: MemberView, situation: Situation, self: st
   if (member.standing.state !== "condemned" || member.name === self) return false;
   if (!clusterSettings(situation.configuration).fencingEnabled || !canSpare(member.name, situation.members))
     return false;
+  if (member.watchdog && !isCovered(situation.configuration, member.name)) return false;
   return member.lost !== undefined || member.standing.cause !== "silent";
 }
 
 /** Only a report that it made after it learnt of its standing shows that a member is alive, and all that it runs. */
-function admission({ current, heard, report }: MemberView, why: string): Ruling | undefined {
+function admission(member: MemberView, why: string, { configuration }: Situation): Ruling | undefined {
+  const { name, current, heard, report } = member;
   if (!current || !heard || !report) return undefined;
+  const { watchdog, watchdogError } = report.vitals;
+  // One whose device fails while it runs something is let in without it, or nothing could be stopped there.
+  const isExcused = watchdogError !== undefined && member.instances.some(isActive);
+  if (wantedTerms(configuration, name) && !watchdog && !isExcused) return undefined;
   return { standing: { state: "up", incarnation: report.incarnation }, why };
 }
 
@@ -94,13 +124,20 @@ function actionsOn({ name }: MemberView, { plan }: Situation): Action[] {
 }
 
 /** It is leaving, and has carried out all that it was told. */
-function isDoneLeaving({ reported, report, unconfirmed, instances }: MemberView): boolean {
-  const isIdle = unconfirmed.length === 0 && instances.every(({ pending }) => pending.length === 0);
-  return reported && report?.intent === "leaving" && isIdle;
+function isDoneLeaving(member: MemberView): boolean {
+  return member.reported && member.report?.intent === "leaving" && isIdle(member);
 }
 
 function hasLeft(member: MemberView): boolean {
-  return isDoneLeaving(member) && member.instances.every(({ role }) => role === "Stopped");
+  return isDoneLeaving(member) && runsNothing(member);
+}
+
+function runsNothing(member: MemberView): boolean {
+  return isIdle(member) && member.instances.every(({ role }) => role === "Stopped");
+}
+
+function isIdle({ unconfirmed, instances }: MemberView): boolean {
+  return unconfirmed.length === 0 && instances.every(({ pending }) => pending.length === 0);
 }
 
 function wasOnlyAbsent({ standing }: MemberView): boolean {

@@ -6,8 +6,10 @@ import type { Hearing } from "../cluster/hearing.ts";
 import type { Ledger, Member } from "../cluster/ledger.ts";
 import type { Order, Report } from "../cluster/messages.ts";
 import { isSameStream, Outbox } from "../cluster/orders.ts";
-import { isSame } from "../cluster/revision.ts";
+import { isSame, type Revision } from "../cluster/revision.ts";
+import { lifeOf } from "../cluster/seats.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
+import { resetWithinMs } from "../cluster/watchdog-terms.ts";
 import { FailureDates } from "./failure-dates.ts";
 
 export interface MemberView extends Member {
@@ -24,6 +26,8 @@ export interface MemberView extends Member {
   readonly outbox: Outbox | undefined;
   /** The orders that its report does not show, but that it may have taken. */
   readonly unconfirmed: readonly Order[];
+  /** It is condemned, and its watchdog has had the time to reset it. */
+  readonly isReset: boolean;
   readonly state: NodeStatus["state"] | "away";
 }
 
@@ -33,6 +37,8 @@ export class Roster {
   readonly #hearing: Hearing;
   readonly #outboxes = new Map<string, Outbox>();
   readonly #owing = new Map<string, { readonly what: string; readonly since: number }>();
+  /** When this controller first saw each verdict committed. What an earlier one waited does not count. */
+  readonly #verdicts = new Map<string, { readonly verdict: Revision; readonly at: number }>();
   readonly #dates = new FailureDates();
   #wakeAt = Infinity;
 
@@ -42,7 +48,7 @@ export class Roster {
     this.#hearing = hearing;
   }
 
-  /** When a member that has not answered runs out of time. */
+  /** When a member that has not answered runs out of time, or a watchdog has run out. */
   get wakeAt(): number {
     return this.#wakeAt;
   }
@@ -51,8 +57,9 @@ export class Roster {
     const { nodeTimeoutMs } = clusterSettings(ledger.edition.configuration);
     this.#wakeAt = Infinity;
     return ledger.members.map((member) => {
-      const { name, standing, since, why, timesUp, timesDown } = member;
-      const report = this.#board.read(`report/${name}`);
+      const { name, life, witness, site, standing, since, why, timesUp, timesDown, watchdog, departing } = member;
+      const posted = this.#board.read(`report/${name}`);
+      const report = posted && lifeOf(posted.incarnation) === life ? posted : undefined;
       const reported = report?.term === this.#term;
       const current = reported && isSame(report.standing, since);
       const outbox = this.#outboxOf(member, current);
@@ -69,11 +76,16 @@ export class Roster {
       // Spreading `member` here would cost as much as the plan does.
       return {
         name,
+        life,
+        witness,
+        site,
         standing,
         since,
         why,
         timesUp,
         timesDown,
+        watchdog,
+        departing,
         heard,
         lost,
         report,
@@ -82,6 +94,7 @@ export class Roster {
         current,
         outbox: open,
         unconfirmed,
+        isReset: this.#isReset(member, now),
         state,
       };
     });
@@ -96,6 +109,16 @@ export class Roster {
       this.#outboxes.set(name, new Outbox(stream));
     }
     return this.#outboxes.get(name);
+  }
+
+  #isReset({ name, standing, since, watchdog }: Member, now: number): boolean {
+    if (standing.state !== "condemned" || !watchdog) return false;
+    const known = this.#verdicts.get(name);
+    const seen = known && isSame(known.verdict, since) ? known : { verdict: since, at: now };
+    this.#verdicts.set(name, seen);
+    const resetAt = seen.at + resetWithinMs(watchdog);
+    if (now < resetAt) this.#wakeAt = Math.min(this.#wakeAt, resetAt);
+    return now >= resetAt;
   }
 
   /** `sequence` is the order that it has yet to take, or 0 for a report that it has yet to give. */
@@ -133,5 +156,8 @@ export function isAbsent({ state }: MemberView): boolean {
 
 /** It is absent, but is alive and knows it. One that was heard just before its fence is neither. */
 export function isJoining(member: MemberView): boolean {
-  return isAbsent(member) && member.heard && member.current && member.report?.intent !== "leaving";
+  const { witness, departing, heard, current, report } = member;
+  const isWilling =
+    !witness && !departing && report?.intent !== "leaving" && report?.vitals.watchdogError === undefined;
+  return isAbsent(member) && heard && current && isWilling;
 }

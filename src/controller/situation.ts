@@ -1,10 +1,10 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { isSameStatus } from "../cib/same-status.ts";
-import type { ClusterStatus } from "../cib/status.ts";
+import type { ClusterStatus, InstanceStatus } from "../cib/status.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Instant } from "../cluster/time.ts";
 import { schedule, type Schedule } from "../scheduler/schedule.ts";
-import { obstacleToFencing } from "./fencer.ts";
+import { obstacleToFencing } from "./fenceability.ts";
 import { instancesOf } from "./presumption.ts";
 import type { MemberView } from "./roster.ts";
 
@@ -17,6 +17,7 @@ export interface Situation {
   readonly ledger: Ledger;
   readonly configuration: Configuration;
   readonly members: readonly MemberView[];
+  /** It leaves out the witnesses. */
   readonly status: ClusterStatus;
   readonly plan: Schedule;
 }
@@ -26,15 +27,17 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
   const status: ClusterStatus = {
     // A controller that hears no majority withholds every order, so it can plan for when it does.
     quorum: true,
-    nodes: members.map((member) => ({
-      name: member.name,
-      // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
-      state: member.state === "away" ? "online" : member.state,
-      leaving: member.state === "away" || (member.reported && member.report?.intent === "leaving"),
-      fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
-      attributes: NO_ATTRIBUTES,
-      instances: instancesOf(member, members, ledger),
-    })),
+    nodes: members
+      .filter(({ witness }) => !witness)
+      .map((member) => ({
+        name: member.name,
+        // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
+        state: member.state === "away" ? "online" : member.state,
+        leaving: member.state === "away" || (member.reported && member.report?.intent === "leaving"),
+        fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
+        attributes: NO_ATTRIBUTES,
+        instances: instancesOf(member, members, ledger),
+      })),
     formerDependencies: ledger.removed.dependencies,
   };
   const plan =
@@ -42,6 +45,11 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
       ? last.plan
       : schedule(configuration, status, time.wall, last?.plan);
   return { time, ledger, configuration, members, status, plan };
+}
+
+/** All that a node runs or may run, as the scheduler was told. */
+export function instancesOn({ status }: Situation, node: string): readonly InstanceStatus[] {
+  return status.nodes.find(({ name }) => name === node)?.instances ?? [];
 }
 
 /** Most news, such as a vote or a report that only confirms an order, changes nothing that the scheduler sees. */

@@ -2,7 +2,7 @@
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
 import { isAbsent, isJoining, type MemberView } from "./roster.ts";
-import type { Situation } from "./situation.ts";
+import { instancesOn, type Situation } from "./situation.ts";
 
 export interface Wait {
   readonly waitingFor: string[];
@@ -25,7 +25,7 @@ export interface Waits {
 }
 
 export function waitsOf(situation: Situation, progress: Progress): Waits {
-  const { plan, members, status } = situation;
+  const { plan, members } = situation;
   const byResource = new Map<string, Wait>();
   const note = (resource: string, what: string, blocked: string | undefined): void => {
     const wait = byResource.get(resource) ?? { waitingFor: [] };
@@ -48,16 +48,16 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
 
   const cluster: Wait = { waitingFor: front.map(describe), blocked: blockageOfFence(failedFences[0]) };
   const joining: string[] = [];
-  members.forEach((member, i) => {
+  for (const member of members) {
     const what = awaitedFrom(member, progress);
-    if (what === undefined) return;
+    if (what === undefined) continue;
     if (!cluster.waitingFor.includes(what)) cluster.waitingFor.push(what);
-    if (member.state === "pending" || isAbsent(member)) joining.push(what);
-    for (const { resource, role, pending } of status.nodes[i]?.instances ?? []) {
+    if (member.state === "pending" || isJoining(member)) joining.push(what);
+    for (const { resource, role, pending } of instancesOn(situation, member.name)) {
       if (role === "Stopped" && pending.length === 0) continue;
       note(resource, what, member.state === "lost" ? blockages.get(member.name) : undefined);
     }
-  });
+  }
   return { cluster, byResource, joining };
 }
 
@@ -68,6 +68,7 @@ function describe({ action, resource, node = "" }: Action): string {
 function awaitedFrom(member: MemberView, progress: Progress): string | undefined {
   const { name, state, heard, report } = member;
   if (state === "lost") return `fence of ${name}`;
+  if (member.departing) return `${name} to leave the cluster`;
   if (isAbsent(member)) return isJoining(member) ? `${name} to join` : undefined;
   if (state === "pending") return `${name} to report`;
   if (report?.intent === "leaving") return `${name} to shut down`;
@@ -76,6 +77,7 @@ function awaitedFrom(member: MemberView, progress: Progress): string | undefined
 
 function blockageOf(member: MemberView, progress: Progress): string | undefined {
   const error = progress.fenceError(member);
+  if (member.watchdog && member.standing.state === "condemned") return undefined;
   if (error === undefined || (member.state !== "lost" && !progress.isReprieved(member))) return undefined;
   const { name } = member;
   return member.heard

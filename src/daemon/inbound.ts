@@ -1,11 +1,15 @@
 // A client may be of another release, so what it sends is checked before it can reach the ledger.
 import * as z from "zod";
+import { NodeName } from "../cib/configuration.ts";
 import { formatProblem } from "../cib/problem.ts";
 import { readConfiguration } from "../cib/shape.ts";
 import type { Answer, Request } from "../cluster/requests.ts";
 import { decode } from "../store/format.ts";
 
 const Envelope = z.object({ id: z.string().max(128), who: z.string().max(256), wish: z.unknown() });
+
+const Port = z.int().min(1).max(65_535);
+const Site = z.strictObject({ host: z.string().regex(/^[\w.:-]{1,253}$/), storePort: Port, sentinelPort: Port });
 
 const Wish = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("edit"), base: z.int(), configuration: z.unknown() }),
@@ -17,6 +21,15 @@ const Wish = z.discriminatedUnion("type", [
   }),
   z.strictObject({ type: z.literal("fence"), node: z.string() }),
   z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
+  z.strictObject({
+    type: z.literal("enrol"),
+    ticket: z.string().max(128),
+    name: NodeName,
+    witness: z.literal(true).optional(),
+    site: Site.optional(),
+  }),
+  z.strictObject({ type: z.literal("dismiss"), node: z.string() }),
+  z.strictObject({ type: z.literal("locate"), site: Site }),
   z.strictObject({ type: z.literal("explain"), resource: z.string().optional() }),
 ]);
 

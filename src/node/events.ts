@@ -9,6 +9,7 @@ import type { VoterEffect } from "../cluster/voter.ts";
 import type { ControllerEffect } from "../controller/controller.ts";
 import type { Shot } from "../controller/fencer.ts";
 import type { ExecutorEffect } from "../executor/executor.ts";
+import type { WatchdogEffect } from "./watchdog.ts";
 
 export type NodeEvent =
   /** The latest `save` is synced to disk. */
@@ -25,6 +26,8 @@ export type NodeEvent =
   | { readonly type: "exited"; readonly resource: string; readonly result: AgentResult }
   | { readonly type: "outwaited"; readonly resource: string }
   | { readonly type: "fenced"; readonly shot: Shot; readonly result: AgentResult }
+  /** The watchdog has been opened, or could not be opened or fed. */
+  | { readonly type: "watchdog"; readonly error?: string }
   /** The operator wants this node to shut down. */
   | { readonly type: "leave" };
 
@@ -33,9 +36,10 @@ export type NodeEffect =
   | BoardEffect
   | ControllerEffect
   | ExecutorEffect
+  | WatchdogEffect
   /** Hand this to the heartbeat thread. */
   | { readonly type: "pulse"; readonly pulse: Pulse }
   /** Take the clients' requests out of the store. */
   | { readonly type: "collect" }
-  /** The shutdown is over. */
-  | { readonly type: "exit" };
+  /** The shutdown is over. A node that is `dismissed` no longer belongs to the cluster. */
+  | { readonly type: "exit"; readonly dismissed: boolean };

@@ -3,18 +3,30 @@ import type { AgentResult } from "../cib/status.ts";
 import { Board } from "../cluster/board.ts";
 import { Election } from "../cluster/election.ts";
 import { Hearing } from "../cluster/hearing.ts";
-import { memberOf, type Ledger } from "../cluster/ledger.ts";
-import type { Sighting, Slot } from "../cluster/messages.ts";
+import { memberOf, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
+import type { Sighting, Slot, Vitals } from "../cluster/messages.ts";
 import { NO_REVISION } from "../cluster/revision.ts";
+import { ownMember } from "../cluster/seats.ts";
 import type { Instant } from "../cluster/time.ts";
 import { Voter, type Ballot } from "../cluster/voter.ts";
 import { Controller } from "../controller/controller.ts";
 import type { Shot } from "../controller/fencer.ts";
 import { Executor, type Inheritance } from "../executor/executor.ts";
 import type { NodeEffect, NodeEvent } from "./events.ts";
-import { Worker } from "./worker.ts";
+import { SelfFence } from "./self-fence.ts";
+import { WallClock } from "./wall-clock.ts";
+import { Watchdog } from "./watchdog.ts";
+import { shareOf, Worker } from "./worker.ts";
 
 const TURN_LIMIT = 16;
+
+/** What a daemon finds when it starts. */
+export interface Outset extends Inheritance {
+  /** What an earlier daemon has armed the watchdog with since the machine booted. */
+  readonly watchdog?: WatchdogTerms;
+  /** The version of systole. */
+  readonly release?: string;
+}
 
 /**
  * One member of the cluster, for one run of its daemon. It has no clock, disk or socket: give it events with `handle`,
@@ -28,6 +40,10 @@ export class Node {
   readonly #election: Election;
   readonly #executor: Executor;
   readonly #worker: Worker;
+  readonly #watchdog: Watchdog;
+  readonly #selfFence: SelfFence;
+  readonly #wallClock = new WallClock((byMs) => this.#emit({ type: "record", happening: { type: "clock", byMs } }));
+  #vitals: Vitals;
   #controller: Controller | undefined;
   readonly #effects: NodeEffect[] = [];
   /** The targets of its running fence agents, which outlive the term that launched them. */
@@ -37,14 +53,17 @@ export class Node {
   #owesPulse = true;
   #hasExited = false;
 
-  constructor(name: string, stored: Ballot, left: Inheritance, now: number) {
+  constructor(name: string, stored: Ballot, left: Outset, now: number) {
     this.#name = name;
     this.#voter = new Voter(name, stored, this.#board);
     this.#hearing = new Hearing(name, this.#voter.ballot.incarnation, now);
-    this.#hearing.observe([], stored.ledger.members, now);
+    this.#hearing.observe([], stored.ledger, now);
     this.#election = new Election(name, this.#voter, this.#board, this.#hearing);
-    this.#executor = new Executor(name, stored.ledger.edition.configuration, left, this.#emit);
+    this.#executor = new Executor(name, shareOf(stored.ledger.edition.configuration, stored, name), left, this.#emit);
     this.#worker = new Worker(name, this.#voter, this.#board, this.#hearing, this.#executor, left);
+    this.#watchdog = new Watchdog(left.watchdog, this.#hearing, this.#emit);
+    this.#selfFence = new SelfFence(this.#hearing, (shot) => this.#emit({ type: "fence", shot }));
+    this.#vitals = { release: left.release };
   }
 
   /** The newest ledger that it has, committed or not. */
@@ -57,9 +76,10 @@ export class Node {
   }
 
   get wakeAt(): number {
-    if (!this.#voter.hasVoice) return Infinity;
+    if (!this.#voter.hasVoice || this.#hasExited) return Infinity;
     if (this.#board.changes !== this.#seenChanges) return -Infinity;
-    return Math.min(this.#worker.wakeAt, (this.#controller ?? this.#election).wakeAt);
+    const { wakeAt } = this.#controller ?? this.#election;
+    return Math.min(wakeAt, this.#worker.wakeAt, this.#watchdog.wakeAt, this.#selfFence.wakeAt);
   }
 
   handle(event: NodeEvent, time: Instant): void {
@@ -91,16 +111,22 @@ export class Node {
       case "fenced":
         this.#fenced(event.shot, event.result, time.now);
         return;
+      case "watchdog":
+        this.#watchdog.answered(event.error);
+        return;
       case "leave":
-        this.#worker.leave(time.now);
+        this.#worker.leave();
         return;
     }
   }
 
   advance(time: Instant): NodeEffect[] {
-    if (this.#voter.hasVoice) {
+    if (this.#voter.hasVoice && !this.#hasExited) {
+      this.#checkVitals(time);
       this.#takeTurns(time);
+      this.#guard(time.now);
       this.#pulse(time.now);
+      this.#exitIfDone(time.now);
     }
     // Messages go first, as launching an agent takes a while.
     const effects: NodeEffect[] = [];
@@ -109,23 +135,48 @@ export class Node {
     this.#board.drain(send);
     for (const effect of this.#effects) send(effect);
     this.#effects.length = 0;
-    const isOnRecord = (this.#voter.isSynced && !this.#controller?.isWriting) || this.#voter.cannotSave(time.now);
-    if (this.#worker.hasLeft && isOnRecord && !this.#hasExited) {
-      this.#hasExited = true;
-      send({ type: "exit" });
-    }
     return effects;
+  }
+
+  #checkVitals(time: Instant): void {
+    this.#wallClock.observe(time);
+    const { armedWith: watchdog, error: watchdogError } = this.#watchdog;
+    const clockJumpMs = this.#wallClock.recentJumpMs;
+    const last = this.#vitals;
+    if (last.watchdog === watchdog && last.watchdogError === watchdogError && last.clockJumpMs === clockJumpMs) return;
+    this.#vitals = { ...last, watchdog, watchdogError, clockJumpMs };
+  }
+
+  /** The two ways in which a node ends itself. */
+  #guard(now: number): void {
+    const [self, { configuration }] = [ownMember(this.#voter.ballot, this.#name), this.#executor];
+    this.#watchdog.advance(self, configuration, now);
+    this.#selfFence.advance(self, configuration, now);
+  }
+
+  #exitIfDone(now: number): void {
+    const isOnRecord = (this.#voter.isSynced && !this.#controller?.isWriting) || this.#voter.cannotSave(now);
+    if (!this.#worker.hasLeft || !isOnRecord) return;
+    this.#hasExited = true;
+    if (this.#worker.isHarmless) this.#watchdog.disarm();
+    this.#emit({ type: "exit", dismissed: this.#voter.isDismissed });
   }
 
   /** Its own messages reach it without the store, so its parts take turns until none has more to say. */
   #takeTurns(time: Instant): void {
     for (let turn = 0; turn < TURN_LIMIT; turn++) {
-      if (this.#seenChanges !== this.#board.changes) this.#voter.listen();
+      if (this.#seenChanges !== this.#board.changes) this.#listen(time.now);
       this.#seenChanges = this.#board.changes;
-      this.#worker.advance(this.isController, this.#fencing, time.now);
+      this.#worker.advance(this.isController, this.#fencing, this.#vitals, time.now);
       this.#lead(time);
       if (this.#board.changes === this.#seenChanges) return;
     }
+  }
+
+  #listen(now: number): void {
+    const before = this.ledger;
+    this.#voter.listen();
+    if (this.ledger !== before) this.#hearing.observe([], this.ledger, now);
   }
 
   #lead(time: Instant): void {
@@ -159,19 +210,21 @@ export class Node {
   }
 
   #sighted({ heartbeats, index, requestsWaiting }: Sighting, now: number): void {
-    this.#hearing.observe(heartbeats, this.ledger.members, now);
+    this.#hearing.observe(heartbeats, this.ledger, now);
     this.#board.compare(index);
     if (requestsWaiting && this.#controller) this.#emit({ type: "collect" });
     this.#owesPulse = true;
   }
 
   #fenced(shot: Shot, result: AgentResult, now: number): void {
-    const { target, device } = shot.call;
+    const { target, device, action, level } = shot.call;
     const ok = result.rc === 0;
     const error = ok ? undefined : (result.exitReason ?? `exit code ${result.rc}`);
-    this.#emit({ type: "record", happening: { type: "fence", target, device: device.id, ok, why: shot.why, error } });
+    const happening = { type: "fence", target, device: device.id, action, level, ok, why: shot.why, error } as const;
+    this.#emit({ type: "record", happening });
     this.#fencing = this.#fencing.toSpliced(this.#fencing.indexOf(target), 1);
     this.#controller?.fenced(shot, result, now);
+    this.#selfFence.fenced(shot, result, now);
   }
 
   #pulse(now: number): void {
@@ -181,8 +234,11 @@ export class Node {
     if (!this.#owesPulse && leads === this.#leads) return;
     this.#owesPulse = false;
     this.#leads = leads;
-    const { incarnation } = this.#voter.ballot;
-    this.#emit({ type: "pulse", pulse: { node: this.#name, incarnation, echoes: this.#hearing.echoes, leads } });
+    const { incarnation, ledger } = this.#voter.ballot;
+    this.#emit({
+      type: "pulse",
+      pulse: { node: this.#name, incarnation, echoes: this.#hearing.echoes(ledger), leads },
+    });
   }
 
   #wants(slot: Slot): boolean {

@@ -1,11 +1,15 @@
+import type { Configuration } from "../cib/configuration.ts";
+import { memoise } from "../cib/memoise.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
 import type { Hearing } from "../cluster/hearing.ts";
-import { memberOf, type Standing } from "../cluster/ledger.ts";
-import type { Report } from "../cluster/messages.ts";
+import type { Standing } from "../cluster/ledger.ts";
+import type { Report, Vitals } from "../cluster/messages.ts";
 import { Inbox } from "../cluster/orders.ts";
 import { isSame } from "../cluster/revision.ts";
+import { ownMember, ownSeat } from "../cluster/seats.ts";
+import { isCommitted } from "../cluster/tally.ts";
 import type { Ballot, Voter } from "../cluster/voter.ts";
 import { evacuate } from "../executor/evacuation.ts";
 import type { Executor, Inheritance } from "../executor/executor.ts";
@@ -25,6 +29,8 @@ export class Worker {
   readonly #ordersSlot: `orders/${string}`;
   #isDown: boolean;
   #isClearing: boolean;
+  #isShuttingDown = false;
+  /** It is shutting down, or departing from the cluster. */
   #isLeaving = false;
   #ledAt = -Infinity;
   #orderedAt = -Infinity;
@@ -51,17 +57,26 @@ export class Worker {
     return this.#hasLeft;
   }
 
+  /** Nothing can come to depend on its being reset: it runs nothing, or the cluster knows for good what it has left. */
+  get isHarmless(): boolean {
+    return this.#isAway || this.#executor.instances.every(({ role }) => role === "Stopped");
+  }
+
+  get #isAway(): boolean {
+    const { ballot } = this.#voter;
+    return standingOf(ballot, this.#name) === "away" && isCommitted(ballot.ledger, this.#board);
+  }
+
   get wakeAt(): number {
     return Math.min(this.#wakeAt, this.#executor.wakeAt);
   }
 
-  leave(now: number): void {
-    if (!this.#isLeaving) this.#orderedAt = now;
-    this.#isLeaving = true;
+  leave(): void {
+    this.#isShuttingDown = true;
   }
 
   /** `leads` says whether this node is the controller, and `fencing` which nodes it has fence agents running against. */
-  advance(leads: boolean, fencing: readonly string[], now: number): void {
+  advance(leads: boolean, fencing: readonly string[], vitals: Vitals, now: number): void {
     const { ballot } = this.#voter;
     this.#follow(ballot, now);
     if (this.#hearing.hearsMajority(now)) {
@@ -82,27 +97,30 @@ export class Worker {
       isEmpty = this.#evacuate(ballot, "the node is shutting down, and gets no orders", now);
     } else if (this.#hearing.hasQuorum(quorumTimeoutMs, now)) {
       this.#takeOrders(now);
-    } else if (now >= lapsesAt && noQuorumPolicy === "stop") {
+    } else if (now >= lapsesAt && noQuorumPolicy !== "freeze" && noQuorumPolicy !== "ignore") {
       this.#evacuate(ballot, "quorum was lost", now);
     } else {
       this.#executor.withdrawStarts();
     }
     this.#executor.advance(now);
-    this.#hasLeft = this.#isLeaving && this.#mayExit(ballot, isEmpty);
-    this.#tell(ballot.incarnation, fencing, this.#voter.cannotSave(now));
+    this.#hasLeft = (this.#isShuttingDown || this.#voter.isDismissed) && this.#mayExit(isEmpty);
+    this.#tell(ballot.incarnation, fencing, this.#voter.cannotSave(now), vitals);
   }
 
   #follow(ballot: Ballot, now: number): void {
     this.#inbox.follow(ballot);
     // Only a committed configuration is acted on. That of its own ledger may be one ahead, but no more.
     const edition = this.#board.read("edition");
-    if (edition && edition.version >= Math.max(this.#knownVersion, ballot.ledger.edition.version - 1)) {
+    if (edition && edition.version >= ballot.ledger.edition.version - 1) {
       this.#knownVersion = edition.version;
-      this.#executor.configure(edition.configuration, now);
+      this.#executor.configure(shareOf(edition.configuration, ballot, this.#name), now);
     }
+    const wasLeaving = this.#isLeaving;
+    this.#isLeaving = this.#isShuttingDown || ownMember(ballot, this.#name)?.departing === true;
+    if (this.#isLeaving && !wasLeaving) this.#orderedAt = now;
     // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
     const wasDown = this.#isDown;
-    this.#isDown = standingOf(ballot, this.#name) === "down";
+    this.#isDown = standingOf(ballot, this.#name) === "down" || this.#voter.isDismissed;
     this.#isClearing = this.#isDown && (this.#isClearing || !wasDown);
   }
 
@@ -124,12 +142,12 @@ export class Worker {
     return isEmpty;
   }
 
-  #mayExit(ballot: Ballot, isEmpty: boolean): boolean {
+  #mayExit(isEmpty: boolean): boolean {
     if (this.#executor.instances.some(({ pending }) => pending.length > 0)) return false;
-    return isEmpty || standingOf(ballot, this.#name) === "away" || (this.#isDown && !this.#isClearing);
+    return isEmpty || this.#isAway || (this.#isDown && !this.#isClearing);
   }
 
-  #tell(incarnation: number, fencing: readonly string[], cannotSave: boolean): void {
+  #tell(incarnation: number, fencing: readonly string[], cannotSave: boolean, vitals: Vitals): void {
     const last = this.#report;
     const { term, standing, taken } = this.#inbox.position;
     const { instances } = this.#executor;
@@ -141,14 +159,26 @@ export class Worker {
       last.taken === taken &&
       last.intent === intent &&
       last.fencing === fencing &&
-      last.cannotSave === cannotSave;
+      last.cannotSave === cannotSave &&
+      last.vitals === vitals;
     if (isOld) return;
     const number = (last?.number ?? 0) + 1;
-    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing, cannotSave };
+    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing, cannotSave, vitals };
     this.#board.post(`report/${this.#name}`, incarnation, this.#report);
   }
 }
 
-function standingOf({ ledger }: Ballot, name: string): Standing["state"] | undefined {
-  return memberOf(ledger, name)?.standing.state;
+/** The configuration as this node's executor is to see it. A witness does not even probe. */
+export function shareOf(configuration: Configuration, ballot: Ballot, name: string): Configuration {
+  return ownSeat(ballot, name)?.witness ? withoutResources(configuration) : configuration;
+}
+
+const withoutResources = memoise((configuration: Configuration): Configuration => ({
+  ...configuration,
+  resources: [],
+  constraints: [],
+}));
+
+function standingOf(ballot: Ballot, name: string): Standing["state"] {
+  return ownMember(ballot, name)?.standing.state ?? "down";
 }
