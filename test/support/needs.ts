@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { SERVERS } from "./servers.ts";
@@ -7,6 +8,9 @@ const onPath = (program: string) =>
 
 const NEEDS = {
   root: () => process.getuid?.() === 0,
+  namespaces: () =>
+    ["ip", "nft", "nsenter", "redis-cli"].every(onPath) &&
+    spawnSync("unshare", ["--net", "--mount", "--pid", "--fork", "nft", "add table bridge trial"]).status === 0,
   openssl: () => onPath("openssl"),
   "redis-8": () => existsSync(SERVERS["redis-8"]),
   valkey: () => existsSync(SERVERS.valkey),
@@ -14,12 +18,17 @@ const NEEDS = {
   "resource-agents": () => existsSync(join(process.env.OCF_ROOT ?? "/usr/lib/ocf", "resource.d/heartbeat/Dummy")),
 };
 
+/** What this machine lacks, in words. Empty if it has all. */
+export function missingNeeds(...wanted: (keyof typeof NEEDS)[]): string {
+  return wanted.filter((need) => !NEEDS[need]()).join(" and ");
+}
+
 /**
  * Skips the running test, or from a `before` hook its whole suite, unless this machine has what it needs.
  * CI installs everything, so there a missing need is a failure.
  */
 export function needs(context: Mocha.Context, ...wanted: (keyof typeof NEEDS)[]): void {
-  const missing = wanted.filter((need) => !NEEDS[need]()).join(" and ");
+  const missing = missingNeeds(...wanted);
   if (missing === "") return;
   if (process.env.CI === "true") throw new Error(`This test needs ${missing}, and nothing may be skipped in CI.`);
 
