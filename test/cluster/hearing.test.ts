@@ -1,7 +1,8 @@
 import { expect } from "chai";
 import { Hearing } from "../../src/cluster/hearing.ts";
 
-const MEMBERS = ["a", "b", "c"].map((name) => ({ name }));
+const seats = (...names) => ({ members: names.map((name) => ({ name, life: 0 })), applicants: [] });
+const MEMBERS = seats("a", "b", "c");
 
 /** A heartbeat that echoes the one which "a", in its first incarnation, sent at `echoOf`. */
 function beat(node, serial, { era = 1, echoOf = undefined, echoEra = 1 } = {}) {
@@ -48,5 +49,17 @@ describe("what a node makes of heartbeats", () => {
     hearing = new Hearing("a", 2, 0);
     show(0, beat("b", 1, { echoOf: 999_999 }));
     expect(hearing.hasQuorum(15_000, 0)).to.equal(false);
+  });
+
+  it("does not take a replaced machine for the one that now bears its name", () => {
+    const replaced = { members: [...seats("a", "c").members, { name: "b", life: 1 }], applicants: [] };
+    for (const now of [0, 250]) hearing.observe([beat("b", now, { echoOf: now })], replaced, now);
+    expect([hearing.hears("b", 250), hearing.hasQuorum(15_000, 250)]).to.eql([false, false]);
+  });
+
+  it("gives a cluster of one the full time to hear from its second member", () => {
+    hearing.observe([], seats("a"), 0);
+    hearing.observe([], seats("a", "b"), 60_000);
+    expect([hearing.hasQuorum(15_000, 60_000), hearing.quorumLapsesAt(15_000)]).to.eql([false, 75_000]);
   });
 });
