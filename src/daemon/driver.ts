@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clusterSettings } from "../cib/settings.ts";
+import type { Notice } from "../cluster/messages.ts";
 import type { Request } from "../cluster/requests.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import type { NodeEffect, NodeEvent } from "../node/events.ts";
@@ -8,15 +9,18 @@ import { Node } from "../node/node.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import { AgentRunner } from "../runtime/runner.ts";
 import { StoreError } from "../store/connection.ts";
+import { NewerFormatError } from "../store/format.ts";
 import { NodeStore } from "../store/node-store.ts";
+import { messageOf } from "../system/errors.ts";
+import { thisRelease } from "../system/release.ts";
 import { Archivist } from "./archivist.ts";
 import { saveBallot } from "./ballot-file.ts";
 import { Chronicle } from "./chronicle.ts";
-import { messageOf } from "./errors.ts";
 import { Heartbeats } from "./heartbeats.ts";
 import type { Home } from "./home.ts";
 import { readRequest } from "./inbound.ts";
 import { Journal } from "./journal.ts";
+import { KeptVersions } from "./kept-versions.ts";
 import type { Log } from "./log.ts";
 import { Loop } from "./loop.ts";
 
@@ -36,6 +40,8 @@ export class Driver {
   readonly #journal: Journal;
   readonly #chronicle: Chronicle;
   readonly #archivist: Archivist;
+  readonly #keptVersions: KeptVersions;
+  #newerFormat: Error | undefined;
   #finish: () => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
 
@@ -50,16 +56,18 @@ export class Driver {
       onOutput: (resource, action, text) =>
         log.log(action === "monitor" ? "debug" : "info", `${action} of ${resource} said: ${text}`),
     });
-    const left = { instances: this.#journal.read(), survivors: this.#runner.survivors() };
+    const left = { instances: this.#journal.read(), survivors: this.#runner.survivors(), release: thisRelease() };
     this.#node = new Node(name, ballot, left, monotonicMs());
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });
     this.#store = new NodeStore(address, this.#loop.handle);
     this.#chronicle = new Chronicle(name, this.#store, log);
     this.#archivist = new Archivist(home, log);
+    this.#keptVersions = new KeptVersions(dir, this.#store, log);
     this.#heartbeats = new Heartbeats(address, log, {
       onSighting: (sighting) => {
         this.#loop.handle({ type: "sighted", sighting });
       },
+      onNewerFormat: this.#retire,
       onCrash: this.#fail,
     });
     void this.#store.opened().then(this.#loop.wake);
@@ -69,8 +77,10 @@ export class Driver {
     this.#loop.handle({ type: "leave" });
   }
 
-  /** Enforces the limit on kept versions. One node doing so is enough. */
+  /** Puts back the kept versions that the store lacks, and enforces their limit. For that, one node is enough. */
   pruneEditions(): void {
+    if (this.#newerFormat) return;
+    this.#keptVersions.tend();
     if (!this.#node.isController) return;
     this.#attempt(this.#store.pruneEditions(clusterSettings(this.#node.ledger.edition.configuration).historyLimit));
   }
@@ -81,6 +91,7 @@ export class Driver {
     await this.#store.signOff(this.#home.name).catch(() => undefined);
     this.#store.close();
     await this.#archivist.close();
+    await this.#keptVersions.close();
   }
 
   /** The history goes first, so that a client who sees a result can also read how it came about. */
@@ -97,11 +108,11 @@ export class Driver {
         return;
       case "post":
         this.#attempt(this.#store.post(effect.notice));
-        this.#archivist.overhear(effect.notice);
+        this.#overhear(effect.notice);
         return;
       case "fetch":
         this.#await(this.#store.fetch(effect.slots), (notices) => {
-          for (const notice of notices) this.#archivist.overhear(notice);
+          for (const notice of notices) this.#overhear(notice);
           return { type: "fetched", notices };
         });
         return;
@@ -133,10 +144,24 @@ export class Driver {
       case "record":
         return;
       case "exit":
-        this.#finish();
+        if (this.#newerFormat) this.#fail(this.#newerFormat);
+        else this.#finish();
         return;
     }
   }
+
+  #overhear(notice: Notice): void {
+    this.#archivist.overhear(notice);
+    this.#keptVersions.overhear(notice);
+  }
+
+  /** Exiting at once would leave its resources to a fence. */
+  readonly #retire = (newerFormat: Error): void => {
+    if (this.#newerFormat) return;
+    this.#newerFormat = newerFormat;
+    this.#log.error(`This node stops its resources and exits, as ${newerFormat.message}`);
+    this.#loop.handle({ type: "outdated" });
+  };
 
   #await<T>(work: Promise<T>, toEvent: (value: T) => NodeEvent): void {
     this.#attempt(work.then(toEvent).then(this.#loop.handle));
@@ -146,6 +171,7 @@ export class Driver {
   #attempt(work: Promise<unknown>): void {
     work.catch((error: unknown) => {
       if (error instanceof StoreError) this.#log.debug(error.message);
+      else if (error instanceof NewerFormatError) this.#retire(error);
       else this.#fail(error);
     });
   }

@@ -6,9 +6,11 @@ import { HEARTBEAT_MS } from "../cluster/time.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import type { StoreAddress } from "../store/address.ts";
 import { StoreError } from "../store/connection.ts";
+import { NewerFormatError } from "../store/format.ts";
 import { HeartbeatStore } from "../store/heartbeat-store.ts";
 
-export type HeartbeatNews = { readonly sighting: Sighting } | { readonly trouble: string };
+export type HeartbeatNews =
+  { readonly sighting: Sighting } | { readonly trouble: string } | { readonly newerFormat: string };
 
 const store = new HeartbeatStore(workerData as StoreAddress);
 const pacer = new Pacer();
@@ -27,8 +29,10 @@ function beat(): void {
       tell({ sighting });
     },
     (error: unknown) => {
-      if (!(error instanceof StoreError)) throw error;
-      tell({ trouble: error.message });
+      if (error instanceof StoreError) tell({ trouble: error.message });
+      // The beats go on, so that the node is not fenced while it stops its resources.
+      else if (error instanceof NewerFormatError) tell({ newerFormat: error.message });
+      else throw error;
     },
   );
 }

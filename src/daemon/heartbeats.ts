@@ -4,11 +4,13 @@ import type { Sighting } from "../cluster/messages.ts";
 import type { Pulse } from "../cluster/pacer.ts";
 import { packageRoot } from "../runtime/package-root.ts";
 import type { StoreAddress } from "../store/address.ts";
+import { NewerFormatError } from "../store/format.ts";
 import type { HeartbeatNews } from "./heartbeat-thread.ts";
 import type { Log } from "./log.ts";
 
 export interface HeartbeatListeners {
   readonly onSighting: (sighting: Sighting) => void;
+  readonly onNewerFormat: (error: NewerFormatError) => void;
   readonly onCrash: (error: unknown) => void;
 }
 
@@ -18,7 +20,7 @@ export class Heartbeats {
   readonly #log: Log;
   #isStoreAway = false;
 
-  constructor(address: StoreAddress, log: Log, { onSighting, onCrash }: HeartbeatListeners) {
+  constructor(address: StoreAddress, log: Log, { onSighting, onNewerFormat, onCrash }: HeartbeatListeners) {
     this.#log = log;
     this.#thread = new Worker(join(packageRoot(), "dist", "heartbeat.cjs"), {
       workerData: address,
@@ -27,6 +29,7 @@ export class Heartbeats {
     this.#thread.on("error", onCrash).on("message", (news: HeartbeatNews) => {
       this.#logChange(news);
       if ("sighting" in news) onSighting(news.sighting);
+      if ("newerFormat" in news) onNewerFormat(new NewerFormatError(news.newerFormat));
     });
   }
 

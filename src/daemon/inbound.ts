@@ -4,7 +4,8 @@ import { NodeName } from "../cib/configuration.ts";
 import { formatProblem } from "../cib/problem.ts";
 import { readConfiguration } from "../cib/shape.ts";
 import type { Answer, Request } from "../cluster/requests.ts";
-import { decode } from "../store/format.ts";
+import { decode, NewerFormatError } from "../store/format.ts";
+import { thisRelease } from "../system/release.ts";
 
 const Envelope = z.object({ id: z.string().max(128), who: z.string().max(256), wish: z.unknown() });
 
@@ -35,12 +36,26 @@ const Wish = z.discriminatedUnion("type", [
 
 /** The request, or its refusal. Throws if there is not even an id to answer to. */
 export function readRequest(text: string): Request | Answer {
-  const { id, who, wish: unchecked } = Envelope.parse(decode(text, "a request"));
-  const refuse = (reason: string): Answer => ({ id, outcome: { type: "refused", kind: "invalid", reason } });
+  try {
+    return check(decode(text, "a request"));
+  } catch (error) {
+    if (!(error instanceof NewerFormatError)) throw error;
+    const { id } = Envelope.pick({ id: true }).parse(JSON.parse(text));
+    const cause = `The controller runs systole ${thisRelease()}, which cannot read this request's newer format.`;
+    return refusal(id, `${cause} Upgrade systole on the nodes, or use their release of the command.`);
+  }
+}
+
+function refusal(id: string, reason: string): Answer {
+  return { id, outcome: { type: "refused", kind: "invalid", reason } };
+}
+
+function check(request: unknown): Request | Answer {
+  const { id, who, wish: unchecked } = Envelope.parse(request);
   const { data: wish } = Wish.safeParse(unchecked);
-  if (!wish) return refuse("The controller does not know this request. Upgrade systole on the nodes.");
+  if (!wish) return refusal(id, "The controller does not know this request. Upgrade systole on the nodes.");
   if (wish.type !== "edit") return { id, who, wish };
   const read = readConfiguration(wish.configuration);
-  if ("problems" in read) return refuse(read.problems.map(formatProblem).join("\n"));
+  if ("problems" in read) return refusal(id, read.problems.map(formatProblem).join("\n"));
   return { id, who, wish: { ...wish, configuration: read.configuration } };
 }

@@ -28,6 +28,8 @@ export type NodeEvent =
   | { readonly type: "fenced"; readonly shot: Shot; readonly result: AgentResult }
   /** The watchdog has been opened, or could not be opened or fed. */
   | { readonly type: "watchdog"; readonly error?: string }
+  /** The store holds something in a newer format, so this node can no longer know what the cluster has decided. */
+  | { readonly type: "outdated" }
   /** The operator wants this node to shut down. */
   | { readonly type: "leave" };
 

@@ -78,7 +78,7 @@ export class Node {
   get wakeAt(): number {
     if (!this.#voter.hasVoice || this.#hasExited) return Infinity;
     if (this.#board.changes !== this.#seenChanges) return -Infinity;
-    const { wakeAt } = this.#controller ?? this.#election;
+    const wakeAt = this.#worker.isRetired ? Infinity : (this.#controller ?? this.#election).wakeAt;
     return Math.min(wakeAt, this.#worker.wakeAt, this.#watchdog.wakeAt, this.#selfFence.wakeAt);
   }
 
@@ -114,6 +114,10 @@ export class Node {
       case "watchdog":
         this.#watchdog.answered(event.error);
         return;
+      case "outdated":
+        this.#stepDown(time.now);
+        this.#worker.retire();
+        return;
       case "leave":
         this.#worker.leave();
         return;
@@ -132,7 +136,11 @@ export class Node {
     const effects: NodeEffect[] = [];
     const send = (effect: NodeEffect): void => void effects.push(effect);
     this.#voter.drain(send, time.now);
-    this.#board.drain(send);
+    this.#board.drain((effect) => {
+      // What it cannot read it must not write over. Its own report tells the others that it has stopped everything.
+      const isOwnReport = effect.type === "post" && effect.notice.slot === `report/${this.#name}`;
+      if (isOwnReport || !this.#worker.isRetired) send(effect);
+    });
     for (const effect of this.#effects) send(effect);
     this.#effects.length = 0;
     return effects;
@@ -165,10 +173,10 @@ export class Node {
   /** Its own messages reach it without the store, so its parts take turns until none has more to say. */
   #takeTurns(time: Instant): void {
     for (let turn = 0; turn < TURN_LIMIT; turn++) {
-      if (this.#seenChanges !== this.#board.changes) this.#listen(time.now);
+      if (this.#seenChanges !== this.#board.changes && !this.#worker.isRetired) this.#listen(time.now);
       this.#seenChanges = this.#board.changes;
       this.#worker.advance(this.isController, this.#fencing, this.#vitals, time.now);
-      this.#lead(time);
+      if (!this.#worker.isRetired) this.#lead(time);
       if (this.#board.changes === this.#seenChanges) return;
     }
   }

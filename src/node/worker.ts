@@ -30,6 +30,7 @@ export class Worker {
   #isDown: boolean;
   #isClearing: boolean;
   #isShuttingDown = false;
+  #isRetired = false;
   /** It is shutting down, or departing from the cluster. */
   #isLeaving = false;
   #ledAt = -Infinity;
@@ -57,6 +58,10 @@ export class Worker {
     return this.#hasLeft;
   }
 
+  get isRetired(): boolean {
+    return this.#isRetired;
+  }
+
   /** Nothing can come to depend on its being reset: it runs nothing, or the cluster knows for good what it has left. */
   get isHarmless(): boolean {
     return this.#isAway || this.#executor.instances.every(({ role }) => role === "Stopped");
@@ -73,6 +78,12 @@ export class Worker {
 
   leave(): void {
     this.#isShuttingDown = true;
+  }
+
+  /** Shuts down without waiting for orders, or taking any. */
+  retire(): void {
+    this.#isShuttingDown = true;
+    this.#isRetired = true;
   }
 
   /** `leads` says whether this node is the controller, and `fencing` which nodes it has fence agents running against. */
@@ -93,6 +104,8 @@ export class Worker {
     if (this.#isClearing) {
       isEmpty = this.#evacuate(ballot, "the cluster counts this node as down", now);
       this.#isClearing = !isEmpty;
+    } else if (this.#isRetired) {
+      isEmpty = this.#evacuate(ballot, "the cluster has moved on to a newer format", now);
     } else if (now >= aloneAt) {
       isEmpty = this.#evacuate(ballot, "the node is shutting down, and gets no orders", now);
     } else if (this.#hearing.hasQuorum(quorumTimeoutMs, now)) {

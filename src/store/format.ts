@@ -12,15 +12,6 @@ interface Stamp {
 
 export class NewerFormatError extends Error {
   override readonly name = "NewerFormatError";
-
-  constructor(where: string, { format, systole }: Stamp) {
-    const writer = typeof systole === "string" && RELEASE.test(systole) ? systole : undefined;
-    super(
-      `${where} was written by ${writer ? `systole ${writer}` : "a later systole"} in format ${Number(format)}, ` +
-        `and this is systole ${thisRelease()}, which reads format ${FORMAT}. ` +
-        `Upgrade systole on this machine${writer ? ` to ${writer} or later` : ""}.`,
-    );
-  }
 }
 
 export function encode(value: object): string {
@@ -31,7 +22,7 @@ export function encode(value: object): string {
 export function decode(text: string, where: string): unknown {
   const { format, systole, ...value } = parse(text, where);
   if (format === FORMAT) return value;
-  if (typeof format === "number" && format > FORMAT) throw new NewerFormatError(where, { format, systole });
+  if (typeof format === "number" && format > FORMAT) throw newerFormat(where, format, systole);
   throw new SyntaxError(`${where} has no format version`);
 }
 
@@ -43,6 +34,15 @@ export function decodeIfSound(text: string, where: string): unknown {
     if (error instanceof SyntaxError) return undefined;
     throw error;
   }
+}
+
+function newerFormat(where: string, format: number, release: unknown): NewerFormatError {
+  const writer = typeof release === "string" && RELEASE.test(release) ? release : undefined;
+  return new NewerFormatError(
+    `${where} was written by ${writer ? `systole ${writer}` : "a later systole"} in format ${format}, ` +
+      `and this is systole ${thisRelease()}, which reads format ${FORMAT}. ` +
+      `Upgrade systole on this machine${writer ? ` to ${writer} or later` : ""}.`,
+  );
 }
 
 /** The parser's own message would quote the text, secrets and all. */

@@ -74,6 +74,16 @@ export class NodeStore {
     );
   }
 
+  /** The numbers of the versions of the configuration that it has. */
+  async keptVersions(): Promise<number[]> {
+    return (await this.#connection.use((redis) => redis.hkeys(this.#keys.editions))).map(Number);
+  }
+
+  /** Puts back an earlier version. */
+  async keepEdition(edition: Edition): Promise<void> {
+    await this.#connection.use((redis) => redis.hsetnx(this.#keys.editions, String(edition.version), encode(edition)));
+  }
+
   /** Drops all but the newest `limit` versions of the configuration, and says how many went. */
   async pruneEditions(limit: number): Promise<number> {
     const { editions } = this.#keys;
