@@ -1,12 +1,19 @@
 import type { Command } from "commander";
 import { historyOf } from "../client/queries.ts";
-import { type HistoryEntry, meansOf } from "../cluster/history.ts";
+import { describeJump, type HistoryEntry, meansOf } from "../cluster/history.ts";
 import { addCommand } from "./command.ts";
 import { paint, type Span } from "./output.ts";
 import { table } from "./table.ts";
 import { localTime } from "./time.ts";
 
-const MEMBER_COLOURS = { up: "green", condemned: "red", away: "yellow", down: "yellow" } as const;
+const MEMBER_COLOURS = {
+  up: "green",
+  condemned: "red",
+  away: "yellow",
+  down: "yellow",
+  joined: "green",
+  removed: "yellow",
+} as const;
 
 export function registerHistory(program: Command): void {
   addCommand(program, {
@@ -43,6 +50,8 @@ function describe(entry: HistoryEntry): Span[] {
       return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];
     case "controller":
       return ["controller", "elected", `term ${entry.term}`];
+    case "clock":
+      return ["clock", paint("yellow", "jumped"), describeJump(entry.byMs)];
     case "configuration":
       return ["configuration", `version ${entry.version}`, `by ${entry.who}: ${entry.changes.join("; ")}`];
   }

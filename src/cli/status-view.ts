@@ -19,8 +19,11 @@ const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
 };
 
 export function statusLines(overview: Overview): Line[] {
-  const { nodes, resources, warnings } = overview;
-  const nodeRows = nodes.map((node) => nodeRow(node, overview));
+  const { nodes, applicants, resources, warnings } = overview;
+  const nodeRows = [
+    ...nodes.map((node) => nodeRow(node, overview)),
+    ...applicants.map((name) => [name, paint("yellow", "joining")]),
+  ];
   return [
     headline(overview),
     ...section("Nodes", table(nodeRows, INDENT)),
@@ -34,13 +37,26 @@ export function statusLines(overview: Overview): Line[] {
   ];
 }
 
-export function nodeRow(node: NodeOverview, { controller }: Overview): Span[] {
+export function nodeRow(node: NodeOverview, { controller, nodes }: Overview): Span[] {
+  const releasesDiffer = new Set(nodes.flatMap(({ release }) => release ?? [])).size > 1;
   const notes = [
     node.name === controller && "controller",
+    node.witness && "witness",
+    node.keepsStore && "store",
+    node.watchdog && "watchdog",
+    releasesDiffer && node.release !== undefined && `systole ${node.release}`,
+    node.away && "away",
+    node.departing && "leaving the cluster",
     node.condemned && "to be fenced",
     node.fenceError !== undefined && `the fence failed: ${node.fenceError}`,
   ];
-  return [node.name, paint(NODE_COLOURS[node.state], node.state), paint("dim", notes.filter(Boolean).join("; "))];
+  const address = nodes.some((other) => other.address !== undefined) ? [node.address ?? ""] : [];
+  return [
+    node.name,
+    paint(NODE_COLOURS[node.state], node.state),
+    ...address,
+    paint("dim", notes.filter(Boolean).join("; ")),
+  ];
 }
 
 function headline({ quorum, settled, blocked, nodes, resources, version }: Overview): Line {

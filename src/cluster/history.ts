@@ -1,4 +1,5 @@
 import type { AgentResult } from "../cib/status.ts";
+import { formatDuration } from "../cib/values.ts";
 
 /** Something that happened, for `systole history` and the log. It holds no parameter values. */
 export type Happening =
@@ -47,4 +48,9 @@ export type HistoryEntry = Happening & {
 /** Such as "feed-a at level 2". */
 export function meansOf({ device, level }: Extract<Happening, { type: "fence" }>): string {
   return level === undefined ? device : `${device} at level ${level}`;
+}
+
+/** Such as "back by 1h". */
+export function describeJump(byMs: number): string {
+  return `${byMs > 0 ? "forward" : "back"} by ${formatDuration(Math.round(Math.abs(byMs) / 1000) * 1000)}`;
 }

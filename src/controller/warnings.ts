@@ -2,7 +2,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { isCovered } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
-import { formatDuration } from "../cib/values.ts";
+import { describeJump } from "../cluster/history.ts";
 import { isSameTerms, wantedTerms } from "../cluster/watchdog-terms.ts";
 import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
@@ -60,8 +60,7 @@ function aboutDisk({ name, heard, report }: MemberView): Warning {
 function aboutClock({ name, heard, report }: MemberView): Warning {
   const byMs = report?.vitals.clockJumpMs;
   if (!heard || byMs === undefined) return false;
-  const jump = `${byMs > 0 ? "forward" : "back"} by ${formatDuration(Math.round(Math.abs(byMs) / 1000) * 1000)}`;
-  return `The clock of ${name} has jumped ${jump}. Failover does not depend on it, but date rules, schedules and certificates do.`;
+  return `The clock of ${name} has jumped ${describeJump(byMs)}. Failover does not depend on it, but date rules, schedules and certificates do.`;
 }
 
 function aboutWatchdog({ name, heard, report, standing }: MemberView, configuration: Configuration): Warning {

@@ -1,6 +1,6 @@
 import winston from "winston";
 import { conceal } from "../cib/secrets.ts";
-import { type Happening, meansOf } from "../cluster/history.ts";
+import { describeJump, type Happening, meansOf } from "../cluster/history.ts";
 import { LogFile } from "./log-file.ts";
 
 export type Log = winston.Logger;
@@ -44,9 +44,13 @@ export function openLog(dir: string, node: string, { verbose, quiet }: LogOption
 }
 
 export function logHappening(log: Log, happening: Happening): void {
-  const isTrouble = "ok" in happening ? !happening.ok : happening.type === "member" && happening.state === "condemned";
   const isRoutine = happening.type === "operation" && happening.action === "probe";
-  log.log(isTrouble ? "warn" : isRoutine ? "debug" : "info", describe(happening), { happening });
+  log.log(isTrouble(happening) ? "warn" : isRoutine ? "debug" : "info", describe(happening), { happening });
+}
+
+function isTrouble(happening: Happening): boolean {
+  if ("ok" in happening) return !happening.ok;
+  return happening.type === "clock" || (happening.type === "member" && happening.state === "condemned");
 }
 
 function describe(happening: Happening): string {
@@ -59,9 +63,11 @@ function describe(happening: Happening): string {
     case "fence":
       return `${happening.action === "on" ? "power-on" : "fence"} of ${happening.target} by ${meansOf(happening)} ${happening.ok ? "done" : `failed (${happening.error ?? ""})`}`;
     case "member":
-      return `${happening.member} is ${happening.state}: ${happening.why}`;
+      return `${happening.member} ${happening.state === "joined" ? "has" : "is"} ${happening.state}: ${happening.why}`;
     case "controller":
       return `this node is the controller, in term ${happening.term}`;
+    case "clock":
+      return `the clock jumped ${describeJump(happening.byMs)}`;
     case "configuration":
       return `configuration ${happening.version} by ${happening.who}: ${happening.changes.slice(0, 10).join("; ")}`;
   }
