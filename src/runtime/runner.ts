@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { AgentCall, FenceCall } from "../cib/definition.ts";
 import type { AgentResult } from "../cib/status.ts";
+import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
 import { baseVariables, callVariables, type Variables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
@@ -32,7 +33,7 @@ export interface RunnerOptions {
 }
 
 /** Whose run it is, and which secrets it may spill. */
-type Subject = FenceCall["device"] & { readonly action: string };
+type Subject = FenceCall["device"] & { readonly action: string; readonly meta?: Variables };
 
 type Arguments = ReadonlyMap<string, string>;
 
@@ -54,7 +55,9 @@ export class AgentRunner {
     };
     this.#options = options;
     this.#startedDevicesDir = join(ownDir, "started-devices");
-    for (const dir of [...Object.values(agentDirs), this.#startedDevicesDir]) mkdirSync(dir, { recursive: true });
+    for (const dir of [agentDirs.SYSTOLE_STATE_DIR, this.#startedDevicesDir]) makePrivateDir(dir);
+    // Services that run as other users keep files here too.
+    for (const dir of [agentDirs.HA_RSCTMP, agentDirs.HA_VARRUN]) mkdirSync(dir, { recursive: true, mode: 0o755 });
     this.#env = {
       ...baseVariables(options.env ?? process.env),
       ...agentDirs,
@@ -69,7 +72,13 @@ export class AgentRunner {
   async run(call: AgentCall): Promise<AgentResult> {
     const { resource, operation } = call;
     const parameters = { ...resource.parameters, ...operation.parameters };
-    const subject = { id: resource.id, agent: resource.agent, parameters, action: operation.action };
+    const subject = {
+      id: resource.id,
+      agent: resource.agent,
+      parameters,
+      meta: resource.meta,
+      action: operation.action,
+    };
     await this.outwait(resource.id);
     return settle(
       subject,
@@ -117,7 +126,7 @@ export class AgentRunner {
     switch (operation.action) {
       case "start": {
         const result = await check();
-        if (result.rc === OCF.success) writeFileSync(marker, subject.id);
+        if (result.rc === OCF.success) writeFileSync(marker, subject.id, { mode: PRIVATE_FILE });
         return result;
       }
       case "stop":
@@ -170,7 +179,7 @@ export class AgentRunner {
     const execution = await execute({ ...command, onLaunch }, this.#pipes);
     if (noted !== undefined) this.#notes.remove(noted);
     const { text } = execution.output;
-    if (text.trim() !== "") this.#options.onOutput?.(subject.id, subject.action, printable(text, subject.parameters));
+    if (text.trim() !== "") this.#options.onOutput?.(subject.id, subject.action, printable(text, valuesOf(subject)));
     return execution;
   }
 }
@@ -181,5 +190,11 @@ async function settle(subject: Subject, run: Promise<AgentResult>): Promise<Agen
     rc: OCF.error,
     exitReason: String(error),
   }));
-  return presentable(result, subject.parameters);
+  return presentable(result, valuesOf(subject));
+}
+
+/** All that the agent was told. The prefix keeps a meta attribute from hiding a parameter of its name. */
+function valuesOf({ parameters, meta = {} }: Subject): Variables {
+  const prefixed = Object.entries(meta).map(([name, value]) => [`CRM_meta_${name}`, value] as const);
+  return { ...Object.fromEntries(prefixed), ...parameters };
 }
