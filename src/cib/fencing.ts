@@ -73,11 +73,6 @@ export const fenceMethodsFor = memoiseWithin((configuration: Configuration, targ
   });
 });
 
-/** Every call that could cut a node's power, in order. */
-export function fenceCallsFor(configuration: Configuration, target: string): FenceCall[] {
-  return fenceMethodsFor(configuration, target).flatMap(({ cuts }) => cuts.map(({ call }) => call));
-}
-
 /** Whether some device could fence this node. */
 export function isCovered(configuration: Configuration, node: string): boolean {
   return fenceMethodsFor(configuration, node).length > 0;

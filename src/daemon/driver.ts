@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clusterSettings } from "../cib/settings.ts";
 import type { Notice } from "../cluster/messages.ts";
+import type { WatchdogTerms } from "../cluster/ledger.ts";
 import type { Request } from "../cluster/requests.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import type { NodeEffect, NodeEvent } from "../node/events.ts";
@@ -23,6 +24,7 @@ import { Journal } from "./journal.ts";
 import { KeptVersions } from "./kept-versions.ts";
 import type { Log } from "./log.ts";
 import { Loop } from "./loop.ts";
+import { WatchdogDevice } from "./watchdog-device.ts";
 
 const SAVE_RETRY_MS = 1000;
 
@@ -38,6 +40,7 @@ export class Driver {
   readonly #heartbeats: Heartbeats;
   readonly #runner: AgentRunner;
   readonly #journal: Journal;
+  readonly #watchdog: WatchdogDevice;
   readonly #chronicle: Chronicle;
   readonly #archivist: Archivist;
   readonly #keptVersions: KeptVersions;
@@ -51,12 +54,18 @@ export class Driver {
     this.#home = home;
     this.#log = log;
     this.#journal = new Journal(runDir, log);
+    this.#watchdog = new WatchdogDevice(runDir, log);
     this.#runner = new AgentRunner({
       ...{ node: name, cluster: address.cluster, stateDir: join(dir, "agents"), runDir, rscTmp, varRun },
       onOutput: (resource, action, text) =>
         log.log(action === "monitor" ? "debug" : "info", `${action} of ${resource} said: ${text}`),
     });
-    const left = { instances: this.#journal.read(), survivors: this.#runner.survivors(), release: thisRelease() };
+    const left = {
+      instances: this.#journal.read(),
+      survivors: this.#runner.survivors(),
+      watchdog: this.#watchdog.armedWith,
+      release: thisRelease(),
+    };
     this.#node = new Node(name, ballot, left, monotonicMs());
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });
     this.#store = new NodeStore(address, this.#loop.handle);
@@ -96,6 +105,7 @@ export class Driver {
 
   /** The history goes first, so that a client who sees a result can also read how it came about. */
   readonly #performAll = (effects: readonly NodeEffect[]): void => {
+    for (const effect of effects) if (effect.type === "feed") this.#feed(effect.terms);
     for (const effect of effects) if (effect.type === "record") this.#chronicle.record(effect.happening);
     this.#chronicle.send();
     for (const effect of effects) this.#perform(effect);
@@ -141,6 +151,10 @@ export class Driver {
       case "fence":
         this.#await(this.#runner.fence(effect.shot.call), (result) => ({ type: "fenced", shot: effect.shot, result }));
         return;
+      case "disarm":
+        this.#watchdog.disarm();
+        return;
+      case "feed":
       case "record":
         return;
       case "exit":
@@ -162,6 +176,12 @@ export class Driver {
     this.#log.error(`This node stops its resources and exits, as ${newerFormat.message}`);
     this.#loop.handle({ type: "outdated" });
   };
+
+  /** It comes before any other effect, so that nothing slow stands between the check of quorum and the feed. */
+  #feed(terms: WatchdogTerms): void {
+    const event = this.#watchdog.feed(terms);
+    if (event) this.#loop.handle(event);
+  }
 
   #await<T>(work: Promise<T>, toEvent: (value: T) => NodeEvent): void {
     this.#attempt(work.then(toEvent).then(this.#loop.handle));

@@ -3,7 +3,7 @@ import { valuesOf } from "../../src/cib/attributes.ts";
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { definitionsFor } from "../../src/cib/define.ts";
 import { dependenciesOf } from "../../src/cib/dependencies.ts";
-import { fenceCallsFor } from "../../src/cib/fencing.ts";
+import { fenceMethodsFor } from "../../src/cib/fencing.ts";
 import { primitivesOf } from "../../src/cib/resources.ts";
 import { clusterSettings, nodeSettings, onFailOf, resourceSettings } from "../../src/cib/settings.ts";
 import { INFINITY } from "../../src/cib/values.ts";
@@ -179,6 +179,9 @@ describe("dependencies", () => {
 describe("fence calls", () => {
   const device = (id: string, params: PrimitiveParts["params"], meta?: PrimitiveParts["meta"]) =>
     primitive(id, { agent: "stonith:fence_local", params, meta });
+
+  const fenceCallsFor = (whole: Configuration, node: string) =>
+    fenceMethodsFor(whole, node).map(({ cuts }) => cuts[0].call);
 
   it("use only the devices that cover the target", () => {
     const resources = [

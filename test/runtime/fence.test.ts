@@ -13,13 +13,14 @@ describe("fence agents", () => {
     rig.install("stonith/fence_mock", 'cat >> "$RIG/input"');
   });
   const input = () => rig.read("input").trim().split("\n");
-  const fence = (parameters = {}, timeoutMs = 30_000) =>
+  const fence = (parameters = {}, timeoutMs = 30_000, rest = {}) =>
     rig.runner.fence({
       device: { id: "pdu", agent: agentNamed(DEVICE), parameters },
       target: "node2",
       plug: "7",
       action: "reboot",
       timeoutMs,
+      ...rest,
     });
 
   for (const [what, parameters, lines] of [
@@ -54,6 +55,33 @@ describe("fence agents", () => {
     expect(await fence({}, 200)).to.include({ ending: "timeout", rc: 1 });
     rig = createRig();
     expect(await fence()).to.include({ ending: "missing", rc: 5 });
+  });
+
+  describe("without a list of nodes", () => {
+    const offering = (...actions: string[]) => actions.map((name) => `<action name="${name}"/>`).join("");
+    const cases = [
+      ["list a plug by its number", "dynamic-list", { list: "echo 6,a; echo 7,b" }, "list reboot"],
+      ["list a plug by its alias", "dynamic-list", { list: "echo 1,Node2", plug: "node2" }, "list reboot"],
+      ["list all of a node's plugs", "dynamic-list", { list: "echo 3 4", plug: "3,4" }, "list reboot"],
+      ["list some of them", "dynamic-list", { list: "echo 3 44", plug: "3,4" }, "list", 'lists no plug "3,4"'],
+      ["fail to list", "dynamic-list", { list: "echo 7; exit 1" }, "list", "cannot list its plugs"],
+      ["know the plug to be off", "status", { status: "exit 2" }, "status reboot"],
+      ["do not know the plug", "status", { status: "exit 1" }, "status", "cannot tell the status of 7"],
+      ["offer a list", "as-offered", { metadata: offering("status", "list") }, "metadata list", "lists no plug"],
+      ["offer only a status", "as-offered", { metadata: offering("list-status", "status") }, "metadata status reboot"],
+      ["offer neither", "as-offered", {}, "metadata reboot"],
+    ] as const;
+    for (const [what, method, { list = "", status = "", metadata = "", plug = "7" }, actions, refusal] of cases) {
+      it(`are ${refusal ? "not " : ""}used if they ${what}`, async () => {
+        const script = `action=$(sed -n s/^action=//p); echo "$action" >>"$RIG/input"
+          case $action in list) ${list} ;; status) ${status} ;; metadata) echo '${metadata}' ;; esac`;
+        rig.install("stonith/fence_mock", script);
+        const hostCheck = { method, listTimeoutMs: 30_000, statusTimeoutMs: 30_000 };
+        const { rc, exitReason = "" } = await fence({}, 30_000, { plug, hostCheck });
+        expect([input().join(" "), rc === 0]).to.eql([actions, refusal === undefined]);
+        expect(exitReason).to.include(refusal ?? "");
+      });
+    }
   });
 
   it("as a resource, are asked to monitor on start and on recurring monitors only", async () => {
