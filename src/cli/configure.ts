@@ -121,7 +121,8 @@ replace also deletes whatever the file does not name. "-" is standard input.`,
     usage: "delete <ids...>",
     aliases: ["del", "rm"],
     summary: "Delete objects, and wait until their resources are stopped everywhere",
-    details: "Constraints that name a deleted resource go with it. The members of a deleted group stay.",
+    details:
+      "Constraints and fencing levels go with the resources that they name. The members of a deleted group stay.",
     examples: ["systole configure delete web"],
     run: async (context, ids) => (await import("./configure-delete.ts")).remove(context, ids),
   });
