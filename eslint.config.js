@@ -20,10 +20,11 @@ const MAY_IMPORT = {
   system: ["runtime/package-root.ts"],
   runtime: ["cib"],
   store: ["cib", "cluster"],
-  servers: ["store", "runtime/host.ts", "runtime/package-root.ts"],
+  servers: ["store", "cluster/ledger.ts", "runtime/host.ts", "runtime/package-root.ts"],
   daemon: [...Object.keys(PURE), "runtime", "store", "servers"],
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime"],
-  cli: ["client", "daemon", "local", "cib", "formats", "cluster"],
+  forming: ["cib", "cluster", "client", "daemon", "runtime", "servers", "store"],
+  cli: ["client", "daemon", "forming", "local", "cib", "formats", "cluster"],
   local: ["client", "servers", "daemon/founding.ts", "store/address.ts", "runtime/host.ts", "runtime/package-root.ts"],
 };
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Deadline } from "../client/deadline.ts";
 import { SystoleError } from "../client/errors.ts";
 import { ping } from "../servers/ping.ts";
-import { redisCommand } from "../servers/redis.ts";
+import { serverCommand } from "../servers/command.ts";
 import { loadSettings, redisUrl } from "../servers/settings.ts";
 import { readAddress, writeAddress } from "../store/address.ts";
 import type { LocalCluster } from "./layout.ts";
@@ -19,7 +19,7 @@ export async function ensureStore(cluster: LocalCluster, deadline: Deadline): Pr
   await exclusively(store.dir, deadline, async () => {
     if (store.main()) return;
     await store.kill(); // Redis forks to rewrite its data, and that child may have outlived it.
-    await store.start(redisCommand(store.dir));
+    await store.start(serverCommand(settings));
   });
 
   while ((await ping(settings)) !== "ready") {

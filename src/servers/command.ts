@@ -2,7 +2,9 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { isProgram } from "../runtime/host.ts";
 import { packageRoot } from "../runtime/package-root.ts";
 import { ServerError } from "./errors.ts";
-import { CONFIG_NAME, redisHome } from "./settings.ts";
+import type { Server } from "./server.ts";
+
+export const PROGRAMS = ["redis-server", "valkey-server"];
 
 export interface Command {
   readonly file: string;
@@ -10,17 +12,16 @@ export interface Command {
   readonly env: NodeJS.ProcessEnv;
 }
 
-/** Runs the prepared server of `dir` in the foreground. The password stays in its configuration file. */
-export function redisCommand(dir: string): Command {
-  const home = redisHome(dir);
-  return { file: findRedisServer(), args: [join(home, CONFIG_NAME), "--dir", home], env: process.env };
+/** Runs a prepared server in the foreground. The password stays in its configuration file. */
+export function serverCommand({ home, configName, flags }: Server): Command {
+  return { file: findRedisServer(), args: [join(home, configName), ...flags, "--dir", home], env: process.env };
 }
 
 /** The one on PATH, else the one that `npm run setup` unpacked. Links stay unresolved: Redis acts by its name. */
-function findRedisServer(): string {
+export function findRedisServer(): string {
   const path = (process.env.PATH ?? "").split(delimiter).filter((dir) => isAbsolute(dir));
   const file = [...path, join(packageRoot(), ".cache", "redis")]
-    .map((dir) => join(dir, "redis-server"))
+    .flatMap((dir) => PROGRAMS.map((program) => join(dir, program)))
     .find(isProgram);
   if (file === undefined) {
     throw new ServerError(

@@ -17,25 +17,30 @@ export interface PortPool {
 }
 
 /** Below Kubernetes' node ports and the kernel's ephemeral range, where any outgoing connection could take ours. */
-const MACHINE_POOL: PortPool = { first: 20_000, last: 29_999, claimsDir: "/var/tmp/systole-ports" };
+export const MACHINE_POOL: PortPool = { first: 20_000, last: 29_999, claimsDir: "/var/tmp/systole-ports" };
 
-/** Picks a loopback port that nothing listens on and no other directory owns, for as long as `owner` exists. */
-export async function claimPort(owner: string, pool = MACHINE_POOL): Promise<number> {
+/** Picks a port that nothing listens on and no other directory owns, for as long as `owner` exists. */
+export async function claimPort(owner: string, pool = MACHINE_POOL, host = LOOPBACK): Promise<number> {
   tidyClaims(pool.claimsDir);
   const size = pool.last - pool.first + 1;
   const offset = randomInt(size);
   for (let tried = 0; tried < size; tried++) {
     const port = pool.first + ((offset + tried) % size);
-    if ((await isPortFree(port)) && claim(join(pool.claimsDir, String(port)), owner)) return port;
+    if ((await isPortFree(port, host)) && claim(join(pool.claimsDir, String(port)), owner)) return port;
   }
-  throw new ServerError(`No port from ${pool.first} to ${pool.last} is free on ${LOOPBACK} for redis-server.`);
+  throw new ServerError(`No port from ${pool.first} to ${pool.last} is free on ${host} for redis-server.`);
 }
 
-export function isPortFree(port: number): Promise<boolean> {
+export async function isPortFree(port: number, host = LOOPBACK): Promise<boolean> {
+  return (await obstacleToListening(port, host)) === undefined;
+}
+
+/** Such as `EADDRINUSE`, or `EADDRNOTAVAIL` if the address is not this machine's. */
+export function obstacleToListening(port: number, host: string): Promise<string | undefined> {
   return new Promise((resolve) => {
     const server = createServer((socket) => socket.destroy());
-    server.once("error", () => resolve(false));
-    server.listen({ host: LOOPBACK, port, exclusive: true }, () => server.close(() => resolve(true)));
+    server.once("error", (error: NodeJS.ErrnoException) => resolve(error.code ?? error.message));
+    server.listen({ host, port, exclusive: true }, () => server.close(() => resolve(undefined)));
   });
 }
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } fro
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, readProcess, type ProcessIdentity } from "../runtime/host.ts";
+import { PROGRAMS } from "./command.ts";
 import { hasCode } from "./errors.ts";
-import { CONFIG_NAME } from "./settings.ts";
 
 const EXIT_POLL_MS = 10;
 
@@ -22,12 +22,20 @@ export function findRedisProcess(home: string): ProcessIdentity | undefined {
   return matches.find(({ parentPid }) => !matches.some(({ pid }) => pid === parentPid));
 }
 
-function isRedisIn(realHome: string, pid: number): boolean {
+/** The name of the configuration file that a server was started with. Undefined for any other process. */
+export function configNameOf(pid: number): string | undefined {
   try {
-    if (readlinkSync(`/proc/${pid}/cwd`) !== realHome) return false;
     const words = readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0");
     const names = words.map((word) => basename(word));
-    return names.includes("redis-server") && names.includes(CONFIG_NAME);
+    return names.some((name) => PROGRAMS.includes(name)) ? names.find((name) => name.endsWith(".conf")) : undefined;
+  } catch {
+    return undefined; // It has just exited.
+  }
+}
+
+function isRedisIn(realHome: string, pid: number): boolean {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`) === realHome && configNameOf(pid) !== undefined;
   } catch {
     return false; // It has just exited, or is another user's.
   }

@@ -4,7 +4,6 @@
  */
 import { loadSettings, redisUrl } from "./settings.ts";
 
-export { redisCommand } from "./command.ts";
 export { ServerError } from "./errors.ts";
 export { stopRedis, type ServerLog } from "./lifecycle.ts";
 export { RedisSupervisor } from "./supervisor.ts";

@@ -1,28 +1,24 @@
+// The plain loopback server of a cluster of one.
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { hasCode, ServerError } from "./errors.ts";
 import { claimPort, LOOPBACK } from "./ports.ts";
+import { DURABILITY, RECOGNITION, type Server } from "./server.ts";
 
-export const CONFIG_NAME = "redis.conf";
-
-export interface RedisSettings {
-  /** Holds the server's configuration, data and log. */
-  readonly home: string;
-  readonly port: number;
-  readonly password: string;
-}
+const CONFIG_NAME = "redis.conf";
+const READY_TIMEOUT_MS = 30_000;
 
 export function redisHome(dir: string): string {
   return resolve(dir, "redis");
 }
 
-export function redisUrl({ port, password }: RedisSettings): string {
+export function redisUrl({ port, password }: Server): string {
   return `redis://:${encodeURIComponent(password)}@${LOOPBACK}:${port}`;
 }
 
 /** The port and password are drawn on first use. From then on the configuration file is their only record. */
-export async function loadSettings(dir: string): Promise<RedisSettings> {
+export async function loadSettings(dir: string): Promise<Server> {
   const home = redisHome(dir);
   const file = join(home, CONFIG_NAME);
   if (!existsSync(file)) {
@@ -35,7 +31,8 @@ export async function loadSettings(dir: string): Promise<RedisSettings> {
   if (!(port >= 1 && port <= 65_535) || password === undefined) {
     throw new ServerError(`${file} needs a "port" line and a "requirepass" line. Restore them as they were.`);
   }
-  return { home, port, password };
+  const program = { name: "redis-server", configName: CONFIG_NAME, flags: [], readyTimeoutMs: READY_TIMEOUT_MS };
+  return { ...program, home, host: LOOPBACK, port, password };
 }
 
 function configText(port: number, password: string): string {
@@ -44,13 +41,9 @@ bind ${LOOPBACK}
 port ${port}
 requirepass ${password}
 
-appendonly yes
-appendfsync everysec
-aof-load-truncated yes
-save ""
+${DURABILITY}
 
-# The command line is how systole recognises this server.
-set-proc-title no
+${RECOGNITION}
 `;
 }
 

@@ -1,13 +1,19 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { hasCode } from "../system/errors.ts";
+import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import { decode, encode } from "./format.ts";
 import { describeSentinelSet, isSentinelUrl, parseSentinelUrl, StoreUrlError } from "./sentinel-set.ts";
 
 export interface StoreAddress {
-  /** It holds the password, so it is never printed: see `describeStore`. */
+  /** It may hold the password, so it is never printed: see `describeStore`. */
   readonly url: string;
   /** The cluster's unique id. It prefixes every key, so clusters can share a Redis. */
   readonly cluster: string;
+  /** For the cluster's own replicated store, the folder with the password and the certificates. */
+  readonly credentials?: string;
+  /** The directory that it was read from. A connection follows what is written there later. */
+  readonly source?: string;
 }
 
 const FILE = "store.json";
@@ -15,20 +21,20 @@ const FILE = "store.json";
 export function readAddress(dir: string): StoreAddress | undefined {
   const path = join(dir, FILE);
   try {
-    return decode(readFileSync(path, "utf8"), path) as StoreAddress;
+    const { url, cluster, credentials } = decode(readFileSync(path, "utf8"), path) as StoreAddress;
+    return { url, cluster, ...(credentials && { credentials: resolve(dir, credentials) }), source: resolve(dir) };
   } catch (error) {
     if (error instanceof SyntaxError) throw new Error(`${path} is damaged. Restore it from a copy.`, { cause: error });
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    if (hasCode(error, "ENOENT") || hasCode(error, "ENOTDIR")) return undefined;
     throw error;
   }
 }
 
-export function writeAddress(dir: string, address: StoreAddress): void {
-  const path = join(dir, FILE);
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.new`, `${encode(address)}\n`, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+/** The way to the credentials is kept relative, so that the directory can be moved. */
+export function writeAddress(dir: string, { url, cluster, credentials }: StoreAddress): void {
+  makePrivateDir(dir);
+  const text = encode({ url, cluster, credentials: credentials && relative(dir, credentials) });
+  replacePrivateFile(join(dir, FILE), `${text}\n`);
 }
 
 /** Why `url` names neither a server nor a Sentinel set, in words that quote none of it. */

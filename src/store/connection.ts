@@ -1,8 +1,7 @@
 import type { Redis } from "ioredis";
-import { describeStore, type StoreAddress } from "./address.ts";
+import type { StoreAddress } from "./address.ts";
 import { Link, StoreError } from "./link.ts";
-import { PrimaryFinder } from "./primary-finder.ts";
-import { formatEndpoint, isSentinelUrl, parseSentinelUrl, type Endpoint } from "./sentinel-set.ts";
+import { Route, type Destination } from "./route.ts";
 
 export { StoreError };
 
@@ -13,24 +12,21 @@ const SILENCE_MS = 100;
 export class Connection {
   readonly #address: StoreAddress;
   readonly #timeoutMs: number;
-  readonly #complaint: string;
-  readonly #finder: PrimaryFinder | undefined;
+  readonly #route: Route;
   /** What each new link must be told. */
   readonly #setUps: ((link: Link) => void)[] = [];
   #link: Link | undefined;
 
-  constructor(address: StoreAddress, timeoutMs: number, finder = finderFor(address)) {
+  constructor(address: StoreAddress, timeoutMs: number, route = new Route(address)) {
     this.#address = address;
     this.#timeoutMs = timeoutMs;
-    this.#complaint = `the store at ${describeStore(address)} cannot be used`;
-    this.#finder = finder;
-    if (finder) finder.follow(this.#moveTo);
-    else this.#link = new Link(address.url, timeoutMs, this.#complaint);
+    this.#route = route;
+    route.follow(this.#moveTo);
   }
 
   /** A second connection, which changes primary together with this one. */
   another(): Connection {
-    return new Connection(this.#address, this.#timeoutMs, this.#finder);
+    return new Connection(this.#address, this.#timeoutMs, this.#route);
   }
 
   /** Calls back each time that the connection is made. */
@@ -40,13 +36,13 @@ export class Connection {
 
   /** Resolves when the attempt to connect that is under way has ended, one way or the other. */
   async attempted(): Promise<void> {
-    await this.#finder?.looked;
+    await this.#route.looked;
     await this.#watch(async () => this.#link?.attempted());
   }
 
   async use<T>(command: (redis: Redis) => Promise<T>): Promise<T> {
     return this.#watch(async () => {
-      if (!this.#link) throw new StoreError(`${this.#complaint}: ${this.#finder?.trouble ?? ""}`);
+      if (!this.#link) throw new StoreError(this.#route.trouble);
       return this.#link.use(command);
     });
   }
@@ -61,7 +57,7 @@ export class Connection {
   }
 
   close(): void {
-    this.#finder?.unfollow(this.#moveTo);
+    this.#route.unfollow(this.#moveTo);
     this.#link?.close();
   }
 
@@ -70,29 +66,22 @@ export class Connection {
     if (this.#link) setUp(this.#link);
   }
 
-  readonly #moveTo = (primary: Endpoint): void => {
-    const server = { ...primary, ...this.#finder?.set.primaryAccess };
+  readonly #moveTo = ({ server, complaint }: Destination): void => {
     this.#link?.close();
-    this.#link = new Link(server, this.#timeoutMs, `${this.#complaint}: its primary, ${formatEndpoint(primary)}`);
+    this.#link = new Link(server, this.#timeoutMs, complaint);
     for (const setUp of this.#setUps) setUp(this.#link);
   };
 
-  /** Hurries the finder while `work` drags on, and if it fails: a demoted primary answers READONLY. */
+  /** Hurries the route while `work` drags on, and if it fails: a demoted primary answers READONLY. */
   async #watch<T>(work: () => Promise<T>): Promise<T> {
-    const finder = this.#finder;
-    if (!finder) return work();
-    const silence = setInterval(() => finder.hurry(), SILENCE_MS);
+    const silence = setInterval(() => this.#route.hurry(), SILENCE_MS);
     try {
       return await work();
     } catch (error) {
-      finder.hurry();
+      this.#route.hurry();
       throw error;
     } finally {
       clearInterval(silence);
     }
   }
-}
-
-function finderFor({ url }: StoreAddress): PrimaryFinder | undefined {
-  return isSentinelUrl(url) ? new PrimaryFinder(parseSentinelUrl(url)) : undefined;
 }

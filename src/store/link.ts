@@ -2,6 +2,9 @@ import { Redis } from "ioredis";
 import type { Access, Endpoint } from "./sentinel-set.ts";
 
 const RECONNECT_MS = 100;
+/** A server that has refused this often is not just restarting, and is tried at a pace that costs less. */
+const EAGER_ATTEMPTS = 30;
+const PATIENT_RECONNECT_MS = 400;
 
 /** The store cannot be reached, or refused. The message never holds the password. */
 export class StoreError extends Error {}
@@ -30,7 +33,7 @@ export class Link {
       disconnectTimeout: 0,
       connectTimeout: timeoutMs,
       commandTimeout: timeoutMs,
-      retryStrategy: (): number => RECONNECT_MS,
+      retryStrategy: (attempt: number): number => (attempt <= EAGER_ATTEMPTS ? RECONNECT_MS : PATIENT_RECONNECT_MS),
     } as const;
     this.#redis = typeof server === "string" ? new Redis(server, options) : new Redis({ ...server, ...options });
     this.#redis.on("error", (error: Error) => (this.#trouble = error.message));

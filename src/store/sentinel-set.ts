@@ -60,6 +60,10 @@ export function formatEndpoint({ host, port }: Endpoint): string {
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
+export function isSameEndpoint(one: Endpoint, other: Endpoint | undefined): boolean {
+  return one.host === other?.host && one.port === other.port;
+}
+
 function parseEndpoint(text: string, index: number): Endpoint {
   const groups = ENDPOINT.exec(text)?.groups;
   const [host, port] = [groups?.name ?? groups?.ipv6, Number(groups?.port)];

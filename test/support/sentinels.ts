@@ -3,7 +3,7 @@ import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Redis } from "ioredis";
-import { redisCommand } from "../../src/servers/command.ts";
+import { findRedisServer } from "../../src/servers/command.ts";
 import { claimPort, LOOPBACK } from "../../src/servers/ports.ts";
 import { tempDir } from "./temp.ts";
 import { until } from "./until.ts";
@@ -45,7 +45,7 @@ export async function startSentinelSet({ server, tls = false, failsOver = true }
     const listening = certificate ? tlsSettings(port, certificate) : [`port ${port}`];
     const file = join(home, "server.conf");
     writeFileSync(file, [`bind ${LOOPBACK}`, ...listening, `requirepass ${password}`, ...settings, ""].join("\n"));
-    const child = spawn(server ?? redisCommand(dir).file, [file, ...args], { cwd: home, stdio: "ignore" });
+    const child = spawn(server ?? findRedisServer(), [file, ...args], { cwd: home, stdio: "ignore" });
     child.unref();
     for (const list of [children, own]) list.push(child);
     const options = { host: LOOPBACK, port, password, tls: certificate && { ca: readFileSync(certificate) } };

@@ -1,0 +1,170 @@
+import { rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { majorityOf, type Site } from "../cluster/ledger.ts";
+import type { CopyState } from "../store/copy-link.ts";
+import { StoreError } from "../store/link.ts";
+import { weightiest, type Opinion } from "../store/opinion.ts";
+import { formatEndpoint, isSameEndpoint, type Endpoint } from "../store/sentinel-set.ts";
+import { Copy, PRIORITY } from "./copy.ts";
+import { ServerError } from "./errors.ts";
+import { stopServer, type ServerLog } from "./lifecycle.ts";
+import type { Post } from "./replicated.ts";
+import { Sentinel, sentinelHome } from "./sentinel.ts";
+import { redisHome } from "./settings.ts";
+import { copyAt } from "./site.ts";
+import { askCopies, askSentinels, withCopy } from "./survey.ts";
+
+/** Writes are held back for at most this long while the heir catches up. */
+const CATCH_UP_MS = 500;
+const SWAP_MS = 1500;
+const SPREAD_MS = 2000;
+const POLL_MS = 10;
+/** A primary that is no keeper's hands over by itself if its daemon lives. After this long it is deposed. */
+const OUTSIDER_LIMIT_MS = 10_000;
+
+/**
+ * Looks after one keeper's copy and Sentinel. The Sentinels fail the primary over. This does what they do late or
+ * never: it gives a copy its role as it starts, ends a second primary, and hands the primary over without a loss.
+ */
+export class Steward {
+  readonly #post: Post;
+  readonly #log: ServerLog;
+  readonly #own: Endpoint;
+  readonly #copy: Copy;
+  readonly #sentinel: Sentinel;
+  #outsiderSinceMs: number | undefined;
+
+  constructor(post: Post, log: ServerLog) {
+    this.#post = post;
+    this.#log = log;
+    this.#own = copyAt(post.site);
+    this.#copy = new Copy(post, log);
+    this.#sentinel = new Sentinel(post, log);
+  }
+
+  /** Throws if the servers could not run, and touches no data, so that a loopback server can go on meanwhile. */
+  async rehearse(keepers: readonly Site[]): Promise<void> {
+    await this.#copy.checkPort();
+    await this.#sentinel.tend(keepers);
+  }
+
+  /** One look at both servers, and at most one step towards their proper state. True if they were found in it. */
+  async tend(keepers: readonly Site[]): Promise<boolean> {
+    const [copy, view] = await both(this.#copy.tend(), this.#sentinel.tend(keepers));
+    if (!copy || !view || copy.isHandingOver) return false;
+    if (copy.cannotWrite) {
+      throw new ServerError(`The store's copy cannot write to ${redisHome(this.#post.dir)}. Is the disk full?`);
+    }
+    if (this.#mustDepose(view.primary, keepers)) return this.#takeOver(view, keepers);
+
+    const obeys = view.epoch > 0 && isSameEndpoint(view.primary, copy.leader ?? this.#own);
+    const isFollowed = copy.followers.length + 1 >= majorityOf(keepers.length);
+    if (obeys && (copy.leader || isFollowed)) return true;
+
+    // The Sentinels are asked after the copy, so that a promotion which the copy shows is known to them.
+    const [named = view] = weightiest(await askSentinels(this.#post, keepers));
+    if (named.isTentative) return false;
+    if (!isSameEndpoint(named.primary, this.#own)) return this.#follow(named.primary, copy);
+    if (!copy.leader && named.epoch > 0) return true;
+    return copy.hasData ? this.#takeOver(named, keepers) : this.#takeOverEmpty(named, keepers);
+  }
+
+  /** Passes the primary, if it is here, to the first of `heirs` that can take it. False if it is still here. */
+  async handOver(heirs: readonly Site[], keepers: readonly Site[]): Promise<boolean> {
+    const own = await this.#copy.state();
+    if (!own || own.leader) return true;
+    const following = heirs.map(copyAt).filter((copy) => own.followers.some((one) => isSameEndpoint(one, copy)));
+    const reports = await askCopies(this.#post, following);
+    const heir = reports.find(({ isLinked, priority }) => isLinked && priority !== PRIORITY.leaving)?.endpoint;
+    if (!heir || !(await this.#swapWith(heir))) return false;
+    const { epoch } = await this.#sentinel.decree(heir, 0, keepers);
+    await pollFor(SPREAD_MS, async () => (await askSentinels(this.#post, keepers)).every((one) => one.epoch >= epoch));
+    this.#log.info(`Handed the store's primary over to ${formatEndpoint(heir)}.`);
+    return true;
+  }
+
+  /** Stops both servers, after a hand-over if one is possible. */
+  async stop(heirs: readonly Site[], keepers: readonly Site[]): Promise<void> {
+    try {
+      await this.#copy.link.configure("replica-priority", PRIORITY.leaving);
+      await this.handOver(heirs, keepers);
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+    } finally {
+      await both(this.#sentinel.stop(), this.#copy.stop());
+    }
+  }
+
+  #mustDepose(primary: Endpoint, keepers: readonly Site[]): boolean {
+    const isOutsider = !keepers.some((site) => isSameEndpoint(copyAt(site), primary));
+    this.#outsiderSinceMs = isOutsider ? (this.#outsiderSinceMs ?? performance.now()) : undefined;
+    if (this.#outsiderSinceMs === undefined) return false;
+    return keepers.length === 1 || performance.now() - this.#outsiderSinceMs >= OUTSIDER_LIMIT_MS;
+  }
+
+  async #follow(primary: Endpoint, copy: CopyState): Promise<boolean> {
+    if (isSameEndpoint(primary, copy.leader)) return true;
+    if (!copy.leader) {
+      // The one that is named may just have handed over to this one.
+      const [rival] = await askCopies(this.#post, [primary]);
+      if (!rival || rival.leader) return false;
+    }
+    await this.#copy.link.follow(primary);
+    this.#log.info(`This node's copy of the store follows ${formatEndpoint(primary)}.`);
+    return false;
+  }
+
+  async #takeOver({ primary, epoch }: Opinion, keepers: readonly Site[]): Promise<false> {
+    await this.#copy.link.lead();
+    if (epoch === 0 || !isSameEndpoint(primary, this.#own)) await this.#sentinel.decree(this.#own, epoch, keepers);
+    this.#log.info("This node's copy of the store is the primary.");
+    return false;
+  }
+
+  /** An empty primary would empty its replicas, so it takes over only if most copies are seen to be empty too. */
+  async #takeOverEmpty(named: Opinion, keepers: readonly Site[]): Promise<false> {
+    const reports = await askCopies(this.#post, keepers.map(copyAt));
+    const filled = reports.filter(({ hasData, endpoint }) => hasData && !isSameEndpoint(endpoint, this.#own));
+    const heir = (filled.find(({ leader }) => !leader) ?? filled[0])?.endpoint;
+    if (!heir) return reports.length >= majorityOf(keepers.length) && (await this.#takeOver(named, keepers));
+    await withCopy(this.#post, heir, (link) => link.lead());
+    await this.#sentinel.decree(heir, named.epoch, keepers);
+    this.#log.warn(`This node's copy of the store is empty, so the one at ${formatEndpoint(heir)} is the primary now.`);
+    return false;
+  }
+
+  async #swapWith(heir: Endpoint): Promise<boolean> {
+    const { link } = this.#copy;
+    await link.handOver(heir, CATCH_UP_MS);
+    if (!(await pollFor(SWAP_MS, async () => !(await link.state()).isHandingOver))) await link.abortHandOver();
+    return isSameEndpoint(heir, (await link.state()).leader);
+  }
+}
+
+/** Leaves no server and no data in `dir`. A copy that is not kept up holds secrets, and would be stale if it came back. */
+export async function disband(dir: string): Promise<void> {
+  for (const home of [sentinelHome(dir), redisHome(dir)]) {
+    await stopServer(home);
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** Unlike `Promise.all`, it leaves nothing under way when it rejects. */
+async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
+}
+
+/** Whether `check` came true in time. A server that does not answer counts as "not yet". */
+async function pollFor(timeoutMs: number, check: () => Promise<boolean>): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  do {
+    try {
+      if (await check()) return true;
+    } catch (error) {
+      if (!(error instanceof StoreError)) throw error;
+    }
+    await sleep(POLL_MS);
+  } while (performance.now() < deadline);
+  return false;
+}

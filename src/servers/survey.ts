@@ -1,0 +1,37 @@
+// Asks several of the store's servers side by side. Those that do not answer are left out.
+import type { Site } from "../cluster/ledger.ts";
+import { CopyLink, type CopyState } from "../store/copy-link.ts";
+import { StoreError } from "../store/link.ts";
+import type { Opinion } from "../store/opinion.ts";
+import { SentinelLink } from "../store/sentinel-link.ts";
+import type { Endpoint } from "../store/sentinel-set.ts";
+import { setName, type Post } from "./replicated.ts";
+import { sentinelAt } from "./site.ts";
+
+export interface CopyReport extends CopyState {
+  readonly endpoint: Endpoint;
+}
+
+export async function askSentinels({ access, cluster }: Post, sites: readonly Site[]): Promise<Opinion[]> {
+  const links = sites.map((site) => new SentinelLink(sentinelAt(site), access, setName(cluster)));
+  return answersTo(links.map((link) => link.view().finally(() => link.close())));
+}
+
+export async function askCopies(post: Post, copies: readonly Endpoint[]): Promise<CopyReport[]> {
+  return answersTo(
+    copies.map((endpoint) => withCopy(post, endpoint, async (link) => ({ endpoint, ...(await link.state()) }))),
+  );
+}
+
+export async function withCopy<T>({ access }: Post, copy: Endpoint, use: (link: CopyLink) => Promise<T>): Promise<T> {
+  const link = new CopyLink(copy, access);
+  return use(link).finally(() => link.close());
+}
+
+async function answersTo<T>(questions: readonly Promise<T>[]): Promise<T[]> {
+  return (await Promise.allSettled(questions)).flatMap((result) => {
+    if (result.status === "fulfilled") return [result.value];
+    if (result.reason instanceof StoreError) return [];
+    throw result.reason;
+  });
+}

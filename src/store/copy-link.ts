@@ -1,0 +1,88 @@
+// One copy of the store, as the daemons that look after the copies speak to it.
+import type { Redis } from "ioredis";
+import { Link } from "./link.ts";
+import { formatEndpoint, type Access, type Endpoint } from "./sentinel-set.ts";
+
+const TIMEOUT_MS = 500;
+/** A replica reports to its primary every second. */
+const GREATEST_LAG_S = 2;
+
+export interface CopyState {
+  /** Whom it follows, or tries to. Absent on a primary. */
+  readonly leader?: Endpoint;
+  readonly isLinked: boolean;
+  /** For how long it has been without the primary. Zero also if it has had none since it started. */
+  readonly orphanedForMs: number;
+  /** The replicas that keep up with it. */
+  readonly followers: readonly Endpoint[];
+  readonly hasData: boolean;
+  /** Sentinel promotes the replica with the lowest, and never one with 0. Absent on a primary. */
+  readonly priority?: number;
+  readonly isHandingOver: boolean;
+  readonly cannotWrite: boolean;
+}
+
+/** Each call is tried once, and throws `StoreError`. */
+export class CopyLink {
+  readonly #link: Link;
+
+  constructor(endpoint: Endpoint, access: Access) {
+    this.#link = new Link({ ...endpoint, ...access }, TIMEOUT_MS, `the copy at ${formatEndpoint(endpoint)}`);
+  }
+
+  async state(): Promise<CopyState> {
+    await this.#link.attempted();
+    return this.#link.use(readCopyState);
+  }
+
+  async follow({ host, port }: Endpoint): Promise<void> {
+    await this.#call("REPLICAOF", host, port);
+  }
+
+  async lead(): Promise<void> {
+    await this.#call("REPLICAOF", "NO", "ONE");
+  }
+
+  /** Begins to hold back writes until `heir` has caught up, and then to swap roles with it. No write is lost. */
+  async handOver(heir: Endpoint, timeoutMs: number): Promise<void> {
+    await this.#call("FAILOVER", "TO", heir.host, heir.port, "TIMEOUT", timeoutMs);
+  }
+
+  async abortHandOver(): Promise<void> {
+    await this.#call("FAILOVER", "ABORT");
+  }
+
+  async configure(setting: string, value: string | number): Promise<void> {
+    await this.#call("CONFIG", "SET", setting, value);
+  }
+
+  close(): void {
+    this.#link.close();
+  }
+
+  async #call(command: string, ...args: (string | number)[]): Promise<void> {
+    await this.#link.attempted();
+    await this.#link.use((redis) => redis.call(command, ...args));
+  }
+}
+
+export async function readCopyState(redis: Redis): Promise<CopyState> {
+  const text = await redis.info("replication", "keyspace", "persistence");
+  const field = (name: string): string | undefined => new RegExp(`^${name}:(.*)$`, "m").exec(text)?.[1];
+  const leader = field("master_host");
+  const replicas = [...text.matchAll(/^slave\d+:ip=(.+?),port=(\d+),state=online,.*?lag=(-?\d+)/gm)];
+  return {
+    ...(leader !== undefined && {
+      leader: { host: leader, port: Number(field("master_port")) },
+      priority: Number(field("slave_priority")),
+    }),
+    isLinked: field("master_link_status") === "up",
+    orphanedForMs: Math.max(0, Number(field("master_link_down_since_seconds") ?? 0)) * 1000,
+    followers: replicas.flatMap(([, host = "", port, lag]) =>
+      Number(lag) <= GREATEST_LAG_S ? { host, port: Number(port) } : [],
+    ),
+    hasData: field("db0") !== undefined,
+    isHandingOver: field("master_failover_state") !== "no-failover",
+    cannotWrite: field("aof_last_write_status") === "err",
+  };
+}
