@@ -1,8 +1,9 @@
 /** The daemon cannot start or go on. The message is for the operator. */
 export class DaemonError extends Error {
-  override readonly name = "DaemonError";
+  override readonly name: string = "DaemonError";
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+/** No restart will mend it. Its exit code tells the service manager so. */
+export class PermanentError extends DaemonError {
+  override readonly name = "PermanentError";
 }

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { emptyConfiguration } from "../cib/resources.ts";
-import { foundingLedger, type Edition } from "../cluster/ledger.ts";
+import { foundingLedger, type Edition, type Seat } from "../cluster/ledger.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import { writeAddress, type StoreAddress } from "../store/address.ts";
 import { decode, encode, NewerFormatError } from "../store/format.ts";
@@ -11,7 +11,7 @@ import type { Endpoint } from "../store/sentinel-set.ts";
 import { messageOf } from "../system/errors.ts";
 import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import { ballotPath, ballotText } from "./ballot-file.ts";
-import { DaemonError } from "./errors.ts";
+import { PermanentError } from "./errors.ts";
 
 /** The directory of the machine's own node, as against those of trials and tests. */
 export const SYSTEM_DIR = "/var/lib/systole";
@@ -29,7 +29,7 @@ export interface Identity {
 export interface Founding {
   readonly name: string;
   /** All the founding members, this one included. */
-  readonly members: readonly { name: string; witness?: true; site?: Endpoint | object }[];
+  readonly members: readonly Omit<Seat, "life">[];
   readonly address: StoreAddress;
   readonly ownsStore?: boolean;
   readonly door?: Endpoint;
@@ -40,15 +40,7 @@ export function newClusterId(): string {
 }
 
 export function foundNode(dir: string, { name, members, address, ownsStore = false, door }: Founding): void {
-  const ballot = {
-    incarnation: 0,
-    term: 0,
-    candidate: null,
-    ledger: foundingLedger(
-      members.map(({ name }) => name),
-      firstEdition(),
-    ),
-  };
+  const ballot = { incarnation: 0, term: 0, candidate: null, ledger: foundingLedger(members, firstEdition()) };
   settleNode(dir, { name, ownsStore, door }, address, ballot);
 }
 
@@ -67,7 +59,7 @@ export function readIdentity(dir: string): Identity | undefined {
     return decode(readFileSync(path, "utf8"), path) as Identity;
   } catch (error) {
     if (error instanceof NewerFormatError) throw error;
-    throw new DaemonError(`${path} cannot be read: ${messageOf(error)}`);
+    throw new PermanentError(`${path} cannot be read: ${messageOf(error)}`);
   }
 }
 
