@@ -20,12 +20,13 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["explain", async () => (await import("./explain.ts")).registerExplain],
   ["wait", async () => (await import("./wait.ts")).registerWait],
   ["history", async () => (await import("./history.ts")).registerHistory],
+  ["cluster", async () => (await import("./cluster.ts")).registerCluster],
   ["local", async () => (await import("./local.ts")).registerLocal],
   ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
 ]);
 
 const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
-const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume", "cluster", "compat"];
+const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume", "compat"];
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
@@ -107,8 +108,8 @@ function report(error: unknown, output: Output, options: GlobalOptions): number 
     output.error(error);
     return error.exitCode;
   }
-  // The daemon is a bundle of its own, so this error is known by name rather than by class.
-  if (error instanceof Error && error.name === "NewerFormatError") {
+  // The daemon is a bundle of its own, so these errors are known by name rather than by class.
+  if (error instanceof Error && ["NewerFormatError", "PermanentError"].includes(error.name)) {
     return report(new SystoleError("invalid", error.message), output, options);
   }
   const text = error instanceof Error ? (options.verbose && error.stack) || error.message : String(error);

@@ -6,7 +6,7 @@ import type { Ballot } from "../cluster/voter.ts";
 import { decode, encode, NewerFormatError } from "../store/format.ts";
 import { messageOf } from "../system/errors.ts";
 import { commitPrivateFile } from "../system/private-files.ts";
-import { DaemonError } from "./errors.ts";
+import { PermanentError } from "./errors.ts";
 
 export function ballotPath(dir: string): string {
   return join(dir, "ledger.json");
@@ -29,9 +29,9 @@ export function loadBallot(dir: string): Ballot {
   } catch (error) {
     if (error instanceof NewerFormatError) throw error;
     const cause = error instanceof SyntaxError ? "it is not valid JSON" : messageOf(error);
-    throw new DaemonError(
+    throw new PermanentError(
       `${path} cannot be read: ${cause}. Without it this node does not know what it has voted for, and must not take part. ` +
-        'Move the directory aside and come back with "systole cluster join --replace". If most members are gone for good, ' +
+        'Come back with "systole cluster join --replace". If most members are gone for good, ' +
         'run "systole cluster refound" on one whose ledger is sound. For a cluster of one, restore a backup into a new one.',
     );
   }

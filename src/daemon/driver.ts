@@ -31,9 +31,10 @@ const SAVE_RETRY_MS = 1000;
 /** Carries out a `Node`'s effects on the disk, the store and the agents, and tells it the results. It decides nothing. */
 export class Driver {
   /** Resolves when the node has shut down, and rejects when it cannot go on. */
-  readonly ended: Promise<void>;
+  readonly ended: Promise<{ dismissed: boolean }>;
   readonly #home: Home;
   readonly #log: Log;
+  readonly #onBallot: (ballot: Ballot) => void;
   readonly #node: Node;
   readonly #store: NodeStore;
   readonly #loop: Loop;
@@ -45,14 +46,15 @@ export class Driver {
   readonly #archivist: Archivist;
   readonly #keptVersions: KeptVersions;
   #newerFormat: Error | undefined;
-  #finish: () => void = () => undefined;
+  #finish: (exit: { dismissed: boolean }) => void = () => undefined;
   #fail: (error: unknown) => void = () => undefined;
 
-  constructor(home: Home, ballot: Ballot, log: Log) {
+  constructor(home: Home, ballot: Ballot, log: Log, onBallot: (ballot: Ballot) => void) {
     const { name, address, dir, runDir, rscTmp, varRun } = home;
     this.ended = new Promise((resolve, reject) => ([this.#finish, this.#fail] = [resolve, reject]));
     this.#home = home;
     this.#log = log;
+    this.#onBallot = onBallot;
     this.#journal = new Journal(runDir, log);
     this.#watchdog = new WatchdogDevice(runDir, log);
     this.#runner = new AgentRunner({
@@ -115,6 +117,7 @@ export class Driver {
     switch (effect.type) {
       case "save":
         this.#await(this.#save(effect.ballot), () => ({ type: "saved" }));
+        this.#onBallot(effect.ballot);
         return;
       case "post":
         this.#attempt(this.#store.post(effect.notice));
@@ -159,7 +162,7 @@ export class Driver {
         return;
       case "exit":
         if (this.#newerFormat) this.#fail(this.#newerFormat);
-        else this.#finish();
+        else this.#finish(effect);
         return;
     }
   }

@@ -1,6 +1,5 @@
 // Takes possession of a node's directory, founding a cluster of one if it is empty.
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, openSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
@@ -8,8 +7,10 @@ import { bootId } from "../runtime/host.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { faultInStoreUrl, readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
 import { hasBallot, loadBallot } from "./ballot-file.ts";
-import { DaemonError } from "./errors.ts";
+import { DaemonError, PermanentError } from "./errors.ts";
 import { foundNode, newClusterId, readIdentity, SYSTEM_DIR, writeIdentity, type Identity } from "./founding.ts";
+import { announceDaemon, lockDirectory } from "./presence.ts";
+import { dismissalOf } from "./retirement.ts";
 
 export interface HomeOptions {
   readonly dir: string;
@@ -31,11 +32,15 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
   checkOptions(options);
   checkMachine(dir);
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  lock(dir);
-  if (!readIdentity(dir)) await foundAlone(options);
+  if (!lockDirectory(dir))
+    throw new DaemonError(`A daemon is already running in ${dir}. Stop it, or use another --dir.`);
+  announceDaemon(dir);
+  const found = readIdentity(dir);
+  if (found?.dismissed) throw new PermanentError(dismissalOf(found));
+  if (!found) await foundAlone(options);
 
   let [identity, address] = [readIdentity(dir), readAddress(dir)];
-  if (!identity || !address) throw new DaemonError(`${dir} has lost its store.json. Restore it from a copy.`);
+  if (!identity || !address) throw new PermanentError(`${dir} has lost its store.json. Restore it from a copy.`);
   if (name !== undefined && name !== identity.name) {
     throw new DaemonError(
       `${dir} belongs to the node ${identity.name}, not ${name}. Leave out --name, or use another --dir.`,
@@ -45,7 +50,7 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
   if (storeUrl !== undefined && storeUrl !== address.url) {
     [identity, address] = [
       { ...identity, ownsStore: false },
-      { ...address, url: storeUrl },
+      { cluster: address.cluster, url: storeUrl },
     ];
     writeAddress(dir, address);
     writeIdentity(dir, identity);
@@ -82,7 +87,7 @@ function checkMachine(dir: string): void {
 
 async function foundAlone({ dir, name = hostname().split(".")[0] ?? "", storeUrl }: HomeOptions): Promise<void> {
   if (hasBallot(dir) && loadBallot(dir).incarnation > 0) {
-    throw new DaemonError(`${dir} holds a ledger, but has lost its node.json. Restore it from a copy.`);
+    throw new PermanentError(`${dir} holds a ledger, but has lost its node.json. Restore it from a copy.`);
   }
   checkOptions({ dir, name });
   const url = storeUrl ?? (await prepareRedis(dir)).url;
@@ -92,14 +97,6 @@ async function foundAlone({ dir, name = hostname().split(".")[0] ?? "", storeUrl
     address: { url, cluster: newClusterId() },
     ownsStore: storeUrl === undefined,
   });
-}
-
-/** Node has no `flock`, but a lock that the tool takes on our descriptor stays ours until this process ends. */
-function lock(dir: string): void {
-  const descriptor = openSync(join(dir, "daemon.lock"), "a", 0o600);
-  const { status, error } = spawnSync("flock", ["--nonblock", "0"], { stdio: [descriptor, "ignore", "ignore"] });
-  if (error) throw new DaemonError(`flock cannot be run: ${error.message}. Install util-linux.`);
-  if (status !== 0) throw new DaemonError(`A daemon is already running in ${dir}. Stop it, or use another --dir.`);
 }
 
 /** Agents take a file here to mean that their service runs, which no longer holds after a reboot. */

@@ -112,7 +112,7 @@ describe("systole daemon, alone", () => {
       ]) {
         writeFileSync(path, damaged);
         const { status, stderr } = runAnotherDaemon();
-        expect(status).to.equal(1);
+        expect(status).to.equal(78);
         expect(stderr).to.include(path).and.include(complaint).and.not.include("    at ");
         expect([readFileSync(path, "utf8"), daemon.storePid(), witness.entries()]).to.eql([damaged, undefined, []]);
       }

@@ -1,0 +1,104 @@
+// Founds the cluster again on one survivor, when a majority is gone for good.
+import { Deadline } from "../client/deadline.ts";
+import { SystoleError } from "../client/errors.ts";
+import { isMajority, type Ledger } from "../cluster/ledger.ts";
+import { ownMember, refounded } from "../cluster/seats.ts";
+import { loadBallot } from "../daemon/ballot-file.ts";
+import { settleNode } from "../daemon/founding.ts";
+import { SIGNALS } from "../daemon/presence.ts";
+import { revokeTokens } from "../daemon/token-files.ts";
+import { installCredentials, newSecrets } from "../servers/credentials.ts";
+import { prepareRedis } from "../servers/redis.ts";
+import { disband } from "../servers/steward.ts";
+import { faultInStoreUrl, type StoreAddress } from "../store/address.ts";
+import { StoreError } from "../store/client-store.ts";
+import { forgetMembers } from "../store/forgetting.ts";
+import { Pending, until, withLookout, type Patience } from "./patience.ts";
+import { exclusively, openNode } from "./premises.ts";
+import { endDaemon, serviceFor, startNode, type Started } from "./running.ts";
+
+/** Outlasts a failover of the store, during which no member is heard. */
+const LISTEN_MS = 5000;
+const UNCHANGED = "Nothing was changed.";
+
+export interface RefoundOptions {
+  /** For the operator's own store, once its password has been changed. */
+  readonly storeUrl?: string;
+  /** Throws unless the operator accepts the danger. */
+  readonly confirm: (danger: readonly string[]) => Promise<void>;
+}
+
+export async function refoundCluster(dir: string, options: RefoundOptions, patience: Patience): Promise<Started> {
+  const { name, ownsStore, door, address: formerAddress } = openNode(dir);
+  const { storeUrl } = options;
+  const fault =
+    storeUrl === undefined ? undefined : ownsStore ? "This cluster runs its own store." : faultInStoreUrl(storeUrl);
+  if (fault !== undefined) throw new SystoleError("usage", fault);
+  const ballot = loadBallot(dir);
+  if (ownMember(ballot, name) === undefined || door === undefined) {
+    throw new SystoleError(
+      "failed",
+      `${name} has never been a member among others. Use another survivor. ${UNCHANGED}`,
+    );
+  }
+
+  const present = storeUrl === undefined ? formerAddress : { url: storeUrl, cluster: formerAddress.cluster };
+  await checkAlone(present, name, ballot.ledger, ownsStore, patience);
+  await options.confirm(dangerOf(ballot.ledger, name));
+  await endDaemon(dir, SIGNALS.exitAtOnce, patience, `the daemon of ${name} to exit`);
+  await exclusively(dir, async () => {
+    await disband(dir);
+    // A store that remembered a later ledger would talk this node into the old cluster again.
+    if (!ownsStore) await forgetMembers(present);
+    revokeTokens(dir, Date.now());
+    await installCredentials(dir, await newSecrets(), { name, host: door.host });
+    const address = ownsStore ? { ...(await prepareRedis(dir)), cluster: present.cluster } : present;
+    settleNode(dir, { name, ownsStore, door }, address, refounded(loadBallot(dir), name));
+  });
+  if (!ownsStore && storeUrl === undefined) {
+    patience.onWarning("The former members still know the password of your store. Change it, to keep them out.");
+  }
+  serviceFor(dir).enable();
+  return startNode(dir, patience, "waits");
+}
+
+async function checkAlone(
+  address: StoreAddress,
+  name: string,
+  ledger: Ledger,
+  ownsStore: boolean,
+  patience: Patience,
+): Promise<void> {
+  const refuse = (why: string): never => {
+    throw new SystoleError("failed", `${why} ${UNCHANGED}`);
+  };
+  const hasQuorum = 'The cluster has quorum. Remove a dead member with "systole cluster leave NODE".';
+  if (ledger.members.length === 1) refuse(`${name} is the only member, and so has quorum whenever it runs.`);
+  const listening = new Deadline(LISTEN_MS);
+  await withLookout(address, (_, store) =>
+    until(patience, async () => {
+      const look = await store.readOverview().catch((error: unknown) => {
+        if (!(error instanceof StoreError)) throw error;
+        if (!ownsStore && listening.passed) refuse(`The store must answer, but ${error.message}.`);
+      });
+      const others = look?.alive.filter((node) => node !== name) ?? [];
+      if (others.length > 0 && isMajority(ledger, (member) => [name, ...others].includes(member.name))) {
+        refuse(
+          look?.latest?.overview.quorum ? hasQuorum : `With ${others.join(", ")}, ${name} makes a majority. Start it.`,
+        );
+      }
+      if (!listening.passed) return new Pending("any sign of the other members");
+      if (others.length > 0) refuse(`Still running: ${others.join(", ")}. Run "systole cluster stop" there first.`);
+      return undefined;
+    }),
+  );
+}
+
+function dangerOf({ members, edition }: Ledger, name: string): string[] {
+  const others = members.flatMap((member) => (member.name === name ? [] : member.name)).join(", ");
+  return [
+    `This makes ${name} a cluster of its own, which takes over the resources of ${others} without fencing them.`,
+    "If any of those machines is only cut off, its services will run twice, and may destroy their data.",
+    `Changes after version ${edition.version} of the configuration, which is the latest that ${name} has, are lost.`,
+  ];
+}

@@ -1,0 +1,89 @@
+// Replaces this node's daemon and touches no service: maintenance, stop, start, ready.
+import type { Configuration } from "../cib/configuration.ts";
+import { setNodeAttribute } from "../cib/edits.ts";
+import { nodeSettings } from "../cib/settings.ts";
+import { connect, type Client } from "../client/client.ts";
+import { Deadline } from "../client/deadline.ts";
+import { SystoleError } from "../client/errors.ts";
+import { atRest } from "../client/goals.ts";
+import { requireNode } from "../client/lookup.ts";
+import type { Overview } from "../cluster/overview.ts";
+import { loadBallot } from "../daemon/ballot-file.ts";
+import { findDaemon } from "../daemon/presence.ts";
+import { messageOf } from "../system/errors.ts";
+import type { Patience } from "./patience.ts";
+import { openNode } from "./premises.ts";
+import { startNode, stopNode, type Started } from "./running.ts";
+
+/**
+ * A node attribute, set and removed in the same edits as `maintenance`. It tells a maintenance that an interrupted
+ * restart has left from one that the operator wants.
+ */
+const MARK = "restarting";
+/** The restart's own time may have run out by then. */
+const RESTORE_TIMEOUT_MS = 30_000;
+/** Long enough for the store to fail over, if this node held its primary. */
+const REACH_TIMEOUT_MS = 15_000;
+const ABSENT = ["lost", "offline"];
+
+export async function restartNode(dir: string, { force }: { force: boolean }, patience: Patience): Promise<Started> {
+  const { name } = openNode(dir);
+  loadBallot(dir); // A release that cannot read it must not stop the daemon that can.
+  const client = await connect({ dir, reachTimeoutMs: REACH_TIMEOUT_MS, onProgress: patience.onProgress });
+  try {
+    const overview = findDaemon(dir) && (await client.freshStatus(patience.deadline));
+    if (overview && !force) requireSpare(name, overview);
+    let started: Started;
+    try {
+      if (overview) await beginMaintenance(client, name, overview, patience.deadline);
+      // What is left running is no cause for a warning here.
+      await stopNode(dir, { ...patience, onWarning: () => undefined });
+      started = await startNode(dir, patience, "waits");
+    } catch (error) {
+      const kind = error instanceof SystoleError ? error.kind : "failed";
+      throw new SystoleError(kind, `${messageOf(error)}\n${await restore(client, name)}`);
+    }
+    const receipt = await client.edit((draft) => withoutMaintenance(draft, name), patience.deadline);
+    return { ...started, overview: await client.waitFor(atRest(heldBy(name, started.overview)), receipt) };
+  } finally {
+    client.close();
+  }
+}
+
+/** Should the node be slow to return, the others would lose quorum and stop their services. */
+function requireSpare(name: string, { nodes }: Overview): void {
+  const others = nodes.filter((node) => node.name !== name && !ABSENT.includes(node.state));
+  if (others.length === 0 || 2 * others.length > nodes.length) return;
+  const remedy = "Bring the other members back, or add --force to rely on its return within quorum-timeout.";
+  throw new SystoleError("failed", `Without ${name} the cluster has no quorum. ${remedy} Nothing was changed.`);
+}
+
+async function beginMaintenance(client: Client, name: string, overview: Overview, deadline: Deadline): Promise<void> {
+  if (requireNode(overview, name).witness) return;
+  const receipt = await client.edit((draft) => withMaintenance(draft, name), deadline);
+  await client.waitFor(atRest(heldBy(name, overview)), receipt);
+}
+
+/** Says how the node is left. */
+async function restore(client: Client, name: string): Promise<string> {
+  try {
+    await client.edit((draft) => withoutMaintenance(draft, name), new Deadline(RESTORE_TIMEOUT_MS));
+    return `The configuration is as it was. Once the cause is mended, run "systole cluster restart" again.`;
+  } catch {
+    return `${name} may be left in maintenance. Once the cause is mended, "systole cluster restart" ends that.`;
+  }
+}
+
+function heldBy(name: string, overview: Overview | undefined): readonly string[] {
+  return overview?.nodes.find((node) => node.name === name)?.holds ?? [];
+}
+
+function withMaintenance(configuration: Configuration, name: string): Configuration {
+  if (nodeSettings(configuration, name).maintenance) return configuration;
+  return setNodeAttribute(setNodeAttribute(configuration, name, "maintenance", "on"), name, MARK, "on");
+}
+
+function withoutMaintenance(configuration: Configuration, name: string): Configuration {
+  if (!nodeSettings(configuration, name).attributes.has(MARK)) return configuration;
+  return setNodeAttribute(setNodeAttribute(configuration, name, "maintenance", undefined), name, MARK, undefined);
+}
