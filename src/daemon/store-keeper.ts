@@ -106,13 +106,14 @@ export class StoreKeeper {
     const steward = this.#stewardAt(site);
     this.#mayHaveLeftovers = true;
     if (!(await steward.tend(keepers))) return false;
-    return !ownMember(this.#ballot, this.#name)?.departing || steward.handOver(this.#heirs, keepers);
+    if (!ownMember(this.#ballot, this.#name)?.departing) return true;
+    return (await steward.handOver(this.#heirs, keepers)) !== "not-yet";
   }
 
   async #retire(keepers: readonly Site[]): Promise<boolean> {
     if (!this.#mayHaveLeftovers) return true;
     if (this.#steward) {
-      if (!(await this.#steward.handOver(this.#heirs, keepers))) return false;
+      if ((await this.#steward.handOver(this.#heirs, keepers)) !== "done") return false;
       await this.#steward.stop([], keepers);
       this.#steward = undefined;
       this.#log.info("This node no longer keeps a copy of the store.");

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { majorityOf, type Site } from "../cluster/ledger.ts";
-import type { CopyState } from "../store/copy-link.ts";
+import type { CopyLink, CopyState } from "../store/copy-link.ts";
 import { StoreError } from "../store/link.ts";
 import { weightiest, type Opinion } from "../store/opinion.ts";
 import { formatEndpoint, isSameEndpoint, type Endpoint } from "../store/sentinel-set.ts";
@@ -15,12 +15,16 @@ import { copyAt } from "./site.ts";
 import { askCopies, askSentinels, withCopy } from "./survey.ts";
 
 /** Writes are held back for at most this long while the heir catches up. */
-const CATCH_UP_MS = 500;
-const SWAP_MS = 1500;
+const CATCH_UP_MS = 400;
+/** How long a node that shuts down waits for a copy that has only just begun to follow. */
+const HEIR_WAIT_MS = 3000;
 const SPREAD_MS = 2000;
-const POLL_MS = 10;
+const POLL_MS = 20;
 /** A primary that is no keeper's hands over by itself if its daemon lives. After this long it is deposed. */
 const OUTSIDER_LIMIT_MS = 10_000;
+
+/** `done` also if the primary is elsewhere anyway. */
+export type HandOver = "done" | "not-yet" | "no-heir";
 
 /**
  * Looks after one keeper's copy and Sentinel. The Sentinels fail the primary over. This does what they do late or
@@ -51,7 +55,7 @@ export class Steward {
   /** One look at both servers, and at most one step towards their proper state. True if they were found in it. */
   async tend(keepers: readonly Site[]): Promise<boolean> {
     const [copy, view] = await both(this.#copy.tend(), this.#sentinel.tend(keepers));
-    if (!copy || !view || copy.isHandingOver) return false;
+    if (!copy || !view) return false;
     if (copy.cannotWrite) {
       throw new ServerError(`The store's copy cannot write to ${redisHome(this.#post.dir)}. Is the disk full?`);
     }
@@ -69,25 +73,32 @@ export class Steward {
     return copy.hasData ? this.#takeOver(named, keepers) : this.#takeOverEmpty(named, keepers);
   }
 
-  /** Passes the primary, if it is here, to the first of `heirs` that can take it. False if it is still here. */
-  async handOver(heirs: readonly Site[], keepers: readonly Site[]): Promise<boolean> {
+  /** Passes the primary, if it is here, to the first of `heirs` that can take it. */
+  async handOver(heirs: readonly Site[], keepers: readonly Site[]): Promise<HandOver> {
     const own = await this.#copy.state();
-    if (!own || own.leader) return true;
-    const following = heirs.map(copyAt).filter((copy) => own.followers.some((one) => isSameEndpoint(one, copy)));
-    const reports = await askCopies(this.#post, following);
-    const heir = reports.find(({ isLinked, priority }) => isLinked && priority !== PRIORITY.leaving)?.endpoint;
-    if (!heir || !(await this.#swapWith(heir))) return false;
+    if (!own || own.leader) return "done";
+    const others = heirs.map(copyAt).filter((copy) => !isSameEndpoint(copy, this.#own));
+    const willing = (await askCopies(this.#post, others)).filter(
+      ({ leader, priority }) => leader && priority !== PRIORITY.leaving,
+    );
+    const [heir, ...rest] = willing
+      .filter(({ leader, isLinked }) => isLinked && isSameEndpoint(this.#own, leader))
+      .map(({ endpoint }) => endpoint);
+    if (!heir) return willing.length > 0 ? "not-yet" : "no-heir";
+    if (!(await withCopy(this.#post, heir, (link) => this.#swapWith(heir, link)))) return "not-yet";
+
     const { epoch } = await this.#sentinel.decree(heir, 0, keepers);
     await pollFor(SPREAD_MS, async () => (await askSentinels(this.#post, keepers)).every((one) => one.epoch >= epoch));
+    await Promise.allSettled(rest.map((copy) => withCopy(this.#post, copy, (link) => link.follow(heir))));
     this.#log.info(`Handed the store's primary over to ${formatEndpoint(heir)}.`);
-    return true;
+    return "done";
   }
 
   /** Stops both servers, after a hand-over if one is possible. */
   async stop(heirs: readonly Site[], keepers: readonly Site[]): Promise<void> {
     try {
       await this.#copy.link.configure("replica-priority", PRIORITY.leaving);
-      await this.handOver(heirs, keepers);
+      await pollFor(HEIR_WAIT_MS, async () => (await this.handOver(heirs, keepers)) !== "not-yet");
     } catch (error) {
       if (!(error instanceof StoreError)) throw error;
     } finally {
@@ -133,11 +144,23 @@ export class Steward {
     return false;
   }
 
-  async #swapWith(heir: Endpoint): Promise<boolean> {
+  /** Redis's own FAILOVER would hold writes for up to a second, until the heir next reports of its own accord. */
+  async #swapWith(heir: Endpoint, heirLink: CopyLink): Promise<boolean> {
     const { link } = this.#copy;
-    await link.handOver(heir, CATCH_UP_MS);
-    if (!(await pollFor(SWAP_MS, async () => !(await link.state()).isHandingOver))) await link.abortHandOver();
-    return isSameEndpoint(heir, (await link.state()).leader);
+    await heirLink.state();
+    await link.holdWrites(2 * CATCH_UP_MS);
+    try {
+      const { offset } = await link.state();
+      if (!(await pollFor(CATCH_UP_MS, async () => (await heirLink.state()).offset >= offset))) return false;
+      await link.follow(heir);
+      await heirLink.lead().catch(async (error: unknown) => {
+        await link.lead();
+        throw error;
+      });
+      return true;
+    } finally {
+      await link.resumeWrites();
+    }
   }
 }
 

@@ -18,7 +18,8 @@ export interface CopyState {
   readonly hasData: boolean;
   /** Sentinel promotes the replica with the lowest, and never one with 0. Absent on a primary. */
   readonly priority?: number;
-  readonly isHandingOver: boolean;
+  /** How much of the stream of writes it has. */
+  readonly offset: number;
   readonly cannotWrite: boolean;
 }
 
@@ -43,13 +44,13 @@ export class CopyLink {
     await this.#call("REPLICAOF", "NO", "ONE");
   }
 
-  /** Begins to hold back writes until `heir` has caught up, and then to swap roles with it. No write is lost. */
-  async handOver(heir: Endpoint, timeoutMs: number): Promise<void> {
-    await this.#call("FAILOVER", "TO", heir.host, heir.port, "TIMEOUT", timeoutMs);
+  /** Until `resumeWrites`, and for `limitMs` at most. */
+  async holdWrites(limitMs: number): Promise<void> {
+    await this.#call("CLIENT", "PAUSE", limitMs, "WRITE");
   }
 
-  async abortHandOver(): Promise<void> {
-    await this.#call("FAILOVER", "ABORT");
+  async resumeWrites(): Promise<void> {
+    await this.#call("CLIENT", "UNPAUSE");
   }
 
   async configure(setting: string, value: string | number): Promise<void> {
@@ -82,7 +83,7 @@ export async function readCopyState(redis: Redis): Promise<CopyState> {
       Number(lag) <= GREATEST_LAG_S ? { host, port: Number(port) } : [],
     ),
     hasData: field("db0") !== undefined,
-    isHandingOver: field("master_failover_state") !== "no-failover",
+    offset: Number(field("master_repl_offset")),
     cannotWrite: field("aof_last_write_status") === "err",
   };
 }
