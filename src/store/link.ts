@@ -1,6 +1,8 @@
 import { Redis } from "ioredis";
 import type { Access, Endpoint } from "./sentinel-set.ts";
 
+/** The first attempt comes soon, as a copy drops its clients at the moment that it is promoted. */
+const FIRST_RECONNECT_MS = 20;
 const RECONNECT_MS = 100;
 /** A server that has refused this often is not just restarting, and is tried at a pace that costs less. */
 const EAGER_ATTEMPTS = 30;
@@ -33,7 +35,7 @@ export class Link {
       disconnectTimeout: 0,
       connectTimeout: timeoutMs,
       commandTimeout: timeoutMs,
-      retryStrategy: (attempt: number): number => (attempt <= EAGER_ATTEMPTS ? RECONNECT_MS : PATIENT_RECONNECT_MS),
+      retryStrategy: pauseBefore,
     } as const;
     this.#redis = typeof server === "string" ? new Redis(server, options) : new Redis({ ...server, ...options });
     this.#redis.on("error", (error: Error) => (this.#trouble = error.message));
@@ -88,4 +90,9 @@ export class Link {
   #failure(trouble: string): StoreError {
     return new StoreError(`${this.#complaint}: ${trouble}`);
   }
+}
+
+function pauseBefore(attempt: number): number {
+  if (attempt === 1) return FIRST_RECONNECT_MS;
+  return attempt <= EAGER_ATTEMPTS ? RECONNECT_MS : PATIENT_RECONNECT_MS;
 }

@@ -1,6 +1,6 @@
 // What a Sentinel says about the primary.
 import type { Link } from "./link.ts";
-import type { Endpoint } from "./sentinel-set.ts";
+import { isSameEndpoint, type Endpoint } from "./sentinel-set.ts";
 
 /** Whom one Sentinel takes for the primary. Each failover has a higher epoch. */
 export interface Opinion {
@@ -27,9 +27,9 @@ export async function opinionOf(link: Link, name: string): Promise<Opinion & { r
   const epoch = Number(monitored.fields.get("config-epoch"));
   const replicas = monitored.flags.includes("failover_in_progress") ? await known(link, "REPLICAS", name) : [];
   const picked = replicas.find(({ flags }) => flags.includes("promoted"));
-  return picked
-    ? { primary: { host: picked.host, port: picked.port }, epoch, isTentative: true, monitored }
-    : { primary: { host, port: Number(port) }, epoch, monitored };
+  const named = { host, port: Number(port) };
+  if (!picked || isSameEndpoint(picked, named)) return { primary: named, epoch, monitored };
+  return { primary: { host: picked.host, port: picked.port }, epoch, isTentative: true, monitored };
 }
 
 export async function known(link: Link, kind: "REPLICAS" | "SENTINELS", name: string): Promise<Description[]> {
