@@ -1,7 +1,7 @@
 // A cluster of three in a lab, formed and run through the built command as an operator would. Each node is the home of
 // one service and its floating address, so whichever is struck has something to lose.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { buildSync } from "esbuild";
 import { loadBallot } from "../../src/daemon/ballot-file.ts";
@@ -66,21 +66,10 @@ export class LabCluster {
     await this.becomeWhole();
   }
 
-  async join(node: string, member: string): Promise<void> {
+  async join(node: string, member: string, ...flags: string[]): Promise<void> {
     const { token } = JSON.parse(await this.ok(member, ["cluster", "token", "--json"]));
     const role = node === this.#options.witness ? ["--witness"] : [];
-    await this.ok(node, ["cluster", "join", token, "--name", node, "--address", addressOf(node), ...role]);
-  }
-
-  /** Removes a member that is down, and joins an empty machine under its name. */
-  async replace(node: string): Promise<void> {
-    const [member] = othersThan(node);
-    await this.ok(member, ["cluster", "leave", node]);
-    await this.lab.power("off", node);
-    rmSync(this.lab.outside(this.dirOf(node)), { recursive: true });
-    await this.lab.power("on", node);
-    await this.join(node, member);
-    await this.#launchResident(node);
+    await this.ok(node, ["cluster", "join", token, "--name", node, "--address", addressOf(node), ...role, ...flags]);
   }
 
   dirOf(node: string): string {
@@ -183,11 +172,6 @@ export class LabCluster {
   /** Sets the wall clock of a node's daemon and commands this far from the true one. */
   shiftClock(node: string, shiftMs: number): void {
     this.lab.write(`${node}.clock`, String(shiftMs));
-  }
-
-  logOf(node: string): string {
-    const file = this.lab.outside(join(this.dirOf(node), "systole.log"));
-    return existsSync(file) ? readFileSync(file, "utf8") : "";
   }
 
   /** Copies the record and every log to a directory that outlives the lab. */

@@ -110,7 +110,7 @@ export class Lab {
 
   /** Drops what takes these paths, until `heal`. */
   async cut(paths: readonly Path[]): Promise<void> {
-    await this.ok("bridge", ["nft", elements("add", paths)]);
+    await this.ok("bridge", ["nft", additionTo("cuts", paths)]);
   }
 
   async heal(): Promise<void> {
@@ -119,9 +119,8 @@ export class Lab {
 
   /** Timed inside the lab, so that a busy test process does not lengthen it. */
   async stall(paths: readonly Path[], seconds: number): Promise<void> {
-    const script = 'nft "$0" && sleep "$1" && nft "$2"';
-    const restore = `${elements("add", paths)}; ${elements("delete", paths)}`;
-    await this.ok("bridge", ["sh", "-c", script, elements("add", paths), String(seconds), restore]);
+    const script = 'nft "$0" && sleep "$1" && nft flush set bridge lab stalls';
+    await this.ok("bridge", ["sh", "-c", script, additionTo("stalls", paths), String(seconds)]);
   }
 
   /** A lying device confirms, and leaves the power on. */
@@ -136,6 +135,6 @@ export class Lab {
   }
 }
 
-function elements(verb: "add" | "delete", paths: readonly Path[]): string {
-  return `${verb} element bridge lab cuts { ${paths.map(([from, to]) => `${from} . ${to}`).join(", ")} }`;
+function additionTo(set: "cuts" | "stalls", paths: readonly Path[]): string {
+  return `add element bridge lab ${set} { ${paths.map(([from, to]) => `${from} . ${to}`).join(", ")} }`;
 }
