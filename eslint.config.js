@@ -25,7 +25,17 @@ const MAY_IMPORT = {
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime"],
   forming: ["cib", "cluster", "client", "daemon", "runtime", "servers", "store"],
   cli: ["client", "daemon", "forming", "local", "cib", "formats", "cluster"],
-  local: ["client", "servers", "daemon/founding.ts", "store/address.ts", "runtime/host.ts", "runtime/package-root.ts"],
+  local: [
+    "client",
+    "cluster",
+    "servers",
+    "daemon/founding.ts",
+    "daemon/ballot-file.ts",
+    "daemon/errors.ts",
+    "store/address.ts",
+    "runtime/host.ts",
+    "runtime/package-root.ts",
+  ],
 };
 
 /** Packages that one folder keeps to itself. */

@@ -10,9 +10,17 @@ import type { Context } from "./context.ts";
 import { paint, type Line } from "./output.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
+const TWO_MACHINES =
+  "Two machines lack a third vote: when either is lost, the other has no majority, and nothing fails over. " +
+  'To see a failover, make a cluster with "--nodes 2 --witness" or "--nodes 3".';
+
+interface UpFlags {
+  readonly nodes?: string;
+  readonly witness?: boolean;
+}
 
 const NODE_COMMANDS = [
-  { name: "kill", summary: "Cut a node's power: its daemon, agents and services end at once", run: kill },
+  { name: "kill", summary: "Cut a node's power: its daemon, store, agents and services end at once", run: kill },
   { name: "boot", summary: "Power a node on, or restart its daemon if only that has died", run: boot },
   { name: "freeze", summary: "Pause every process of a node", run: freeze },
   { name: "thaw", summary: "Resume a frozen node", run: thaw },
@@ -24,12 +32,15 @@ export function registerLocal(program: Command): void {
     summary: "Run a cluster of real nodes on this machine",
     examples: ["systole local up", "systole local kill node1", "systole local down"],
   });
-  addCommand<{ nodes?: string }>(local, {
+  addCommand<UpFlags>(local, {
     usage: "up [files...]",
     summary: "Start the nodes with fencing set up, load the files, and wait until all has settled",
     details: "On an existing local cluster it starts what is not running, and keeps the configuration.",
-    options: { "--nodes <count>": `how many nodes, from 1 to ${MAX_NODES} (default: ${DEFAULT_NODES})` },
-    examples: ["systole local up --dir /tmp/lab --nodes 5 cluster.crm"],
+    options: {
+      "--nodes <count>": `how many nodes, from 1 to ${MAX_NODES} (default: ${DEFAULT_NODES}, or 2 with --witness)`,
+      "--witness": 'add a machine named "witness", which votes and keeps the store but runs no resources',
+    },
+    examples: ["systole local up --dir /tmp/lab --nodes 5 cluster.crm", "systole local up --nodes 2 --witness"],
     run: up,
   });
   for (const { name, summary, run } of NODE_COMMANDS) {
@@ -49,7 +60,7 @@ export function registerLocal(program: Command): void {
   });
 }
 
-async function up(context: Context<{ nodes?: string }>, files: readonly string[]): Promise<void> {
+async function up(context: Context<UpFlags>, files: readonly string[]): Promise<void> {
   const { dir, options, output } = context;
   const nodes = options.nodes === undefined ? undefined : readNodeCount(options.nodes);
   const { readSourceFile } = await import("../client/source-file.ts");
@@ -59,13 +70,14 @@ async function up(context: Context<{ nodes?: string }>, files: readonly string[]
     ...patienceOf(context),
     dir,
     nodes,
+    witness: options.witness,
     sources,
     force: options.force,
     settle: options.wait,
     onWarning: (line) => output.note(line),
   });
 
-  if (booted.length === 2) output.warn("Two nodes have no majority once either is lost, so nothing will fail over.");
+  if (booted.length === 2) output.warn(TWO_MACHINES);
   const names = booted.map(({ node }) => node).join(", ");
   const command = (text: string): Line => ["  ", paint("cyan", text)];
   output.result({ dir: cluster.dir, nodes: booted }, [

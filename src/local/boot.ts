@@ -8,16 +8,15 @@ import { SystoleError } from "../client/errors.ts";
 import { awaited, type Sighting } from "../client/lookout.ts";
 import { packageRoot } from "../runtime/package-root.ts";
 import type { Program } from "./anchor.ts";
+import { ballotOf, membersOf } from "./ballots.ts";
+import { renewCommandCertificate } from "./founding.ts";
 import type { LocalCluster } from "./layout.ts";
 import { exclusively } from "./lock.ts";
 import type { Machine } from "./machine.ts";
-import { ensureStore } from "./store.ts";
 
 const POLL_MS = 25;
 /** Each late fence costs one more start. More than a few mean that something else is wrong. */
 const MAX_STARTS = 4;
-/** Without quorum nobody admits a node. A daemon that lasts this long has got past its own checks. */
-const PROBATION_MS = 2000;
 const PRESENT = ["online", "standby", "maintenance"];
 
 export interface Patience {
@@ -34,10 +33,11 @@ export interface Booted {
   readonly online: boolean;
 }
 
-/** Starts the store and those of `nodes` that do not run. Returns when all are online, or have no quorum to join. */
+/** Starts those of `nodes` that do not run. Returns when all are online, or have no quorum to join. */
 export async function boot(cluster: LocalCluster, nodes: readonly Machine[], patience: Patience): Promise<Booted[]> {
   const { deadline, signal, onProgress } = patience;
-  await ensureStore(cluster, deadline);
+  await exclusively(join(cluster.dir, "credentials"), deadline, () => renewCommandCertificate(cluster));
+  const members = membersOf(cluster);
   const arrivals = nodes.map((node) => new Arrival(node, daemonOf(cluster, node), deadline));
   const starts = await Promise.allSettled(arrivals.map((arrival) => arrival.start()));
   for (const start of starts) if (start.status === "rejected") throw start.reason;
@@ -50,8 +50,8 @@ export async function boot(cluster: LocalCluster, nodes: readonly Machine[], pat
       const sighting = await glance(client);
       for (const arrival of arrivals) await arrival.observe(sighting, client);
       for (const arrival of arrivals) await arrival.keepAlive();
-      const alone = !hasMajority(cluster) && sighting !== undefined;
-      const missing = arrivals.filter((arrival) => !(alone ? arrival.hasLasted : arrival.online));
+      const alone = !hasMajority(members);
+      const missing = arrivals.filter((arrival) => !(alone ? arrival.isRunning : arrival.online));
       if (missing.length === 0) {
         return arrivals.map(({ node, started }) => ({ node: node.name, started, online: !alone }));
       }
@@ -76,6 +76,7 @@ class Arrival {
   readonly #deadline: Deadline;
   #starts = 0;
   #startedAt = 0;
+  #formerIncarnation = -Infinity;
   /** For a while after a quick restart, the cluster still shows the node's former self as online. */
   #mayBeFormerSelf = false;
 
@@ -85,8 +86,9 @@ class Arrival {
     this.#deadline = deadline;
   }
 
-  get hasLasted(): boolean {
-    return Date.now() - this.#startedAt >= PROBATION_MS;
+  /** Without quorum nobody admits a node. A daemon that has stored a new incarnation has got past its own checks. */
+  get isRunning(): boolean {
+    return (ballotOf(this.node)?.incarnation ?? -Infinity) > this.#formerIncarnation;
   }
 
   async start(): Promise<void> {
@@ -105,6 +107,7 @@ class Arrival {
       this.online = false;
       this.#starts++;
       this.#startedAt = Date.now();
+      this.#formerIncarnation = ballotOf(node)?.incarnation ?? -Infinity;
       this.#mayBeFormerSelf = true;
       if (wasOn) await node.thaw(); // A new daemon must not adopt paused services.
       await node.start(this.#daemon);
@@ -132,8 +135,11 @@ class Arrival {
     if (sighting?.type !== "overview") return;
     const { nodes, quorum, controller } = sighting.overview;
     if (!quorum || controller === null) return;
-    const present = nodes.some(({ name, state }) => name === this.node.name && PRESENT.includes(state));
+    const seen = nodes.find(({ name }) => name === this.node.name);
+    const present = seen !== undefined && PRESENT.includes(seen.state);
     if (!this.#mayBeFormerSelf) this.online = present;
+    else if (seen?.witness)
+      this.#mayBeFormerSelf = !this.isRunning; // It is never admitted.
     else if (!present || (await this.#wasAdmitted(client))) this.#mayBeFormerSelf = false;
   }
 
@@ -166,8 +172,8 @@ function daemonOf(cluster: LocalCluster, node: Machine): Program {
   };
 }
 
-function hasMajority({ nodes }: LocalCluster): boolean {
-  return nodes.filter((node) => node.main()?.paused === false).length > nodes.length / 2;
+function hasMajority(members: readonly Machine[]): boolean {
+  return members.filter((member) => member.main()?.paused === false).length > members.length / 2;
 }
 
 /** One look, which finds nothing until a node's heartbeat has reached the store. */
@@ -187,5 +193,5 @@ async function unlessUnreachable<T>(call: Promise<T>): Promise<T | undefined> {
 
 function timedOut({ dir }: LocalCluster, message: string, sighting: Sighting | undefined): SystoleError {
   const outstanding = sighting ? awaited(sighting) : "a first heartbeat";
-  return new SystoleError("timeout", `${message} Outstanding: ${outstanding}. The logs are ${dir}/node*/systole.log.`);
+  return new SystoleError("timeout", `${message} Outstanding: ${outstanding}. The logs are ${dir}/*/systole.log.`);
 }

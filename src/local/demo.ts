@@ -93,7 +93,12 @@ class Story {
     insist(failure === undefined, failure ?? "");
 
     const joined = await this.#happened("the nodes to join", 0, (entry) => entry.type === "member");
-    this.#step("well", "online", `${cluster.nodes.map(({ name }) => name).join(", ")}: a daemon each`, joined);
+    this.#step(
+      "well",
+      "online",
+      `${cluster.machines.map(({ name }) => name).join(", ")}: a daemon and a copy of the store each`,
+      joined,
+    );
     const owner = await this.#lockOwner(0, "well");
     const started = await this.#happened("web to start", 0, (entry) => isStart(entry, "web"));
     this.#step("well", "serving", `web listens on ${service.url}`, started);
@@ -162,7 +167,7 @@ class Story {
   async #lockOwner(since: number, tone: Step["tone"]): Promise<Machine> {
     const { service, cluster } = this.#stage;
     const start = await this.#happened("the volume to be locked", since, (entry) => isStart(entry, "volume"));
-    for (const node of cluster.nodes) {
+    for (const node of cluster.machines) {
       const holds = (await node.processes()).some((pid) => service.isLockedBy(pid));
       insist(holds === (node.name === start.node), `${node.name} ${holds ? "also holds" : "does not hold"} the lock`);
     }

@@ -1,4 +1,5 @@
-// A local cluster's directory: local.json, store.json, store/, and node1/ to nodeN/, each a real node's directory.
+// A local cluster's directory: local.json, the command's own store.json and credentials/, and a real node's directory
+// for each machine: node1/ to nodeN/, and perhaps witness/.
 import {
   existsSync,
   mkdirSync,
@@ -19,26 +20,37 @@ export const DEFAULT_NODES = 3;
 export const MAX_NODES = 16;
 
 const MANIFEST = "local.json";
-const OWN_ENTRY = /^(local\.json|store\.json|store|node\d+)$/;
+const WITNESS = "witness";
+/** The manifest is last, so that an interrupted removal leaves a directory that is still known as a cluster's. */
+const OWN_FILES = ["store.json", "credentials", MANIFEST];
 
-interface Manifest {
+export interface Size {
+  /** How many machines run resources. */
+  readonly nodes: number;
+  /** Whether there is one more, which only votes and keeps the store. */
+  readonly witness: boolean;
+}
+
+interface Manifest extends Size {
   /** The fence device and the nodes' processes know the cluster by this path. */
   readonly dir: string;
-  readonly nodes: number;
   /** False until the first `up` has stored its configuration. */
   readonly configured: boolean;
 }
 
 export class LocalCluster {
   readonly dir: string;
-  readonly nodes: readonly Machine[];
-  readonly store: Machine;
+  readonly size: Size;
+  readonly machines: readonly Machine[];
+  readonly witness: Machine | undefined;
   readonly configured: boolean;
 
-  private constructor({ dir, nodes, configured }: Manifest) {
+  private constructor({ dir, nodes, witness, configured }: Manifest) {
     this.dir = dir;
-    this.nodes = Array.from({ length: nodes }, (_, index) => new Machine(dir, `node${index + 1}`));
-    this.store = new Machine(dir, "store");
+    this.size = { nodes, witness };
+    this.witness = witness ? new Machine(dir, WITNESS) : undefined;
+    const numbered = Array.from({ length: nodes }, (_, index) => new Machine(dir, `node${index + 1}`));
+    this.machines = numbered.concat(this.witness ?? []);
     this.configured = configured;
   }
 
@@ -73,37 +85,33 @@ export class LocalCluster {
   }
 
   /** Claims the directory, which may hold other files, and starts nothing. */
-  static create(given: string, nodes: number): LocalCluster {
+  static create(given: string, size: Size): LocalCluster {
     mkdirSync(given, { recursive: true, mode: 0o700 });
     const dir = realpathSync(given);
-    const inTheWay = readdirSync(dir).find((name) => OWN_ENTRY.test(name));
+    const inTheWay = readdirSync(dir).find((name) => [...OWN_FILES, WITNESS].includes(name) || /^node\d+$/.test(name));
     if (inTheWay !== undefined) {
       throw new SystoleError(
         "failed",
         `${dir} already holds "${inTheWay}", which a local cluster needs. Choose another directory with --dir.`,
       );
     }
-    const manifest = { dir, nodes, configured: false };
+    const manifest = { dir, ...size, configured: false };
     writeManifest(manifest);
     return new LocalCluster(manifest);
   }
 
-  get machines(): readonly Machine[] {
-    return [...this.nodes, this.store];
-  }
-
   node(name: string): Machine {
-    const node = this.nodes.find((machine) => machine.name === name);
+    const node = this.machines.find((machine) => machine.name === name);
     if (node) return node;
-    const names = this.nodes.map((machine) => machine.name).join(", ");
+    const names = this.machines.map((machine) => machine.name).join(", ");
     throw new SystoleError("no-such-object", `There is no node ${JSON.stringify(name)}. The nodes are ${names}.`);
   }
 
   markConfigured(): void {
-    writeManifest({ dir: this.dir, nodes: this.nodes.length, configured: true });
+    writeManifest({ dir: this.dir, ...this.size, configured: true });
   }
 
-  /** Ends every process, the store's too. One machine that resists does not spare the others. */
+  /** Ends every process. One machine that resists does not spare the others. */
   async powerOff(): Promise<void> {
     const outcomes = await Promise.allSettled(this.machines.map((machine) => machine.kill()));
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
@@ -111,7 +119,7 @@ export class LocalCluster {
 
   /** Undoes `create`, once the power is off. */
   erase({ withDirectory }: { readonly withDirectory: boolean }): void {
-    for (const name of [...this.machines.map((machine) => machine.name), "store.json", MANIFEST]) {
+    for (const name of [...this.machines.map((machine) => machine.name), ...OWN_FILES]) {
       rmSync(join(this.dir, name), { recursive: true, force: true });
     }
     if (withDirectory && readdirSync(this.dir).length === 0) rmdirSync(this.dir);
@@ -123,9 +131,15 @@ function readManifest(dir: string): Manifest | undefined {
   const text = readIfPresent(path);
   if (text === undefined) return undefined;
   try {
-    const { dir, nodes, configured } = JSON.parse(text) as Record<string, unknown>;
-    if (typeof dir === "string" && isNodeCount(nodes) && typeof configured === "boolean")
-      return { dir, nodes, configured };
+    const { dir, nodes, witness, configured } = JSON.parse(text) as Record<string, unknown>;
+    if (
+      typeof dir === "string" &&
+      isNodeCount(nodes) &&
+      typeof witness === "boolean" &&
+      typeof configured === "boolean"
+    ) {
+      return { dir, nodes, witness, configured };
+    }
   } catch {
     // Reported below, like any other damage.
   }

@@ -1,5 +1,5 @@
-// A "machine" is a main program and every process that descends from it: one node, or the store. This file starts
-// machines. Only agents/fence_local knows which processes are theirs, so everything else is asked of it.
+// A "machine" is a main program and every process that descends from it: a daemon, its store and its services. This file
+// starts machines. Only agents/fence_local knows which processes are theirs, so everything else is asked of it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";

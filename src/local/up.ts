@@ -1,23 +1,23 @@
 // `systole local up`: founds a local cluster, or starts what is not running of one, and loads files into it.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { connect } from "../client/client.ts";
 import { SystoleError } from "../client/errors.ts";
 import { settled } from "../client/goals.ts";
 import { loadSources } from "../client/load.ts";
 import { preflight, type Source } from "../client/preflight.ts";
-import { foundNode, newClusterId } from "../daemon/founding.ts";
-import { prepareRedis } from "../servers/redis.ts";
-import { readAddress, writeAddress } from "../store/address.ts";
+import { membersOf } from "./ballots.ts";
 import { boot, type Booted, type Patience } from "./boot.ts";
+import { foundIfNew } from "./founding.ts";
 import { DEFAULT_NODES, LocalCluster } from "./layout.ts";
 import { exclusively } from "./lock.ts";
 import { quote } from "./quote.ts";
 
 export interface UpOptions extends Patience {
   readonly dir: string;
-  /** Default: as many as the cluster has, else three. */
+  /** Default: as many as the cluster has, else what makes three machines. */
   readonly nodes?: number;
+  /** Default: as the cluster has it, else none. */
+  readonly witness?: boolean;
   readonly sources: readonly Source[];
   readonly force?: boolean;
   /** False to return once the files are stored. */
@@ -32,12 +32,12 @@ export interface Up {
 
 /** If it fails before the files are stored, a cluster that it founded is removed, and one that was down is down again. */
 export async function up(options: UpOptions): Promise<Up> {
-  const { dir, nodes, deadline, signal, onProgress } = options;
+  const { dir, nodes, witness = false, deadline, signal, onProgress } = options;
   return exclusively(dir, deadline, async () => {
     const existing = LocalCluster.find(dir);
     await check(options, existing);
     const withDirectory = !existsSync(dir);
-    const cluster = existing ?? LocalCluster.create(dir, nodes ?? DEFAULT_NODES);
+    const cluster = existing ?? LocalCluster.create(dir, { nodes: nodes ?? DEFAULT_NODES - Number(witness), witness });
     const wasDown = cluster.machines.every((machine) => machine.power() !== "on");
 
     let booted: Booted[];
@@ -62,16 +62,18 @@ export async function up(options: UpOptions): Promise<Up> {
   });
 }
 
-async function check({ dir, nodes, sources, force }: UpOptions, existing: LocalCluster | undefined): Promise<void> {
+async function check(
+  { dir, nodes, witness, sources, force }: UpOptions,
+  existing: LocalCluster | undefined,
+): Promise<void> {
   if (/\p{Cc}/u.test(dir)) {
     throw new SystoleError("usage", `The path ${JSON.stringify(dir)} holds a control character. Choose another.`);
   }
-  if (existing && nodes !== undefined && nodes !== existing.nodes.length) {
-    const remedy = "Leave out --nodes, or choose another directory with --dir.";
-    throw new SystoleError(
-      "exists",
-      `The local cluster in ${dir} was made with --nodes ${existing.nodes.length}. ${remedy}`,
-    );
+  const size = existing?.size;
+  if (size && ((nodes ?? size.nodes) !== size.nodes || (witness ?? size.witness) !== size.witness)) {
+    const flags = `--nodes ${size.nodes}${size.witness ? " --witness" : ""}`;
+    const remedy = "Leave out --nodes and --witness, or choose another directory with --dir.";
+    throw new SystoleError("exists", `The local cluster in ${dir} was made with ${flags}. ${remedy}`);
   }
   if (sources.length === 0) return;
   if (existing) await preflight(sources, "unknown");
@@ -79,26 +81,9 @@ async function check({ dir, nodes, sources, force }: UpOptions, existing: LocalC
 }
 
 async function start(cluster: LocalCluster, patience: Patience): Promise<Booted[]> {
-  if (!cluster.configured) await found(cluster);
+  await foundIfNew(cluster);
   for (const machine of cluster.machines) if (machine.main()?.paused) await machine.thaw();
-  return boot(cluster, cluster.nodes, patience);
-}
-
-/** Safe to repeat, so that a first `up` that was interrupted is finished by the next. */
-async function found(cluster: LocalCluster): Promise<void> {
-  for (const machine of cluster.machines) machine.create();
-  let address = readAddress(cluster.dir);
-  if (address === undefined) {
-    // A cluster that was removed from this path without `down` would write into the new one's files.
-    await cluster.powerOff();
-    address = { url: (await prepareRedis(cluster.store.dir)).url, cluster: newClusterId() };
-    writeAddress(cluster.dir, address);
-  }
-  const members = cluster.nodes.map(({ name }) => name);
-  for (const { dir, name } of cluster.nodes) {
-    if (!existsSync(join(dir, "node.json")))
-      foundNode(dir, { name, members: members.map((name) => ({ name })), address });
-  }
+  return boot(cluster, membersOf(cluster), patience);
 }
 
 async function load(

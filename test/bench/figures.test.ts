@@ -13,6 +13,12 @@ describe("a benchmark's figure", () => {
     expect(() => median([])).to.throw("Nothing was measured");
   });
 
+  it("beside a peer gives its worst sample too, and is judged by its median", () => {
+    const peer = { what: "peer", samples: [100] };
+    const text = formatFigure({ what: "work", unit: "ms", samples: [90, 30, 40], peer, target: { timesPeer: 0.5 } });
+    expect(text.split("\n").at(-1)).to.equal("  0.40× as long (worst 0.90×); target ≤ 0.5: met");
+  });
+
   it("is judged before it is rounded", () => {
     expect(verdictOf([13], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: met");
     expect(verdictOf([13.01], { timesFloor: 1.3 })).to.equal("  1.30× the floor; target ≤ 1.3: MISSED");

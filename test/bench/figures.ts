@@ -1,10 +1,19 @@
-export interface Figure {
+interface Series {
   readonly what: string;
-  readonly unit: "ms" | "%" | "MB" | "×";
   readonly samples: readonly number[];
+}
+
+export interface Figure extends Series {
+  readonly unit: "ms" | "%" | "MB" | "×";
   /** The least that the same work could cost, measured in the same run. */
-  readonly floor?: { readonly what: string; readonly samples: readonly number[] };
-  readonly target: { readonly timesFloor: number } | { readonly atMost: number } | { readonly atLeast: number };
+  readonly floor?: Series;
+  /** Something else that does the same work. */
+  readonly peer?: Series;
+  readonly target:
+    | { readonly timesFloor: number }
+    | { readonly timesPeer: number }
+    | { readonly atMost: number }
+    | { readonly atLeast: number };
 }
 
 export function median(samples: readonly number[]): number {
@@ -14,16 +23,29 @@ export function median(samples: readonly number[]): number {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-export function formatFigure({ what, unit, samples, floor, target }: Figure): string {
+export function formatFigure(figure: Figure): string {
+  const { what, unit, samples, floor, peer } = figure;
   const number = (value: number) => value.toFixed(unit === "%" ? 2 : 1);
-  const row = (label: string, values: readonly number[]) => {
-    const range = `${number(Math.min(...values))} to ${number(Math.max(...values))}`;
-    return `  ${label.padEnd(44)} ${number(median(values)).padStart(8)} ${unit.padEnd(2)}  (${range}, n=${values.length})`;
+  const row = ({ what: label, samples: values }: Series) => {
+    const range = `  (${number(Math.min(...values))} to ${number(Math.max(...values))}, n=${values.length})`;
+    const middle = `${number(median(values)).padStart(8)} ${unit.padEnd(2)}`;
+    return `  ${label.padEnd(46)} ${middle}${values.length > 1 ? range : ""}`;
   };
-  const [result, resultUnit] =
-    "timesFloor" in target ? [median(samples) / median(floor.samples), "× the floor"] : [median(samples), ` ${unit}`];
+  const rows = [{ what: "systole", samples }, floor, peer].filter(Boolean).map(row);
+  return [what, ...rows, `  ${verdictOn(figure)}`].join("\n");
+}
+
+function verdictOn({ unit, samples, floor, peer, target }: Figure): string {
+  const base = "timesFloor" in target ? floor : "timesPeer" in target ? peer : undefined;
+  const scaled = (value: number) => (base ? value / median(base.samples) : value);
+  const result = scaled(median(samples));
+  const measure =
+    "timesPeer" in target
+      ? `× as long (worst ${scaled(Math.max(...samples)).toFixed(2)}×)`
+      : base
+        ? "× the floor"
+        : ` ${unit}`;
   const [limit] = Object.values(target);
   const [sign, isMet] = "atLeast" in target ? ["≥", result >= limit] : ["≤", result <= limit];
-  const verdict = `${result.toFixed(2)}${resultUnit}; target ${sign} ${limit}: ${isMet ? "met" : "MISSED"}`;
-  return [what, row("systole", samples), ...(floor ? [row(floor.what, floor.samples)] : []), `  ${verdict}`].join("\n");
+  return `${result.toFixed(2)}${measure}; target ${sign} ${limit}: ${isMet ? "met" : "MISSED"}`;
 }

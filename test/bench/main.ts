@@ -4,11 +4,13 @@ import { failover } from "./failover.ts";
 import { formatFigure } from "./figures.ts";
 import { group } from "./group.ts";
 import { idle } from "./idle.ts";
+import { loss } from "./loss.ts";
 import { simulator } from "./simulator.ts";
 import { status } from "./status.ts";
 
 const BENCHMARKS = new Map([
-  ["failover", { run: failover, takes: "90 s" }],
+  ["loss", { run: loss, takes: "240 s" }],
+  ["failover", { run: failover, takes: "120 s" }],
   ["group", { run: group, takes: "30 s" }],
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],

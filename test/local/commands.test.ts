@@ -40,13 +40,22 @@ describe("systole local", () => {
       expect(await cluster.ok("configure", "show")).to.include("primitive local-power stonith:fence_local");
     });
 
+    it("has a copy of the store and a Sentinel inside each machine", async () => {
+      for (const node of NODES) {
+        const pids = await cluster.processes(node);
+        expect(pids).to.include(cluster.storePid(node));
+        expect(pids.filter((pid) => readIfPresent(`/proc/${pid}/cmdline`)?.includes("--sentinel"))).to.have.length(1);
+      }
+    });
+
     it("leaves a running cluster alone, and says so", async () => {
       const pids = NODES.map(cluster.daemonPid);
       expect(await cluster.ok("local", "boot", "node2")).to.include("node2 is already running");
       expect(await cluster.ok("local", "up")).to.include(`export SYSTOLE_DIR=${cluster.dir}`);
       expect((await cluster.run("local", "up", "--nodes", "5")).code).to.equal(108);
+      expect((await cluster.run("local", "up", "--witness")).stderr).to.include("was made with --nodes 3.");
       expect((await cluster.pipe("group g nothing", "local", "up", "-")).code).to.equal(78);
-      expect((await cluster.run("local", "kill", "store")).code).to.equal(105);
+      expect((await cluster.run("local", "kill", "witness")).code).to.equal(105);
       const copy = join(cluster.scratch, "copy");
       mkdirSync(copy);
       cpSync(join(cluster.dir, "local.json"), join(copy, "local.json"));
@@ -120,8 +129,8 @@ describe("systole local", () => {
       await client.settle();
       await cluster.ok("local", "freeze", "node1");
       expect((await cluster.run("local", "boot", "node1")).stderr).to.include("frozen");
-      const pids = (await Promise.all([...NODES, "store"].map(cluster.processes))).flat();
-      expect(pids).to.include.members([cluster.storePid(), cluster.daemonPid("node1")]);
+      const pids = (await Promise.all(NODES.map(cluster.processes))).flat();
+      expect(pids).to.include.members([cluster.storePid("node1"), cluster.daemonPid("node1")]);
       await cluster.ok("local", "down");
       expect(pids.filter((pid) => !isGone(pid))).to.deep.equal([]);
       await cluster.ok("local", "down");
@@ -148,9 +157,10 @@ describe("systole local", () => {
       expect(cluster.daemonPid("node1")).to.be.a("number");
     });
 
-    it("comes up again with its configuration, even without the store's files", async () => {
+    it("comes up again with its configuration, even without the store's files or the command's certificate", async () => {
       await cluster.ok("local", "down");
-      rmSync(join(cluster.dir, "store"), { recursive: true });
+      for (const node of NODES) rmSync(join(cluster.dir, node, "redis"), { recursive: true });
+      rmSync(join(cluster.dir, "credentials", "node.crt"));
       await cluster.ok("local", "up");
       expect(await cluster.locate("service")).to.be.oneOf(NODES);
     });
@@ -174,9 +184,9 @@ describe("systole local", () => {
     });
 
     it("keeps out of a directory that has other uses for its names", async () => {
-      mkdirSync(join(cluster.dir, "store"), { recursive: true });
-      expect((await cluster.run("local", "up")).stderr).to.include('already holds "store"');
-      expect(readdirSync(cluster.dir)).to.deep.equal(["store"]);
+      mkdirSync(join(cluster.dir, "credentials"), { recursive: true });
+      expect((await cluster.run("local", "up")).stderr).to.include('already holds "credentials"');
+      expect(readdirSync(cluster.dir)).to.deep.equal(["credentials"]);
     });
 
     it("keeps out of a real node's directory", async () => {
@@ -189,6 +199,12 @@ describe("systole local", () => {
       } finally {
         await daemon.stop();
       }
+    });
+
+    it("tells two nodes what they lack", async () => {
+      const { code, stderr } = await cluster.run("local", "up", "--nodes", "2");
+      expect(code).to.equal(0);
+      expect(stderr).to.include("lack a third vote").and.include("--nodes 2 --witness");
     });
 
     it("founds one cluster when it is run twice at once, at any path", async () => {

@@ -194,9 +194,9 @@ describe("fence_local", () => {
 
   it("answers the standard queries", () => {
     expect(fence("monitor", "").status, "no cluster yet").to.equal(1);
-    for (const name of ["node1", "node2", "store"]) create(name);
+    for (const name of ["node1", "node2", "store", "witness"]) create(name);
     expect(fence("monitor", "").status).to.equal(0);
-    expect(fence("list", "").stdout).to.equal("node1,\nnode2,\n");
+    expect(fence("list", "").stdout).to.equal("node1,\nnode2,\nwitness,\n");
     expect(fence("metadata", "").stdout).to.include('<parameter name="dir"');
     expect(fence("on", "node1").stderr).to.include("systole local boot");
     expect(fence("", "", { input: `# a comment\r\ndir=${dir}\r\nport=node2\r\naction=status` }).status).to.equal(2);

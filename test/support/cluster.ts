@@ -11,6 +11,7 @@ import { readIfPresent } from "../../src/local/process-record.ts";
 import { findRedisProcess } from "../../src/servers/processes.ts";
 import { readAddress } from "../../src/store/address.ts";
 import { createSandbox } from "./sandbox.ts";
+import { StoreCopies } from "./store-copies.ts";
 import { until } from "./until.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -27,6 +28,8 @@ export interface SetupOptions {
 export interface ClusterOptions extends SetupOptions {
   /** Default: 3. */
   nodes?: number;
+  /** One more machine, named `witness`. */
+  witness?: boolean;
   /** crm text, loaded and settled before the promise resolves. */
   configuration?: string;
 }
@@ -113,7 +116,7 @@ export class Installation {
   /** The end of every node's log, and of what its daemon printed besides. */
   logs = () =>
     [this.scratch, this.dir]
-      .flatMap((dir) => [dir, ...entriesOf(dir).filter((path) => /^node\d+$/.test(basename(path)))])
+      .flatMap((dir) => [dir, ...entriesOf(dir).filter((path) => /^(node\d+|witness)$/.test(basename(path)))])
       .flatMap((dir) => {
         const linesOf = (name) => readIfPresent(join(dir, name))?.split("\n").filter(Boolean) ?? [];
         const printed = linesOf("console.log").filter((line) => !/^\d{4}-\S+Z /.test(line));
@@ -131,9 +134,11 @@ export class Installation {
 }
 
 export class Cluster extends Installation {
+  readonly store = new StoreCopies(this.dir);
   /** Undefined while the daemon is not running. */
   daemonPid = (node: string) => new Machine(this.dir, node).main()?.pid;
-  storePid = () => new Machine(this.dir, "store").main()?.pid;
+  /** The node's copy of the store. */
+  storePid = (node: string) => findRedisProcess(join(this.dir, node, "redis"))?.pid;
   /** Every process of a node. */
   processes = (node: string) => new Machine(this.dir, node).processes();
 }
@@ -141,8 +146,9 @@ export class Cluster extends Installation {
 /** `systole local up`. The nodes are node1, node2 and so on, and the fence device is `local-power`. */
 export async function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
   const cluster = new Cluster(options);
-  const { nodes = 3, configuration } = options;
-  const args = ["local", "up", "--nodes", String(nodes), ...(configuration === undefined ? [] : ["-"])];
+  const { nodes = 3, witness, configuration } = options;
+  const size = ["--nodes", String(nodes), ...(witness ? ["--witness"] : [])];
+  const args = ["local", "up", ...size, ...(configuration === undefined ? [] : ["-"])];
   return orStop(cluster, async () => succeeded(args, await cluster.pipe(configuration ?? "", ...args)));
 }
 

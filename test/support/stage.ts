@@ -70,11 +70,12 @@ export class Stage {
     await until(`the daemon of ${node} to end`, () => this.cluster.daemonPid(node) === undefined);
   }
 
-  /** Gives the next test three nodes that run nothing. */
+  /** Gives the next test three nodes that run nothing, and a store that can lose any of them. */
   async reset(): Promise<void> {
     this.witness.clearCues();
     if (NODES.some((node) => !this.cluster.daemonPid(node))) await this.cluster.ok("local", "up", "--no-wait");
     await this.client.settle(await this.submit(BACKDROP, "replace"));
+    await this.cluster.store.primary();
     this.witness.turnPage();
   }
 }

@@ -31,13 +31,13 @@ describe("a crash in the middle of a start", () => {
     expect(stage.witness.story()).to.eql([`fence ${controller}`, `start db on ${home}`]);
   });
 
-  it("of the store: the start finishes, and is heard of once the store is back", async () => {
+  it("of every copy of the store: the start finishes, and is heard of once the store is back", async () => {
     const [controller, home, third] = await stage.roles();
     const release = await beginStart(home, [controller, home, third]);
-    process.kill(stage.cluster.storePid(), "SIGKILL");
+    await stage.cluster.store.primary();
+    for (const node of [controller, home, third]) process.kill(stage.cluster.storePid(node), "SIGKILL");
     release();
     await stage.witness.sees({ edge: "end", action: "start" });
-    await stage.cluster.ok("local", "up");
     await expectOwner(home);
     expect(stage.witness.story()).to.eql([`start db on ${home}`]);
   });

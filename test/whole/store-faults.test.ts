@@ -1,5 +1,4 @@
 import { expect } from "chai";
-import { Redis } from "ioredis";
 import { userInfo } from "node:os";
 import { setNodeAttribute } from "../../src/cib/edits.ts";
 import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
@@ -7,11 +6,10 @@ import { until } from "../support/until.ts";
 
 describe("the store of a running cluster", () => {
   const stage = useStage();
-  let redis: Redis;
-  beforeEach(() => (redis = new Redis(stage.cluster.storeUrl)));
-  afterEach(() => redis.disconnect());
+  const tell = (command: string, ...args: string[]) =>
+    stage.cluster.store.onPrimary((redis) => redis.call(command, ...args));
 
-  it("gets its configuration and status back after FLUSHALL, and nothing restarts", async () => {
+  it("gets its configuration and status back after FLUSHALL on the primary, and nothing restarts", async () => {
     await stage.load(NODES.map((node) => service(`on-${node}`, node, MONITORED)).join(""));
     stage.witness.turnPage();
     stage.witness.setRunning("on-node2", false, "node2");
@@ -19,7 +17,7 @@ describe("the store of a running cluster", () => {
     const [status, edition] = [await stage.client.settle(), await stage.client.configuration()];
     stage.witness.turnPage();
 
-    await redis.flushall();
+    await tell("FLUSHALL");
     expect(await stage.client.configuration()).to.eql(edition);
     expect(await stage.client.settle()).to.eql(status);
     await stage.load(service("db", "node3"));
@@ -27,17 +25,20 @@ describe("the store of a running cluster", () => {
   });
 
   it("may push nothing: edits, orders and reports arrive all the same", async () => {
-    await redis.acl("SETUSER", "default", "-subscribe");
+    // Sentinels meet on a channel of their own, which they keep.
+    const channels = async () => (await tell("PUBSUB", "CHANNELS", "systole:*")) as string[];
+    expect(await channels()).not.to.eql([]);
+    await tell("ACL", "SETUSER", "default", "-subscribe", "+subscribe|__sentinel__:hello");
     try {
-      expect(await redis.client("KILL", "TYPE", "pubsub")).to.be.at.least(NODES.length);
+      expect(await tell("CLIENT", "KILL", "TYPE", "pubsub")).to.be.at.least(NODES.length);
       const [, home] = await stage.roles();
       await stage.load(service("db", home));
       expect(stage.witness.story()).to.eql([`start db on ${home}`]);
-      expect(await redis.pubsub("CHANNELS")).to.eql([]);
+      expect(await channels()).to.eql([]);
     } finally {
-      await redis.acl("SETUSER", "default", "+subscribe");
+      await tell("ACL", "SETUSER", "default", "+subscribe");
     }
-    await until("the nodes to listen again", async () => (await redis.pubsub("CHANNELS")).length > 0);
+    await until("the nodes to listen again", async () => (await channels()).length > 0);
   });
 
   it("loses none of many concurrent edits, and keeps each version with who and when", async () => {
@@ -45,7 +46,7 @@ describe("the store of a running cluster", () => {
     const names = Array.from({ length: 10 }, (_, i) => `editor${i}`);
     await Promise.all(
       names.map(async (name) => {
-        const client = await stage.cluster.client();
+        const client = await stage.cluster.client({ reachTimeoutMs: 20_000 });
         await client.edit((configuration) => setNodeAttribute(configuration, "node1", name, "here"));
       }),
     );
