@@ -11,10 +11,13 @@ import { askToLeave, leaveCluster } from "../forming/leave.ts";
 import type { Patience } from "../forming/patience.ts";
 import { openNode } from "../forming/premises.ts";
 import { refoundCluster } from "../forming/refound.ts";
+import { restartNode } from "../forming/restart.ts";
 import { startNode, stopNode, type Started } from "../forming/running.ts";
 import { unitText } from "../forming/systemd.ts";
+import { thisRelease } from "../system/release.ts";
 import { readDurationMs } from "./command.ts";
 import type { Context } from "./context.ts";
+import { catchingInterruptions } from "./interruptions.ts";
 import { paint, type Line } from "./output.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
@@ -111,9 +114,11 @@ export async function stop(context: Context<Flags>): Promise<void> {
 }
 
 export async function restart(context: Context<Flags>): Promise<void> {
-  const patience = patienceOf(context);
-  await stopNode(context.dir, patience);
-  reportStart(context, await startNode(context.dir, patience, "returns"));
+  const { dir, options, output } = context;
+  const force = options.force ?? options.yes ?? false;
+  const started = await catchingInterruptions((signal) => restartNode(dir, { force, signal }, patienceOf(context)));
+  const release = thisRelease();
+  output.result({ ...dataOf(started), release }, [`${started.node} runs systole ${release}, and is online.`]);
 }
 
 export async function refound(context: Context<Flags>): Promise<void> {

@@ -64,7 +64,8 @@ const COMMANDS: Record<keyof typeof actions, Omit<CommandSpec<actions.Flags>, "r
   },
   restart: {
     usage: "restart",
-    summary: "Stop this node and start it again, as after an upgrade",
+    summary: "Replace this node's daemon, as after an upgrade, and leave its services running",
+    details: "The node is in maintenance meanwhile. If the others have no quorum without it, --force is needed.",
     examples: ["systole cluster restart"],
   },
   refound: {

@@ -8,11 +8,10 @@ import { recheck, restartResources, setSwitch, startResources, stopResources } f
 import type { Overview, ResourceOverview } from "../cluster/overview.ts";
 import { addCommand, chooseWord, expectWords, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
+import { catchingInterruptions } from "./interruptions.ts";
 import { awaitOutcome, resourcesView, type View } from "./outcome.ts";
 import { addMoveCommands } from "./resource-moves.ts";
 import { addValuesCommand } from "./values.ts";
-
-const INTERRUPTIONS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export function registerResource(program: Command): void {
   const resource = addCommand(program, {
@@ -95,18 +94,6 @@ function addRoleCommands(resource: Command): void {
       await awaitOutcome(context, underway, resourcesView(ids));
     },
   });
-}
-
-/** Turns the first signal into an abort, so that `work` can undo what it began. A second one ends the process. */
-async function catchingInterruptions<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  const interrupt = (): void => controller.abort();
-  for (const name of INTERRUPTIONS) process.once(name, interrupt);
-  try {
-    return await work(controller.signal);
-  } finally {
-    for (const name of INTERRUPTIONS) process.off(name, interrupt);
-  }
 }
 
 function addFailureCommands(resource: Command): void {

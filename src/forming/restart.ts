@@ -7,7 +7,7 @@ import { Deadline } from "../client/deadline.ts";
 import { SystoleError } from "../client/errors.ts";
 import { atRest } from "../client/goals.ts";
 import { requireNode } from "../client/lookup.ts";
-import type { Overview } from "../cluster/overview.ts";
+import type { NodeOverview, Overview } from "../cluster/overview.ts";
 import { loadBallot } from "../daemon/ballot-file.ts";
 import { findDaemon } from "../daemon/presence.ts";
 import { messageOf } from "../system/errors.ts";
@@ -26,7 +26,18 @@ const RESTORE_TIMEOUT_MS = 30_000;
 const REACH_TIMEOUT_MS = 15_000;
 const ABSENT = ["lost", "offline"];
 
-export async function restartNode(dir: string, { force }: { force: boolean }, patience: Patience): Promise<Started> {
+export interface RestartOptions {
+  /** Goes ahead even if the others have no quorum meanwhile. */
+  readonly force: boolean;
+  /** It is heeded until the daemon is told to stop. From then on, the quickest way back is to finish. */
+  readonly signal: AbortSignal;
+}
+
+export async function restartNode(
+  dir: string,
+  { force, signal }: RestartOptions,
+  patience: Patience,
+): Promise<Started> {
   const { name } = openNode(dir);
   loadBallot(dir); // A release that cannot read it must not stop the daemon that can.
   const client = await connect({ dir, reachTimeoutMs: REACH_TIMEOUT_MS, onProgress: patience.onProgress });
@@ -35,7 +46,7 @@ export async function restartNode(dir: string, { force }: { force: boolean }, pa
     if (overview && !force) requireSpare(name, overview);
     let started: Started;
     try {
-      if (overview) await beginMaintenance(client, name, overview, patience.deadline);
+      if (overview) await beginMaintenance(client, requireNode(overview, name), patience.deadline, signal);
       // What is left running is no cause for a warning here.
       await stopNode(dir, { ...patience, onWarning: () => undefined });
       started = await startNode(dir, patience, "waits");
@@ -44,7 +55,8 @@ export async function restartNode(dir: string, { force }: { force: boolean }, pa
       throw new SystoleError(kind, `${messageOf(error)}\n${await restore(client, name)}`);
     }
     const receipt = await client.edit((draft) => withoutMaintenance(draft, name), patience.deadline);
-    return { ...started, overview: await client.waitFor(atRest(heldBy(name, started.overview)), receipt) };
+    const holds = started.overview && requireNode(started.overview, name).holds;
+    return { ...started, overview: await client.waitFor(atRest(holds), receipt) };
   } finally {
     client.close();
   }
@@ -58,10 +70,15 @@ function requireSpare(name: string, { nodes }: Overview): void {
   throw new SystoleError("failed", `Without ${name} the cluster has no quorum. ${remedy} Nothing was changed.`);
 }
 
-async function beginMaintenance(client: Client, name: string, overview: Overview, deadline: Deadline): Promise<void> {
-  if (requireNode(overview, name).witness) return;
-  const receipt = await client.edit((draft) => withMaintenance(draft, name), deadline);
-  await client.waitFor(atRest(heldBy(name, overview)), receipt);
+async function beginMaintenance(
+  client: Client,
+  node: NodeOverview,
+  deadline: Deadline,
+  signal: AbortSignal,
+): Promise<void> {
+  if (node.witness) return;
+  const receipt = await client.edit((draft) => withMaintenance(draft, node.name), deadline);
+  await client.waitFor(atRest(node.holds), receipt, signal);
 }
 
 /** Says how the node is left. */
@@ -72,10 +89,6 @@ async function restore(client: Client, name: string): Promise<string> {
   } catch {
     return `${name} may be left in maintenance. Once the cause is mended, "systole cluster restart" ends that.`;
   }
-}
-
-function heldBy(name: string, overview: Overview | undefined): readonly string[] {
-  return overview?.nodes.find((node) => node.name === name)?.holds ?? [];
 }
 
 function withMaintenance(configuration: Configuration, name: string): Configuration {
