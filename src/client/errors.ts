@@ -31,7 +31,3 @@ export class SystoleError extends Error {
     return EXIT_CODES[this.kind];
   }
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

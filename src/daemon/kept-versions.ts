@@ -25,7 +25,7 @@ export class KeptVersions {
   #current: Edition | undefined;
   #work = Promise.resolve();
   #isDue = false;
-  #complaint = "";
+  #hasComplained = false;
 
   constructor(dir: string, store: NodeStore, log: Log) {
     this.#folder = join(dir, "versions");
@@ -64,13 +64,13 @@ export class KeptVersions {
     const onDisk = (await namesIn(this.#folder)).flatMap((name) => NAME.exec(name)?.slice(1).map(Number) ?? []);
     for (const version of onDisk) if (version < oldest) await rm(this.#pathOf(version), { force: true });
 
-    makePrivateDir(this.#folder);
     for (const edition of this.#unwritten) {
+      makePrivateDir(this.#folder);
       await commitPrivateFile(this.#pathOf(edition.version), encode(edition));
       this.#unwritten.delete(edition);
     }
     await this.#putBack(onDisk.filter((version) => version >= oldest && version < current.version));
-    this.#complaint = "";
+    this.#hasComplained = false;
   }
 
   async #putBack(versions: readonly number[]): Promise<void> {
@@ -83,9 +83,9 @@ export class KeptVersions {
   }
 
   readonly #complain = (error: unknown): void => {
-    if (error instanceof StoreError || messageOf(error) === this.#complaint) return;
-    this.#complaint = messageOf(error);
-    this.#log.warn(`Versions of the configuration cannot be kept in ${this.#folder}: ${this.#complaint}`);
+    if (error instanceof StoreError || this.#hasComplained) return;
+    this.#hasComplained = true;
+    this.#log.warn(`Versions of the configuration cannot be kept in ${this.#folder}: ${messageOf(error)}`);
   };
 
   #pathOf(version: number): string {

@@ -2,7 +2,3 @@
 export class ServerError extends Error {
   override readonly name = "ServerError";
 }
-
-export function hasCode(error: unknown, code: string): boolean {
-  return error instanceof Error && "code" in error && error.code === code;
-}

@@ -77,8 +77,15 @@ export async function stopRedis(dir: string): Promise<void> {
 }
 
 /** Ends the server that works in `home`. It is asked first, unless `how` is SIGKILL. */
-export async function stopServer(home: string, how: "SIGTERM" | "SIGKILL" = "SIGTERM"): Promise<void> {
-  const running = findRedisProcess(home);
+export async function stopServer(home: string, how?: "SIGKILL"): Promise<void> {
+  await endServer(findRedisProcess(home), how);
+}
+
+/** For a server that is known already. It could not be found again if its directory has been deleted. */
+export async function endServer(
+  running: ProcessIdentity | undefined,
+  how: "SIGTERM" | "SIGKILL" = "SIGTERM",
+): Promise<void> {
   if (!running) return;
   signal(running, how);
   signal(running, "SIGCONT"); // A paused server would never see the request.

@@ -2,7 +2,8 @@ import { randomInt } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { hasCode, ServerError } from "./errors.ts";
+import { hasCode } from "../system/errors.ts";
+import { ServerError } from "./errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } fro
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, readProcess, type ProcessIdentity } from "../runtime/host.ts";
+import { hasCode } from "../system/errors.ts";
 import { PROGRAMS } from "./command.ts";
-import { hasCode } from "./errors.ts";
 
 const EXIT_POLL_MS = 10;
 

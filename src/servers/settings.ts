@@ -1,8 +1,10 @@
 // The plain loopback server of a cluster of one.
 import { randomBytes } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { hasCode, ServerError } from "./errors.ts";
+import { hasCode } from "../system/errors.ts";
+import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
+import { ServerError } from "./errors.ts";
 import { claimPort, LOOPBACK } from "./ports.ts";
 import { DURABILITY, RECOGNITION, type Server } from "./server.ts";
 
@@ -22,7 +24,7 @@ export async function loadSettings(dir: string): Promise<Server> {
   const home = redisHome(dir);
   const file = join(home, CONFIG_NAME);
   if (!existsSync(file)) {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
+    makePrivateDir(home);
     createOnce(file, configText(await claimPort(home), randomBytes(24).toString("hex")));
   }
   const text = readFileSync(file, "utf8");
@@ -50,7 +52,7 @@ ${RECOGNITION}
 /** The file appears whole or not at all, and of two processes that race, the first one wins. */
 function createOnce(file: string, text: string): void {
   const draft = `${file}.${randomBytes(6).toString("hex")}`;
-  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  writeFileSync(draft, text, { mode: PRIVATE_FILE, flush: true });
   try {
     linkSync(draft, file);
   } catch (error) {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, type ProcessIdentity } from "../runtime/host.ts";
-import { ensureRunning, stopRedis, type ServerLog } from "./lifecycle.ts";
+import { messageOf } from "../system/errors.ts";
+import { endServer, ensureRunning, stopRedis, type ServerLog } from "./lifecycle.ts";
 
 /** An adopted server is not our child and sends no exit event, so every server is watched by looking. */
 const WATCH_INTERVAL_MS = 250;
@@ -14,7 +15,8 @@ export class RedisSupervisor {
   readonly #dir: string;
   readonly #log: ServerLog;
   readonly #stopping = new AbortController();
-  #watching: Promise<void> | undefined;
+  /** Gives the server that it watched last. */
+  #watching: Promise<ProcessIdentity | undefined> | undefined;
 
   constructor(dir: string, log: ServerLog) {
     this.#dir = dir;
@@ -33,21 +35,21 @@ export class RedisSupervisor {
 
   async stop(): Promise<void> {
     this.#stopping.abort();
-    await this.#watching;
+    await endServer(await this.#watching);
     await stopRedis(this.#dir);
   }
 
-  async #watch(first: ProcessIdentity): Promise<void> {
+  async #watch(first: ProcessIdentity): Promise<ProcessIdentity | undefined> {
     let server: ProcessIdentity | undefined = first;
     let backoffMs = 0;
     for (;;) {
       if (server) {
         const watchedFrom = performance.now();
-        while (isAlive(server)) if (!(await this.#pause(WATCH_INTERVAL_MS))) return;
+        while (isAlive(server)) if (!(await this.#pause(WATCH_INTERVAL_MS))) return server;
         if (performance.now() - watchedFrom >= STABLE_AFTER_MS) backoffMs = 0;
         this.#log.warn(`redis-server (pid ${server.pid}) has died. Starting it again.`);
       }
-      if (!(await this.#pause(backoffMs))) return;
+      if (!(await this.#pause(backoffMs))) return undefined;
       backoffMs = Math.min(Math.max(2 * backoffMs, FIRST_BACKOFF_MS), LONGEST_BACKOFF_MS);
       server = await this.#restart(backoffMs);
     }
@@ -57,7 +59,7 @@ export class RedisSupervisor {
     try {
       return await ensureRunning(this.#dir, this.#log);
     } catch (error) {
-      this.#log.warn(`${error instanceof Error ? error.message : String(error)} Trying again in ${nextTryMs} ms.`);
+      this.#log.warn(`${messageOf(error)} Trying again in ${nextTryMs} ms.`);
       return undefined;
     }
   }

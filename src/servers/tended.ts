@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isAlive, type ProcessIdentity } from "../runtime/host.ts";
 import { StoreError } from "../store/link.ts";
 import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
-import { adopt, startServer, stopServer, type ServerLog } from "./lifecycle.ts";
+import { adopt, endServer, startServer, stopServer, type ServerLog } from "./lifecycle.ts";
 import { SILENCE_LIMIT_MS } from "./replicated.ts";
 import { logOf, type Server } from "./server.ts";
 
@@ -72,7 +72,9 @@ export class Tended<Link extends Closable> {
   }
 
   async stop(how?: "SIGKILL"): Promise<void> {
+    const known = this.#running;
     this.#forget();
+    await endServer(known, how);
     await stopServer(this.server.home, how);
   }
 

@@ -88,7 +88,8 @@ export class Link {
   }
 
   #failure(trouble: string): StoreError {
-    return new StoreError(`${this.#complaint}: ${trouble}`);
+    // A server that lacks a command, AUTH included, repeats its arguments.
+    return new StoreError(`${this.#complaint}: ${trouble.replace(/, with args beginning with.*/s, "")}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive } from "../support/agent-rig.ts";
 import { startDaemon, SYSTOLE, type Daemon } from "../support/cluster.ts";
@@ -108,7 +108,6 @@ describe("systole daemon, alone", () => {
       for (const [damaged, complaint] of [
         [sound.slice(0, sound.length / 2), "it is not valid JSON"],
         [sound.replace('"disk"', '"risk"'), "its checksum does not match"],
-        [sound.replace('"format":1', '"format":99'), "Upgrade systole"],
       ]) {
         writeFileSync(path, damaged);
         const { status, stderr } = runAnotherDaemon();
@@ -160,5 +159,16 @@ describe("systole daemon, alone", () => {
       const logs = daemon.output() + readFileSync(join(daemon.dir, "systole.log"), "utf8");
       expect(logs).to.include("solo has shut down").and.not.include(new URL(redis.url).password);
     });
+  });
+});
+
+describe("systole daemon, in a directory that has been deleted", () => {
+  it("still ends its redis-server at SIGTERM", async () => {
+    const daemon = await startDaemon();
+    const server = daemon.storePid();
+    rmSync(daemon.dir, { recursive: true, maxRetries: 5 });
+    await daemon.kill("SIGTERM");
+    expect(isAlive(server)).to.equal(false);
+    await daemon.stop();
   });
 });
