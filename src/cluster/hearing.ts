@@ -1,4 +1,4 @@
-import { majorityOf, type Ledger } from "./ledger.ts";
+import { isShunned, majorityOf, type Ledger } from "./ledger.ts";
 import type { Heartbeat } from "./messages.ts";
 import { isNewer, type Revision } from "./revision.ts";
 import { lifeOf } from "./seats.ts";
@@ -55,14 +55,11 @@ export class Hearing {
     this.#majorityEchoedAt = latestShared(peers, "echoedAt", needed);
   }
 
-  /** A condemned member with a watchdog gets no echo, so that its quorum ends even if it is healthy and unaware. */
   echoes({ members }: Ledger): Heartbeat["echoes"] {
     const echoes: [string, Revision][] = [];
+    const shunned = members.filter(isShunned);
     for (const [name, { heartbeat }] of this.#peers) {
-      const isShunned = members.some(
-        (each) => each.watchdog && each.standing.state === "condemned" && each.name === name,
-      );
-      if (!isShunned) echoes.push([name, heartbeat.count]);
+      if (!shunned.some((member) => member.name === name)) echoes.push([name, heartbeat.count]);
     }
     return echoes;
   }
@@ -124,6 +121,8 @@ export class Hearing {
         peer.ledAt = now;
       }
     }
+    // A machine that has been replaced may know of no verdict, and must not lend its successor's echo to anyone.
+    if (lifeOf(heartbeat.count.era) < lifeOf(peer.heartbeat.count.era)) return;
     const echo = heartbeat.echoes.find(([name]) => name === this.#name)?.[1];
     if (echo?.era === this.#incarnation) peer.echoedAt = Math.max(peer.echoedAt, echo.serial);
   }

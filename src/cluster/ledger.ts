@@ -106,6 +106,11 @@ export function memberOf(ledger: Ledger, name: string): Member | undefined {
   return ledger.members.find((member) => member.name === name);
 }
 
+/** A condemned member with a watchdog gets no echo, so that its quorum ends even if it is healthy and unaware. */
+export function isShunned(member: Member | undefined): boolean {
+  return member?.watchdog !== undefined && member.standing.state === "condemned";
+}
+
 export function majorityOf(memberCount: number): number {
   return Math.floor(memberCount / 2) + 1;
 }

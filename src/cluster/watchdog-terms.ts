@@ -17,7 +17,10 @@ export function isSameTerms(a: WatchdogTerms | undefined, b: WatchdogTerms | und
   return a?.device === b?.device && a?.timeoutMs === b?.timeoutMs && a?.quorumTimeoutMs === b?.quorumTimeoutMs;
 }
 
-/** From a committed verdict to the reset. The timeout counts twice, as a node may pause between its check and its feed. */
+/**
+ * From a committed verdict to the reset. The timeout counts three times: a node may pause between its check and its feed,
+ * and Linux feeds the device once more when the daemon dies.
+ */
 export function resetWithinMs({ timeoutMs, quorumTimeoutMs }: WatchdogTerms): number {
-  return (quorumTimeoutMs + 2 * timeoutMs) * DRIFT;
+  return (quorumTimeoutMs + 3 * timeoutMs) * DRIFT;
 }

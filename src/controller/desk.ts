@@ -88,7 +88,7 @@ export class Desk {
     for (const [id, errand] of this.#errands) {
       const { node } = errand.wish;
       const members = situation.members.filter(({ name }) => node === undefined || name === node);
-      const reachable = members.filter(({ state }) => state === "online" || state === "pending");
+      const reachable = members.filter(mayTakeErrands);
       for (const member of reachable) ordered = deliver(errand, member, situation) || ordered;
       if (!reachable.every((member) => hasTaken(errand, member))) continue;
       this.#errands.delete(id);
@@ -106,6 +106,12 @@ export class Desk {
     if (oldest !== undefined && this.#answered.size > ANSWERS_KEPT) this.#answered.delete(oldest);
     this.#send(id, reply);
   }
+}
+
+/** One that is condemned for a failure is let back in if its fence fails, and a cleanup is then the way out. */
+function mayTakeErrands({ state, standing, heard }: MemberView): boolean {
+  const mayBeSpared = heard && standing.state === "condemned" && standing.cause === "failure";
+  return state === "online" || state === "pending" || mayBeSpared;
 }
 
 function deliver({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {

@@ -7,7 +7,7 @@ import { isSameTerms, wantedTerms } from "../cluster/watchdog-terms.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { canSpare } from "./fenceability.ts";
 import type { Fencer } from "./fencer.ts";
-import { isJoining, type MemberView } from "./roster.ts";
+import { isJoining, isOnItsWayOut, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 export interface Ruling {
@@ -123,13 +123,13 @@ function actionsOn({ name }: MemberView, { plan }: Situation): Action[] {
   return plan.actions.filter(({ node }) => node === name);
 }
 
-/** It is leaving, and has carried out all that it was told. */
+/** Its daemon is shutting down, and has carried out all that it was told. */
 function isDoneLeaving(member: MemberView): boolean {
   return member.reported && member.report?.intent === "leaving" && isIdle(member);
 }
 
 function hasLeft(member: MemberView): boolean {
-  return isDoneLeaving(member) && runsNothing(member);
+  return isOnItsWayOut(member) && member.reported && runsNothing(member);
 }
 
 function runsNothing(member: MemberView): boolean {

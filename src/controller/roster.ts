@@ -157,7 +157,13 @@ export function isAbsent({ state }: MemberView): boolean {
 /** It is absent, but is alive and knows it. One that was heard just before its fence is neither. */
 export function isJoining(member: MemberView): boolean {
   const { witness, departing, heard, current, report } = member;
-  const isWilling =
-    !witness && !departing && report?.intent !== "leaving" && report?.vitals.watchdogError === undefined;
-  return isAbsent(member) && heard && current && isWilling;
+  // One that is departing still has to stop what it left running.
+  const isWanted = !witness && (!departing || member.state === "away");
+  const isWilling = report?.intent !== "leaving" && report?.vitals.watchdogError === undefined;
+  return isAbsent(member) && heard && current && isWanted && isWilling;
+}
+
+/** It is shutting down or departing from the cluster, so its resources are to move. */
+export function isOnItsWayOut({ departing, reported, report }: MemberView): boolean {
+  return departing === true || (reported && report?.intent === "leaving");
 }

@@ -6,7 +6,7 @@ import type { Instant } from "../cluster/time.ts";
 import { schedule, type Schedule } from "../scheduler/schedule.ts";
 import { obstacleToFencing } from "./fenceability.ts";
 import { instancesOf } from "./presumption.ts";
-import type { MemberView } from "./roster.ts";
+import { isOnItsWayOut, type MemberView } from "./roster.ts";
 
 const NO_ATTRIBUTES = {};
 
@@ -33,7 +33,7 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
         name: member.name,
         // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
         state: member.state === "away" ? "online" : member.state,
-        leaving: member.state === "away" || (member.reported && member.report?.intent === "leaving"),
+        leaving: member.state === "away" || isOnItsWayOut(member),
         fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
         attributes: NO_ATTRIBUTES,
         instances: instancesOf(member, members, ledger),

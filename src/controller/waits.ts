@@ -1,4 +1,5 @@
 // Says in words what the cluster, and each resource, is waiting for (G6).
+import { isActive } from "../cib/status.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
 import { isAbsent, isJoining, type MemberView } from "./roster.ts";
@@ -52,6 +53,7 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
     const what = awaitedFrom(member, progress);
     if (what === undefined) continue;
     if (!cluster.waitingFor.includes(what)) cluster.waitingFor.push(what);
+    if (member.departing && plan.actions.length === 0) cluster.blocked ??= blockageOfDeparture(member);
     if (member.state === "pending" || isJoining(member)) joining.push(what);
     for (const { resource, role, pending } of instancesOn(situation, member.name)) {
       if (role === "Stopped" && pending.length === 0) continue;
@@ -73,6 +75,12 @@ function awaitedFrom(member: MemberView, progress: Progress): string | undefined
   if (state === "pending") return `${name} to report`;
   if (report?.intent === "leaving") return `${name} to shut down`;
   return heard && (progress.hasLatestLedger(member) || report?.cannotSave === true) ? undefined : `${name} to answer`;
+}
+
+function blockageOfDeparture({ name, state, instances }: MemberView): string | undefined {
+  const left = instances.filter(isActive).map(({ resource }) => resource);
+  if (state !== "online" || left.length === 0 || instances.some(({ pending }) => pending.length > 0)) return undefined;
+  return `${name} cannot leave while it runs ${left.join(", ")}. End any maintenance, and manage or clean up what is left.`;
 }
 
 function blockageOf(member: MemberView, progress: Progress): string | undefined {

@@ -3,7 +3,7 @@ import type { AgentResult } from "../cib/status.ts";
 import { Board } from "../cluster/board.ts";
 import { Election } from "../cluster/election.ts";
 import { Hearing } from "../cluster/hearing.ts";
-import { memberOf, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
+import { isShunned, memberOf, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
 import type { Sighting, Slot, Vitals } from "../cluster/messages.ts";
 import { NO_REVISION } from "../cluster/revision.ts";
 import { ownMember } from "../cluster/seats.ts";
@@ -50,6 +50,7 @@ export class Node {
   #fencing: readonly string[] = [];
   #seenChanges = 0;
   #leads = 0;
+  #excusedAt = -Infinity;
   #owesPulse = true;
   #hasExited = false;
 
@@ -119,7 +120,7 @@ export class Node {
         this.#worker.retire();
         return;
       case "leave":
-        this.#worker.leave();
+        this.#worker.leave(time.now);
         return;
     }
   }
@@ -209,7 +210,10 @@ export class Node {
 
   #mustStepDown(controller: Controller, now: number): boolean {
     const { quorumTimeoutMs } = clusterSettings(this.#executor.configuration);
-    return controller.term !== this.#voter.ballot.term || now >= this.#hearing.quorumLapsesAt(quorumTimeoutMs);
+    // One that is denied its echoes goes by what it hears. If all are condemned, somebody has to wait out the watchdogs.
+    if (isShunned(memberOf(this.ledger, this.#name)) && this.#hearing.hearsMajority(now)) this.#excusedAt = now;
+    const lapsesAt = Math.max(this.#hearing.quorumLapsesAt(quorumTimeoutMs), this.#excusedAt + quorumTimeoutMs);
+    return controller.term !== this.#voter.ballot.term || now >= lapsesAt;
   }
 
   #stepDown(now: number): void {

@@ -1,5 +1,5 @@
 import type { Hearing } from "../cluster/hearing.ts";
-import type { Member, WatchdogTerms } from "../cluster/ledger.ts";
+import { isShunned, type Member, type WatchdogTerms } from "../cluster/ledger.ts";
 import type { Configuration } from "../cib/configuration.ts";
 import { wantedTerms } from "../cluster/watchdog-terms.ts";
 
@@ -48,8 +48,7 @@ export class Watchdog {
     const terms = this.#terms ?? wantedTerms(configuration, self.name);
     if (!terms) this.#error = undefined;
     // Its own vote may be what commits a verdict, so it cannot wait for the others' echoes to cease.
-    const isCondemned = self.standing.state === "condemned" && self.watchdog !== undefined;
-    if (!terms || isCondemned || !this.#hearing.hasQuorum(terms.quorumTimeoutMs, now)) return;
+    if (!terms || isShunned(self) || !this.#hearing.hasQuorum(terms.quorumTimeoutMs, now)) return;
     if (now >= this.#dueAt) {
       this.#terms = terms;
       this.#dueAt = now + terms.timeoutMs / FEEDS_PER_TIMEOUT;

@@ -29,9 +29,7 @@ export class Worker {
   readonly #ordersSlot: `orders/${string}`;
   #isDown: boolean;
   #isClearing: boolean;
-  #isShuttingDown = false;
   #isRetired = false;
-  /** It is shutting down, or departing from the cluster. */
   #isLeaving = false;
   #ledAt = -Infinity;
   #orderedAt = -Infinity;
@@ -76,13 +74,14 @@ export class Worker {
     return Math.min(this.#wakeAt, this.#executor.wakeAt);
   }
 
-  leave(): void {
-    this.#isShuttingDown = true;
+  leave(now: number): void {
+    if (!this.#isLeaving) this.#orderedAt = now;
+    this.#isLeaving = true;
   }
 
   /** Shuts down without waiting for orders, or taking any. */
   retire(): void {
-    this.#isShuttingDown = true;
+    this.#isLeaving = true;
     this.#isRetired = true;
   }
 
@@ -116,7 +115,7 @@ export class Worker {
       this.#executor.withdrawStarts();
     }
     this.#executor.advance(now);
-    this.#hasLeft = (this.#isShuttingDown || this.#voter.isDismissed) && this.#mayExit(isEmpty);
+    this.#hasLeft = (this.#isLeaving || this.#voter.isDismissed) && this.#mayExit(isEmpty);
     this.#tell(ballot.incarnation, fencing, this.#voter.cannotSave(now), vitals);
   }
 
@@ -128,9 +127,6 @@ export class Worker {
       this.#knownVersion = edition.version;
       this.#executor.configure(shareOf(edition.configuration, ballot, this.#name), now);
     }
-    const wasLeaving = this.#isLeaving;
-    this.#isLeaving = this.#isShuttingDown || ownMember(ballot, this.#name)?.departing === true;
-    if (this.#isLeaving && !wasLeaving) this.#orderedAt = now;
     // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
     const wasDown = this.#isDown;
     this.#isDown = standingOf(ballot, this.#name) === "down" || this.#voter.isDismissed;
