@@ -39,3 +39,4 @@ export function playBatch(from: number, count: number, options: Options = {}): T
 
 export { playHistory };
 export { hunt } from "./hunt.ts";
+export { playScenario } from "./scenario.ts";

@@ -4,11 +4,12 @@ import { definitionsFor } from "../../src/cib/define.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import { clusterSettings } from "../../src/cib/settings.ts";
 import type { Goal, Verdict } from "../../src/client/goals.ts";
-import type { Edition, Ledger } from "../../src/cluster/ledger.ts";
+import { majorityOf, type Edition, type Ledger, type Member } from "../../src/cluster/ledger.ts";
 import type { Notice, Orders } from "../../src/cluster/messages.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
 import type { NodeEffect } from "../../src/node/events.ts";
 import type { Machine } from "./machine.ts";
+import { twoMajorities } from "./majorities.ts";
 import { trailOf } from "./operator.ts";
 import { Violation } from "./violation.ts";
 import { isLater, type Claim } from "./volumes.ts";
@@ -29,14 +30,17 @@ export class Checker {
   /** The newest ledger that a majority of the disks have held. */
   committed: Ledger;
   readonly #world: World;
-  readonly #holders = new Map<Ledger, Set<string>>();
+  readonly #holders = new Map<Ledger, Set<Machine>>();
   readonly #committedEditions = new Set<Edition>();
-  readonly #leaders = new Map<number, string>();
+  readonly #leaders = new Map<number, Machine>();
+  /** The incarnation that each machine was last admitted as. */
+  readonly #admitted = new Map<Machine, number>();
   readonly #downs = new Map<string, number>();
   readonly #starts = new Map<string, Command>();
   readonly #lastStarts = new Map<string, Command>();
   /** What a wait has reported as gone from a node, or from all of them. */
   readonly #released = new Map<string, string | undefined>();
+  #haveMembersChanged = false;
 
   constructor(world: World, founding: Ledger) {
     this.#world = world;
@@ -52,21 +56,42 @@ export class Checker {
     throw new Violation(`${guarantee}: ${what}`);
   }
 
-  isUp(name: string): boolean {
-    return this.committed.members.some((member) => member.name === name && member.standing.state === "up");
+  memberFor(machine: Machine): Member | undefined {
+    return this.committed.members.find((member) => machine.holds(member));
   }
 
-  synced({ name }: Machine, { ledger }: Ballot): void {
+  isUp(machine: Machine): boolean {
+    return this.memberFor(machine)?.standing.state === "up";
+  }
+
+  synced(machine: Machine, { ledger }: Ballot): void {
     const holders = this.#holders.get(ledger) ?? new Set();
-    if (ledger.stamp.era === 0 || holders.has(name)) return;
-    this.#holders.set(ledger, holders.add(name));
-    if (holders.size === Math.floor(ledger.members.length / 2) + 1) this.#commit(ledger);
+    if (ledger.stamp.era === 0 || holders.has(machine)) return;
+    this.#haveMembersChanged ||= ledger.members.length !== this.committed.members.length;
+    const rivals = this.#haveMembersChanged && twoMajorities(this.#world.machines.filter(isInService));
+    if (rivals) this.fail("G4", `there are two majorities: ${rivals}`);
+    if (!ledger.members.some((member) => machine.holds(member))) return;
+    this.#holders.set(ledger, holders.add(machine));
+    if (holders.size === majorityOf(ledger.members.length)) this.#commit(ledger);
+  }
+
+  /** What the survivor never stored is lost, with all that was promised on the strength of it. */
+  refounded(ledger: Ledger): void {
+    this.committed = ledger;
+    this.#committedEditions.add(ledger.edition);
+    this.#released.clear();
+    for (const { name } of this.#world.machines) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
   }
 
   effect(machine: Machine, effect: NodeEffect): void {
     if (effect.type === "post") this.#posted(machine, effect.notice);
     if (effect.type === "fence" && effect.shot.call.target === machine.name) {
+      const { noQuorumPolicy } = clusterSettings(this.committed.edition.configuration);
+      if (noQuorumPolicy === "fence" || noQuorumPolicy === "suicide") return;
       this.fail("G1", `${machine.name} fences itself, so nobody will hear the result`);
+    }
+    if (effect.type === "exit" && effect.dismissed && this.memberFor(machine)) {
+      this.fail("G4", `${machine.name} takes itself for dismissed, and its vote is still counted on`);
     }
   }
 
@@ -76,13 +101,14 @@ export class Checker {
     const other = machine.agents.inFlight(id)?.operation.action;
     if (other) this.fail("G3", `${action} of ${id} overlaps its ${other} on ${machine.name}`);
     if (intervalMs === 0) this.#world.note(`${action === "monitor" ? "probe" : action} ${id} on ${machine.name}`);
+    if (this.memberFor(machine)?.witness) this.fail("G1", `${machine.name} is a witness, and runs an agent`);
     if (action !== "start") return;
 
     this.#checkSequence(machine, call);
     if (!this.#isFencingOn) return;
     const owner = this.#world.machines.find(({ agents }) => agents.services.has(id));
     if (owner) this.fail("G1", `${id} starts on ${machine.name} while it runs on ${owner.name}`);
-    if (this.#isDown(machine.name)) this.fail("G1", `${id} starts on ${machine.name}, which is counted down`);
+    if (this.#isDown(machine)) this.fail("G1", `${id} starts on ${machine.name}, which is counted down`);
     if (this.#released.has(id) && (this.#released.get(id) ?? machine.name) === machine.name) {
       this.fail("G5", `${id} starts on ${machine.name} after a wait reported it gone`);
     }
@@ -146,15 +172,24 @@ export class Checker {
     this.#checkDescent(before.edition, ledger.edition);
     this.committed = ledger;
     this.#committedEditions.add(ledger.edition);
-    ledger.members.forEach(({ name, standing, timesDown }, i) => {
-      const downs = timesDown - before.members[i].timesDown;
-      if (downs < 0) this.fail("G1", `the ledger forgets that ${name} was counted down`);
-      if (downs > 0) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
-      const [service] = this.#world.machine(name).agents.services.keys();
-      if (standing.state === "down" && service !== undefined && this.#isFencingOn) {
-        this.fail("G1", `${name} is counted down while it runs ${service}`);
-      }
-    });
+    for (const machine of this.#world.machines) {
+      const [was, is] = [before, ledger].map(({ members }) => members.find((member) => machine.holds(member)));
+      if (was !== is) this.#checkStanding(machine, was, is);
+    }
+  }
+
+  /** One that is no member counts as down. */
+  #checkStanding(machine: Machine, was: Member | undefined, is: Member | undefined): void {
+    const { name, agents, endedUpTo } = machine;
+    if (is?.standing.state === "up") this.#admitted.set(machine, is.standing.incarnation);
+    const downs = was && is ? is.timesDown - was.timesDown : 0;
+    if (downs < 0) this.fail("G1", `the ledger forgets that ${name} was counted down`);
+    if (downs > 0) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
+    if (!this.#isDown(machine) || !this.#isFencingOn) return;
+    const [service] = agents.services.keys();
+    if (service !== undefined) this.fail("G1", `${name} is counted down while it runs ${service}`);
+    const hasEnded = endedUpTo >= (this.#admitted.get(machine) ?? 0) || was?.departing;
+    if (was?.standing.state === "condemned" && !hasEnded) this.fail("G1", `${name} is counted down before its reset`);
   }
 
   #checkDescent(older: Edition, newer: Edition): void {
@@ -167,11 +202,13 @@ export class Checker {
     if (new Set(marks).size < marks.length) this.fail("G4", `an edit was applied twice: ${is}`);
   }
 
-  #posted({ name }: Machine, { slot, revision, body }: Notice): void {
+  #posted(machine: Machine, { slot, revision, body }: Notice): void {
+    const { name } = machine;
     if (slot === "ledger") {
-      const leader = this.#leaders.get(revision.era) ?? name;
-      if (leader !== name) this.fail("G4", `${leader} and ${name} both write the ledger in term ${revision.era}`);
-      this.#leaders.set(revision.era, name);
+      const leader = this.#leaders.get(revision.era) ?? machine;
+      if (leader !== machine)
+        this.fail("G4", `${leader.name} and ${name} both write the ledger in term ${revision.era}`);
+      this.#leaders.set(revision.era, machine);
     } else if (slot === "edition" && !this.#committedEditions.has(body as Edition)) {
       this.fail("G4", `${name} shows version ${(body as Edition).version}, which is not committed`);
     } else if (slot.startsWith("orders/")) {
@@ -199,7 +236,7 @@ export class Checker {
   #checkSequence({ name }: Machine, { resource, grant }: AgentCall): void {
     const generation = grant?.generation ?? "";
     // The controller's orders to its own node need not pass through the store.
-    if (this.#leaders.get(parseInt(generation)) === name) this.#noteStart(name, generation, 0);
+    if (this.#leaders.get(parseInt(generation))?.name === name) this.#noteStart(name, generation, 0);
     const start = this.#starts.get(generation);
     if (start?.node !== name) return this.fail("G3", `${resource.id} starts on ${name}, which nobody ordered`);
     if (start.launched) this.fail("G3", `one order starts ${resource.id} twice on ${name}`);
@@ -217,7 +254,11 @@ export class Checker {
     this.#lastStarts.set(lane, start);
   }
 
-  #isDown(name: string): boolean {
-    return this.committed.members.some((member) => member.name === name && member.standing.state === "down");
+  #isDown(machine: Machine): boolean {
+    return (this.memberFor(machine)?.standing.state ?? "down") === "down";
   }
+}
+
+function isInService({ isDiskRuined, isHeldOff, isDismissed }: Machine): boolean {
+  return !isDiskRuined && !isHeldOff && !isDismissed;
 }

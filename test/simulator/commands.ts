@@ -24,6 +24,10 @@ export class Commands {
     this.#world = world;
   }
 
+  abandon(): void {
+    this.#inUse.clear();
+  }
+
   *stop(id: string): Task {
     const change: Change = (configuration) => setMeta(configuration, id, "target-role", "Stopped");
     yield* this.#onResource(id, `stop ${id}`, change, stopped([id]), () => this.#world.checker.released(id));
@@ -101,7 +105,7 @@ export class Commands {
 
   /** The operator tells the truth: the machine is off from before the command until after it. */
   *clearState(machine: Machine): Task {
-    if (machine.isHeldOff) return;
+    if (machine.isHeldOff || machine !== this.#world.machine(machine.name)) return;
     const { operator } = this.#world;
     const deadline = this.#deadline();
     machine.powerOff();

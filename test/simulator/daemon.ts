@@ -20,6 +20,7 @@ export interface Trap {
 export class Daemon {
   readonly node: Node;
   readonly machine: Machine;
+  readonly incarnation: number;
   readonly #world: World;
   readonly #pacer = new Pacer();
   /** While its main thread hangs, what that would have done. */
@@ -32,7 +33,9 @@ export class Daemon {
   constructor(machine: Machine, ballot: Ballot, world: World) {
     this.machine = machine;
     this.#world = world;
-    const left = { instances: [...machine.journal.values()], survivors: machine.agents.survivors() };
+    this.incarnation = ballot.incarnation + 1;
+    const { journal, agents, watchdog } = machine;
+    const left = { instances: [...journal.values()], survivors: agents.survivors(), watchdog: watchdog.terms };
     this.node = new Node(machine.name, ballot, left, machine.now);
     machine.link.onPush = this.handle;
     this.#advanceSoon();
@@ -150,11 +153,14 @@ export class Daemon {
         return this.#world.fences.run(machine, effect.shot.call, (result) =>
           handle({ type: "fenced", shot: effect.shot, result }),
         );
+      case "feed":
+        return machine.watchdog.feed(effect.terms, (error) => handle({ type: "watchdog", error }));
+      case "disarm":
+        return machine.watchdog.disarm();
       case "record":
         return this.#world.record(machine, effect.happening);
       case "exit":
-        this.#world.happen("clean shutdowns", `${machine.name}'s daemon exits`);
-        return machine.endDaemon();
+        return machine.daemonExited(effect.dismissed);
     }
   }
 

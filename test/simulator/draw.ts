@@ -2,6 +2,10 @@
 import { Configuration } from "../../src/cib/configuration.ts";
 import type { Random } from "./random.ts";
 
+const FEEDS = ["feed-a", "feed-b"];
+/** The ways to cut a machine's power, in the order to try them. */
+const LEVELS = [[["power"]], [["power"]], [["power"], ["spare-power"]], [["power"], FEEDS], [FEEDS, ["power"]]];
+
 export interface Size {
   readonly nodes: number;
   readonly resources: number;
@@ -14,19 +18,30 @@ export function drawSize(random: Random): Size {
   };
 }
 
+/** Mostly none, and never so many that they make a majority. */
+export function drawWitnesses(random: Random, nodes: readonly string[]): string[] {
+  if (nodes.length < 3 || !random.chance(0.25)) return [];
+  const count = nodes.length < 5 ? 1 : random.integer(1, 2);
+  const first = random.integer(0, nodes.length - count);
+  return nodes.slice(first, first + count);
+}
+
 export function drawConfiguration(random: Random, nodes: readonly string[], ids: readonly string[]): Configuration {
   const resources = drawResources(random, ids);
   const constraints = resources.flatMap(({ id }, i) => drawConstraints(random, nodes, id, resources.slice(0, i)));
-  const agent = { class: "stonith", type: "fence_model" };
-  const devices = ["power", "spare-power"]
-    .slice(0, random.pick([1, 1, 2]))
-    .map((id) => ({ kind: "primitive", id, agent }));
+  const hasWatchdogs = random.chance(0.3);
+  const levels = hasWatchdogs && random.chance(0.6) ? [] : random.pick(LEVELS);
+  const isTopology = levels.some((level) => level.length > 1);
+  const devices = levels.flat().map((id) => drawDevice(random, id));
   const properties = {
     "stonith-enabled": String(random.chance(0.85)),
     "stonith-timeout": random.pick(["4s", "8s"]),
     "node-timeout": random.pick(["1s", "2s", "3s"]),
     "quorum-timeout": random.pick(["4s", "6s", "15s"]),
-    "no-quorum-policy": random.pick(["stop", "stop", "freeze", "ignore"]),
+    "no-quorum-policy": random.pick(["stop", "stop", "stop", "freeze", "ignore", "demote", "fence", "suicide"]),
+    "stonith-action": random.pick(["reboot", "reboot", "off"]),
+    "concurrent-fencing": String(random.chance(0.8)),
+    ...(hasWatchdogs && { "watchdog-device": "/dev/watchdog", "watchdog-timeout": random.pick(["2s", "3s", "5s"]) }),
     "start-failure-is-fatal": String(random.chance(0.5)),
   };
   return Configuration.parse({
@@ -35,7 +50,16 @@ export function drawConfiguration(random: Random, nodes: readonly string[], ids:
     operationDefaults: [{ values: { timeout: "4s" } }],
     resources: [...resources, ...devices],
     constraints,
+    fencingLevels: isTopology ? levels.map((devices, i) => ({ index: i + 1, target: { pattern: "." }, devices })) : [],
   });
+}
+
+function drawDevice(random: Random, id: string) {
+  const values = {
+    ...(random.chance(0.2) && { pcmk_delay_base: "1s" }),
+    ...(random.chance(0.2) && { pcmk_delay_max: "3s" }),
+  };
+  return { kind: "primitive", id, agent: { class: "stonith", type: "fence_model" }, parameters: [{ values }] };
 }
 
 function drawResources(random: Random, ids: readonly string[]): { id: string }[] {

@@ -1,4 +1,5 @@
 // Fence devices. They may fail, hang, cut late or answer late, but they never confirm a cut that they did not make.
+// One named feed-… switches one of a machine's two power feeds. Any other cuts the whole machine.
 import type { FenceCall } from "../../src/cib/definition.ts";
 import type { AgentResult } from "../../src/cib/status.ts";
 import type { Machine } from "./machine.ts";
@@ -11,26 +12,39 @@ export interface FenceConduct {
   readonly confirms: boolean;
 }
 
+const FEEDS = 2;
+const FAILS: FenceConduct = { answersAfterMs: 250, confirms: false };
+
 export class Fences {
   /** What a scenario has the devices do, where a seed would draw it. */
   conduct: FenceConduct | undefined;
+  /** The devices that a scenario has broken. */
+  readonly broken = new Set<string>();
   readonly #world: World;
 
   constructor(world: World) {
     this.#world = world;
   }
 
-  run(from: Machine, { target, timeoutMs }: FenceCall, onExit: (result: AgentResult) => void): void {
+  run(from: Machine, call: FenceCall, onExit: (result: AgentResult) => void): void {
     const world = this.#world;
-    const { cutsAfterMs, answersAfterMs, confirms } = this.conduct ?? this.#draw();
-    world.happen("fences", `fence ${target} by ${from.name}`);
+    const { target, device, action, timeoutMs } = call;
+    const victim = world.machine(target);
+    if (action === "on") return this.#restore(from, victim, call, onExit);
+    const conduct = this.broken.has(device.id) ? FAILS : (this.conduct ?? this.#draw());
+    const { cutsAfterMs, answersAfterMs, confirms } = conduct;
+    world.happen(victim === from ? "self-fences" : "fences", `fence ${target} by ${from.name}, through ${device.id}`);
     let hasCut = false;
     if (cutsAfterMs !== undefined) {
       world.clock.after(cutsAfterMs, () => {
         hasCut = true;
-        if (world.checker.isUp(target)) world.happen("late fences", `a late fence hits ${target}`);
-        world.machine(target).powerOff();
-        world.onFenced?.(world.machine(target));
+        if (device.id.startsWith("feed-")) {
+          if (victim.deadFeeds.add(device.id).size < FEEDS) return;
+          world.happen("fences through two feeds");
+        }
+        if (victim !== from && world.checker.isUp(victim)) world.happen("late fences", `a late fence hits ${target}`);
+        victim.powerOff();
+        world.onFenced?.(victim);
       });
     }
     from.after(Math.min(answersAfterMs, timeoutMs), () => {
@@ -40,13 +54,23 @@ export class Fences {
     });
   }
 
+  /** It may be slow, but it acts only while its agent runs. */
+  #restore(from: Machine, victim: Machine, { device, timeoutMs }: FenceCall, onExit: (result: AgentResult) => void) {
+    const { answersAfterMs } = this.conduct ?? this.#draw();
+    from.after(Math.min(answersAfterMs, timeoutMs), () => {
+      this.#world.note(`${device.id} of ${victim.name} is switched on`);
+      victim.deadFeeds.delete(device.id);
+      onExit({ ending: "exited", rc: 0 });
+    });
+  }
+
   #draw(): FenceConduct {
     const { random, odds } = this.#world;
     const cutsAfterMs = random.between(20, 200);
     if (!random.chance(odds.fenceMisbehaves)) return { cutsAfterMs, answersAfterMs: 250, confirms: true };
     const lateMs = random.anyScale(500, 15_000);
     return random.pick<FenceConduct>([
-      { answersAfterMs: 250, confirms: false },
+      FAILS,
       { answersAfterMs: Infinity, confirms: false },
       { cutsAfterMs, answersAfterMs: 250, confirms: false },
       { cutsAfterMs: lateMs, answersAfterMs: 250, confirms: false },

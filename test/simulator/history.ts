@@ -5,7 +5,8 @@ import { withValue } from "../../src/cib/attributes.ts";
 import { clearMoves } from "../../src/cib/moves.ts";
 import { primitivesOf } from "../../src/cib/resources.ts";
 import { settled } from "../../src/client/goals.ts";
-import { drawConfiguration, drawSize, type Size } from "./draw.ts";
+import type { Checker } from "./checker.ts";
+import { drawConfiguration, drawSize, drawWitnesses, type Size } from "./draw.ts";
 import type { Machine } from "./machine.ts";
 import type { Task } from "./operator.ts";
 import { Random } from "./random.ts";
@@ -36,9 +37,11 @@ export function playHistory(seed: number, options: Options = {}): History {
   const nodes = Array.from({ length: size.nodes }, (_, i) => `node${i + 1}`);
   const resources = Array.from({ length: size.resources }, (_, i) => `r${i + 1}`);
   const configuration = drawConfiguration(random, nodes, resources);
-  const world = new World({ nodes, configuration, random, traced: options.traced ?? false });
+  const [witnesses, ownsStore] = [drawWitnesses(random, nodes), random.chance(0.4)];
+  const world = new World({ nodes, witnesses, ownsStore, configuration, random, traced: options.traced ?? false });
   try {
     trouble(world, resources, options);
+    if (random.chance(0.04)) refound(world);
     recover(world);
     return { world };
   } catch (failure) {
@@ -77,12 +80,13 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   world.onFenced = (machine) => later(() => machine.boot());
   for (const machine of machines) {
     machine.reactionMs = random.anyScale(1, 50);
-    machine.rate = random.between(0.95, 1.05);
+    machine.rate = random.between(0.955, 1.045);
     clock.after(random.anyScale(1, 500), () => machine.boot());
   }
   snapshot();
   after(random.between(1000, 4000), strike);
-  clock.run(troubledMs ?? random.between(10_000, 40_000));
+  world.troubledUntil = troubledMs ?? random.between(10_000, 40_000);
+  clock.run(world.troubledUntil);
   isOver = true;
 }
 
@@ -90,6 +94,20 @@ function drawVictim({ random, machines, controller }: World): Machine {
   const busy = machines.filter(({ agents }) => agents.services.size > 0);
   if (controller && random.chance(0.3)) return controller;
   return random.pick(busy.length > 0 && random.chance(0.4) ? busy : machines);
+}
+
+/** All machines but one are gone for good, and two new ones take their names. */
+function refound(world: World): void {
+  const { machines, members, operator, random, checker } = world;
+  const isFit = (machine: Machine) =>
+    !machine.isDiskRuined &&
+    checker.memberFor(machine) &&
+    machine.disk.ledger.members.some((each) => machine.holds(each));
+  const survivor = random.pick(machines.filter(isFit));
+  if (!survivor) return;
+  members.refound(survivor);
+  for (const { name } of machines.filter((each) => each.name !== survivor.name).slice(0, 2))
+    operator.begin(members.join(name));
 }
 
 /** The faults end. First the cluster must come to rest by itself, and then, once nothing forbids it, run everything. */
@@ -103,11 +121,15 @@ function recover(world: World): void {
   for (const link of network.links) link.heal();
   for (const machine of world.machines) {
     Object.assign(machine, { isDiskFull: false, diskDelayMs: 0, isMainConnectionBroken: false });
+    machine.watchdog.isMissing = false;
     machine.resume();
     machine.daemon?.unhang();
   }
   const bootAll = () => {
-    for (const machine of world.machines) machine.boot();
+    for (const machine of world.machines) {
+      if (machine.isDismissed || machine.isDiskRuined) machine.powerOff();
+      else machine.boot();
+    }
     clock.after(500, bootAll);
   };
   bootAll();
@@ -119,7 +141,7 @@ function recover(world: World): void {
 function* mendAll(world: World, deadline: number): Task {
   const { operator, checker } = world;
   while (operator.busy > 1) yield 200;
-  yield* settle(world, deadline);
+  yield* settle(world, deadline, /cannot leave while/);
   for (const { primitive } of primitivesOf(checker.committed.edition.configuration))
     checker.mayStartAgain(primitive.id);
   yield* operator.edit("lift every restriction", (old) => withoutRestrictions(old, world), deadline);
@@ -135,11 +157,12 @@ function* mendAll(world: World, deadline: number): Task {
   }
 }
 
-function* settle(world: World, deadline: number): Task {
+function* settle(world: World, deadline: number, excuse?: RegExp): Task {
   for (;;) {
     const verdict = yield* world.operator.afterSync(settled, deadline);
     if (verdict.type === "reached") return;
     const why = verdict.type === "pending" ? `it waits for ${verdict.waitingFor.join(", ")}` : verdict.why;
+    if (excuse?.test(why)) return;
     // A failed fence blocks until it is tried again.
     if (world.clock.now >= deadline) world.checker.fail("G6", `the cluster does not settle: ${why}`);
     yield 1000;
@@ -168,6 +191,15 @@ function flawOf({ machines, checker }: World): string | undefined {
   const running = machines.flatMap(({ agents }) => [...agents.services].map(([id, tag]) => `${id}${tag}`));
   const [should, does] = [wanted.sort().join(" "), running.sort().join(" ")];
   if (should !== does) return `the cluster has settled with [${does}] running, not [${should}]`;
-  const absent = machines.find(({ name }) => !checker.isUp(name));
-  return absent && `${absent.name} has not rejoined`;
+  return machines.map((machine) => absenceOf(machine, checker)).find((absence) => absence !== undefined);
+}
+
+/** Every member must be back, every applicant seated, and every other daemon gone. */
+function absenceOf(machine: Machine, checker: Checker): string | undefined {
+  const { name, daemon } = machine;
+  const member = checker.memberFor(machine);
+  if (member) return member.witness || checker.isUp(machine) ? undefined : `${name} has not rejoined`;
+  const applicant = checker.committed.applicants.find((seat) => machine.holds(seat));
+  if (applicant) return applicant.witness ? undefined : `${name} has not been seated`;
+  return daemon && `${name} has not noticed that it was removed`;
 }

@@ -1,19 +1,32 @@
 // A machine: its power, clocks, disk and processes.
+import type { Seat } from "../../src/cluster/ledger.ts";
+import { lifeOf } from "../../src/cluster/seats.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
 import type { Instant } from "../../src/cluster/time.ts";
 import type { Instance } from "../../src/executor/instance.ts";
 import { Agents } from "./agents.ts";
 import { Daemon } from "./daemon.ts";
 import type { Link } from "./network.ts";
+import { WatchdogDevice } from "./watchdog.ts";
 import type { World } from "./world.ts";
 
 export const EPOCH = Date.UTC(2030, 0, 1);
 
 export class Machine {
   readonly name: string;
+  readonly life: number;
   readonly link: Link;
   readonly agents: Agents;
+  readonly watchdog: WatchdogDevice;
+  /** Which of its two power feeds are switched off. */
+  readonly deadFeeds = new Set<string>();
   isOn = false;
+  /** Its copy of the store outlives a daemon that crashes, but not one that shuts down. */
+  runsServers = false;
+  /** Its daemon has found that it no longer belongs to the cluster, and will not start again. */
+  isDismissed = false;
+  /** The last incarnation that has lost power, or has been asked to shut down. */
+  endedUpTo = 0;
   /** The operator is vouching that it is off. */
   isHeldOff = false;
   daemon: Daemon | undefined;
@@ -40,10 +53,16 @@ export class Machine {
 
   constructor(name: string, ballot: Ballot, world: World) {
     this.name = name;
+    this.life = lifeOf(ballot.incarnation);
     this.disk = ballot;
     this.#world = world;
     this.link = world.network.link(name);
     this.agents = new Agents(this, world);
+    this.watchdog = new WatchdogDevice(this, world);
+  }
+
+  holds({ name, life }: Seat): boolean {
+    return name === this.name && life === this.life;
   }
 
   get isPaused(): boolean {
@@ -57,6 +76,12 @@ export class Machine {
 
   get instant(): Instant {
     return { now: this.now, wall: Math.floor(EPOCH + this.#world.clock.now + this.wallStepMs) };
+  }
+
+  /** Its monotonic clock goes on from where it is. */
+  setRate(rate: number): void {
+    this.#bootedAt = this.#world.clock.now - (this.now + 1) / rate;
+    this.rate = rate;
   }
 
   /** Runs something on this machine later by its own clock: never after a power cut, and not while it is paused. */
@@ -74,10 +99,14 @@ export class Machine {
 
   /** Powers it on if it is off, and starts its daemon if that is not running. */
   boot(): void {
-    if (this.isHeldOff || this.daemon || this.isPaused) return;
+    if (this.isHeldOff || this.isDismissed || this.daemon || this.isPaused) return;
     this.#world.note(`${this.name} ${this.isOn ? "restarts its daemon" : "boots"}`);
-    if (!this.isOn) this.#bootedAt = this.#world.clock.now;
+    if (!this.isOn) {
+      this.#bootedAt = this.#world.clock.now;
+      this.deadFeeds.clear();
+    }
     this.isOn = true;
+    this.runsServers = !this.isDiskRuined;
     if (this.isDiskRuined) this.#world.note(`${this.name} refuses to start without its ledger`);
     else this.daemon = new Daemon(this, this.#unsynced ?? this.disk, this.#world);
   }
@@ -88,24 +117,42 @@ export class Machine {
     this.#boots++;
     this.isOn = false;
     this.#paused = undefined;
-    this.endDaemon();
+    this.watchdog.powerOff();
+    this.#endDaemon();
+    this.#endServers();
     this.journal.clear();
     this.agents.powerOff();
     const unsynced = this.#unsynced;
     this.#unsynced = undefined;
     if (unsynced && this.#world.random.chance(this.#world.odds.unsyncedSurvives)) this.#sync(unsynced);
+    this.endedUpTo = this.disk.incarnation;
   }
 
   /** Its agents and services live on. */
   crash(): void {
     if (!this.daemon) return;
     this.#world.happen("daemon crashes", `${this.name}'s daemon crashes`);
-    this.endDaemon();
+    this.#endDaemon();
   }
 
-  endDaemon(): void {
-    this.daemon = undefined;
-    this.link.onPush = undefined;
+  shutDown(): void {
+    if (!this.daemon) return;
+    this.endedUpTo = this.daemon.incarnation;
+    this.daemon.handle({ type: "leave" });
+  }
+
+  daemonExited(dismissed: boolean): void {
+    if (dismissed) this.#world.happen("dismissed daemons", `${this.name}'s daemon exits, dismissed`);
+    else this.#world.happen("clean shutdowns", `${this.name}'s daemon exits`);
+    this.isDismissed = dismissed;
+    this.#endDaemon();
+    this.#endServers();
+  }
+
+  /** A command changes its disk while no daemon runs. */
+  rewrite(ballot: Ballot): void {
+    this.disk = ballot;
+    this.#unsynced = undefined;
   }
 
   pause(): void {
@@ -137,6 +184,17 @@ export class Machine {
       });
     };
     write();
+  }
+
+  #endDaemon(): void {
+    this.daemon = undefined;
+    this.link.onPush = undefined;
+    this.watchdog.close();
+  }
+
+  #endServers(): void {
+    if (this.runsServers) this.#world.copies?.serversEnded(this);
+    this.runsServers = false;
   }
 
   #sync(ballot: Ballot): void {

@@ -9,9 +9,16 @@ const BEAT_TIMEOUT_MS = 500;
 
 type Surroundings = Pick<World, "clock" | "random" | "happen">;
 
+/** The machine that a primary lives on, where the store is the cluster's own. */
+export interface Host {
+  readonly link: Link;
+  /** Carries out a command now, once the machine resumes, or, if it is no primary by then, never. */
+  serve(command: () => void): void;
+}
+
 export class Network {
   /** The primary that will outlast the others. */
-  readonly primary: StoreModel;
+  primary: StoreModel;
   readonly links: Link[] = [];
   isAway = false;
   /** A primary that is paused, or waits for a slow fsync, keeps what it is sent and carries it out when it thaws. */
@@ -23,7 +30,7 @@ export class Network {
 
   constructor(world: Surroundings) {
     this.#world = world;
-    this.primary = this.#newPrimary(new Data());
+    this.primary = this.newPrimary(new Data());
   }
 
   link(name: string): Link {
@@ -58,13 +65,13 @@ export class Network {
 
   /** A second primary takes writes from these links, until `rejoin` drops them all. */
   split(links: readonly Link[], snapshotsAgo = 0): void {
-    const rival = this.#newPrimary(this.#stale(snapshotsAgo));
+    const rival = this.newPrimary(this.#stale(snapshotsAgo));
     for (const link of links) link.store = rival;
     this.#world.happen("two primaries", `a second primary serves ${links.map(({ name }) => name).join(", ")}`);
   }
 
   rejoin(links: readonly Link[] = this.links): void {
-    for (const link of links) link.store = this.primary;
+    for (const link of links) if (!link.host) link.store = this.primary;
   }
 
   thaw(): void {
@@ -73,12 +80,7 @@ export class Network {
     for (const command of waiting) command();
   }
 
-  #stale(snapshotsAgo: number): Data {
-    if (snapshotsAgo === 0) return this.primary.data.clone();
-    return (this.#snapshots.at(-snapshotsAgo) ?? this.#snapshots[0] ?? new Data()).clone();
-  }
-
-  #newPrimary(data: Data): StoreModel {
+  newPrimary(data: Data): StoreModel {
     const store: StoreModel = new StoreModel(
       data,
       () => this.#world.clock.now + this.clockStepMs,
@@ -88,12 +90,18 @@ export class Network {
     );
     return store;
   }
+
+  #stale(snapshotsAgo: number): Data {
+    if (snapshotsAgo === 0) return this.primary.data.clone();
+    return (this.#snapshots.at(-snapshotsAgo) ?? this.#snapshots[0] ?? new Data()).clone();
+  }
 }
 
 /** A command may be lost, held up, overtaken or done twice, and may land although its reply is lost. */
 export class Link {
   readonly name: string;
   store: StoreModel;
+  host: Host | undefined;
   sends = true;
   receives = true;
   /** Each way takes up to this much longer. */
@@ -102,6 +110,8 @@ export class Link {
   loss = 0;
   /** The nodes of whose writes it sees nothing. */
   readonly deafTo = new Set<string>();
+  /** The machines that its packets do not reach. That matters only where the store lives on them. */
+  readonly severedFrom = new Set<Link>();
   onPush: ((push: Push) => void) | undefined;
   readonly #world: Surroundings;
   readonly #network: Network;
@@ -114,33 +124,40 @@ export class Link {
     this.#network = network;
   }
 
+  reaches(other: Link): boolean {
+    return other === this || (this.sends && other.receives && !this.severedFrom.has(other));
+  }
+
   /** What was sent just before a cut lands now, long after its sender gave up on it. */
   heal(): void {
     Object.assign(this, { sends: true, receives: true, delayMs: 0, loss: 0 });
     this.deafTo.clear();
+    this.severedFrom.clear();
     for (const land of this.#stranded.splice(0)) this.#world.clock.after(this.#world.random.anyScale(1, 2000), land);
   }
 
   /** A reply that takes longer than `timeoutMs` is not heard. The command lands all the same. */
   call<T>(command: (store: StoreModel) => T, onReply?: (reply: T) => void, timeoutMs = COMMAND_TIMEOUT_MS): void {
     const { clock, random } = this.#world;
-    const { store } = this;
+    const { store, host } = this;
     if (this.#network.isAway || random.chance(this.loss)) return;
-    if (!this.sends) {
+    if (!(host ? this.reaches(host.link) : this.sends)) {
       if (this.#stranded.length < 8) this.#stranded.push(() => command(store));
       return;
     }
     const deadline = clock.now + timeoutMs;
-    const arrive = (): void => {
-      if (this.#network.frozen && store === this.#network.primary) {
-        if (this.#network.frozen.length < 200) this.#network.frozen.push(arrive);
-        return;
-      }
+    const carryOut = (): void => {
       const reply = command(store);
-      if (!onReply || !this.receives || random.chance(this.loss)) return;
+      if (!onReply || !this.#hears(host) || random.chance(this.loss)) return;
       this.#travel(() => {
         if (clock.now <= deadline) onReply(reply);
       });
+    };
+    const arrive = (): void => {
+      if (this.#network.frozen && store === this.#network.primary) {
+        if (this.#network.frozen.length < 200) this.#network.frozen.push(arrive);
+      } else if (host) host.serve(carryOut);
+      else carryOut();
     };
     this.#travel(arrive);
     if (!onReply && random.chance(this.loss)) clock.after(random.anyScale(1, 5000), arrive);
@@ -157,7 +174,7 @@ export class Link {
 
   push(push: Push): void {
     const { onPush } = this;
-    if (!onPush || !this.receives || this.#world.random.chance(this.loss)) return;
+    if (!onPush || !this.#hears(this.host) || this.#world.random.chance(this.loss)) return;
     this.#travel(() => onPush(push));
   }
 
@@ -169,6 +186,10 @@ export class Link {
   audibleSighting(sighting: Sighting): Sighting {
     if (this.deafTo.size === 0) return sighting;
     return { ...sighting, heartbeats: sighting.heartbeats.filter(({ node }) => !this.deafTo.has(node)) };
+  }
+
+  #hears(host: Host | undefined): boolean {
+    return host ? host.link.reaches(this) : this.receives;
   }
 
   /** A healthy link takes no time. The daemons' own reaction times shuffle the order of things. */

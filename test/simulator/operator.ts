@@ -25,6 +25,7 @@ export class Operator {
   busy = 0;
   readonly #world: World;
   #ids = 0;
+  #sessions = 0;
 
   constructor(world: World) {
     this.#world = world;
@@ -32,13 +33,22 @@ export class Operator {
   }
 
   begin(task: Task<unknown>): void {
+    const session = this.#sessions;
     const step = (): void => {
+      if (session !== this.#sessions) return;
       const { done, value } = task.next();
       if (done) this.busy--;
       else this.#world.clock.after(value, step);
     };
     this.busy++;
     step();
+  }
+
+  /** Gives up every task that is under way. */
+  abandon(): void {
+    this.#sessions++;
+    this.busy = 0;
+    this.link.heal();
   }
 
   /** Gives `undefined` at the deadline. */

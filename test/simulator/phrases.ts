@@ -15,11 +15,19 @@ const SETTLE_LIMIT_MS = 120_000;
 
 const ms = (duration: string) => parseDurationMs(duration) ?? NaN;
 
-const linksOf = ({ network }: World, names: string) =>
-  network.links.filter(({ name }) => names === "everyone" || names.includes(name));
+/** "old-node3" is the first machine that bore the name node3. */
+function machineOf(world: World, word: string): Machine {
+  return world.machines.find(({ name }) => word === `old-${name}`) ?? world.machine(word);
+}
+
+function linksOf(world: World, names: string): Link[] {
+  if (names === "everyone") return world.network.links;
+  const words = names.replace("the operator", "operator").split(" ");
+  return words.map((word) => (word === "operator" ? world.operator : machineOf(world, word)).link);
+}
 
 function onMachines(act: (machine: Machine, ...words: string[]) => void): Action {
-  return (world, names, ...words) => names.split(" ").forEach((name) => act(world.machine(name), ...words));
+  return (world, names, ...words) => names.split(" ").forEach((name) => act(machineOf(world, name), ...words));
 }
 
 function onLinks(act: (link: Link, ...words: string[]) => void): Action {
@@ -27,7 +35,7 @@ function onLinks(act: (link: Link, ...words: string[]) => void): Action {
 }
 
 /** The command runs beside the following steps, as in another terminal. */
-function command(task: (world: World, ...words: string[]) => Task): Action {
+function command(task: (world: World, ...words: string[]) => Task<unknown>): Action {
   return (world, ...words) => world.operator.begin(task(world, ...words));
 }
 
@@ -72,6 +80,13 @@ function script(world: World, action: string, id: string, node: string | undefin
       : earlier(call, machine);
 }
 
+function crashLoop(world: World, name: string, gap: string, duration: string): void {
+  const machine = world.machine(name);
+  for (let atMs = 0; atMs < ms(duration); atMs += ms(gap)) {
+    world.clock.after(atMs, () => machine.isOn && perform(world, `crash ${name}; boot ${name}`));
+  }
+}
+
 function describeEffect(effect: NodeEffect): string {
   if (effect.type === "post") return `post of ${effect.notice.slot}`;
   return effect.type === "run" ? `run of ${effect.call.operation.action}` : effect.type;
@@ -99,8 +114,15 @@ const PHRASES: [string, Action][] = [
   ["pause (.+)", onMachines((machine) => machine.pause())],
   ["resume (.+)", onMachines((machine) => machine.resume())],
   ["hang (.+)", onMachines(({ daemon }) => daemon?.hang())],
-  ["shut down (.+)", onMachines(({ daemon }) => daemon?.handle({ type: "leave" }))],
+  ["shut down (.+)", onMachines((machine) => machine.shutDown())],
+  ["restart (.+) every (\\S+) for (\\S+)", crashLoop],
+  ["the clock of (.+) runs at (\\d+)%", onMachines((machine, percent) => machine.setRate(+percent / 100))],
+  [
+    "the watchdog of (.+) is (missing|back)",
+    onMachines(({ watchdog }, how) => (watchdog.isMissing = how === "missing")),
+  ],
   ["break the main connection of (.+)", onMachines((machine) => (machine.isMainConnectionBroken = true))],
+  ["mend the main connection of (.+)", onMachines((machine) => (machine.isMainConnectionBroken = false))],
   ["fill the disk of (.+)", onMachines((machine) => (machine.isDiskFull = true))],
   ["slow the disk of (.+)", onMachines((machine) => (machine.diskDelayMs = 500))],
   ["ruin the disk of (.+)", onMachines((machine) => (machine.isDiskRuined = true))],
@@ -113,6 +135,7 @@ const PHRASES: [string, Action][] = [
   ["delay (.+) by up to (\\S+)", onLinks((link, duration) => (link.delayMs = ms(duration)))],
   ["garble (.+)", onLinks((link) => (link.loss = 0.3))],
   ["(.+) cannot hear (.+)", onLinks((link, others) => others.split(" ").forEach((name) => link.deafTo.add(name)))],
+  ["(\\S+) cannot reach (\\S+)", (world, from, to) => linksOf(world, from)[0].severedFrom.add(linksOf(world, to)[0])],
   ["heal (.+)", onLinks((link) => link.heal())],
   ["reconnect (.+)", onLinks((link) => Object.assign(link, { sends: true, receives: true }))],
 
@@ -121,11 +144,14 @@ const PHRASES: [string, Action][] = [
   ["that replica serves (.+)", (world, names) => world.network.split(linksOf(world, names), 1)],
   ["a second primary serves (.+)", (world, names) => world.network.split(linksOf(world, names))],
   ["the first primary serves (.+)", (world, names) => world.network.rejoin(linksOf(world, names))],
+  ["the primary moves to (\\S+)", (world, name) => world.copies!.promote(world.machine(name))],
   ["the store is wiped", ({ network }) => network.wipe()],
   ["the store goes away", ({ network }) => (network.isAway = true)],
   ["the store comes back", ({ network }) => (network.isAway = false)],
 
   ["fences work", ({ fences }) => (fences.conduct = undefined)],
+  ["device (\\S+) fails", ({ fences }, id) => fences.broken.add(id)],
+  ["fenced machines reboot", (world) => (world.onFenced = (machine) => world.clock.after(2000, () => machine.boot()))],
   ["fences fail", ({ fences }) => (fences.conduct = { answersAfterMs: 200, confirms: false })],
   [
     "fences cut after (\\S+) and (confirm|fail) after (\\S+)",
@@ -177,6 +203,14 @@ const PHRASES: [string, Action][] = [
   ["node online (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", false))],
   ["node fence (\\S+)", command(({ commands }, node) => commands.fence(node))],
   ["node clearstate (\\S+)", command((world, node) => world.commands.clearState(world.machine(node)))],
+  [
+    "cluster join (\\S+)( --witness)?",
+    command(({ members }, node, witness) => members.join(node, witness ? true : undefined)),
+  ],
+  ["cluster join (\\S+) --replace", command((world, node) => world.members.replace(world.machine(node)))],
+  ["cluster leave (\\S+)", command(({ members }, node) => members.leave(node))],
+  ["refound the cluster on (\\S+)", (world, node) => world.members.refound(world.machine(node))],
+  ["somebody switches on (\\S+)", onMachines((machine) => Object.assign(machine, { isHeldOff: false }).boot())],
 ];
 
 const PATTERNS = PHRASES.map(([phrase, action]) => [new RegExp(`^${phrase}$`), action] as const);

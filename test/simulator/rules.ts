@@ -21,8 +21,8 @@ function rule(name: string, ...cuts: [file: string, text: string, instead: strin
 const LEDGER = [
   rule("a write is committed by a majority", [
     "cluster/scribe",
-    "!isMajority(this.#latest, (name) => this.isStoredBy(name))",
-    "!this.#latest.members.some(({ name }) => this.isStoredBy(name))",
+    "!isCommitted(this.#latest, this.#board)",
+    "!this.#latest.members.some((member) => this.isStoredBy(member))",
   ]),
   rule("a vote is synced before it is cast", [
     "cluster/voter",
@@ -34,15 +34,15 @@ const LEDGER = [
     "!ledger || ledger.stamp.era < this.#ballot.term",
     "!ledger",
   ]),
-  rule("a member backs one candidate in a term", ["cluster/election", "vote.candidate !== this.#name ||", ""]),
+  rule("a member backs one candidate in a term", ["cluster/election", "vote.candidate === this.#name &&", ""]),
   rule("a roll call takes a majority", [
     "cluster/election",
-    "isMajority(newest, (name) => backers.has(name))",
-    "backers.size > 0",
+    "isMajority(newest, (member) => backs(",
+    "newest.members.some((member) => backs(",
   ]),
   rule("the winner adopts the newest ledger", [
     "cluster/election",
-    "if (isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;",
+    "if (backs(vote) && isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;",
     "",
   ]),
   rule("ledgers are compared by term first", [
@@ -52,8 +52,8 @@ const LEDGER = [
   ]),
   rule("an inherited ledger is committed before it is used", [
     "cluster/scribe",
-    "if (!this.isWriting || !isMajority(",
-    "if (!this.isWriting || this.#committed && !isMajority(",
+    "if (!this.isWriting || !isCommitted(",
+    "if (!this.isWriting || this.#committed && !isCommitted(",
   ]),
   rule("a controller steps down for a higher term", [
     "node/node",
@@ -74,7 +74,7 @@ const LEDGER = [
   rule("each start of the daemon is a new incarnation", [
     "cluster/voter",
     "stored.incarnation + 1",
-    "Math.max(1, stored.incarnation)",
+    "stored.incarnation + Number(stored.incarnation % 1e9 === 0)",
   ]),
   rule("a daemon is silent until its incarnation is synced", [
     "cluster/voter",
@@ -207,7 +207,7 @@ const FENCING = [
   ]),
   rule("a clearstate counts only for the admission that the operator saw", [
     "controller/amendments",
-    "drafted?.timesUp !== wish.timesUp",
+    "drafted.timesUp !== wish.timesUp",
     "false",
   ]),
   rule("a node that finds itself counted down stops what it ran", [
@@ -217,7 +217,120 @@ const FENCING = [
   ]),
 ];
 
+const TOPOLOGY = [
+  rule("every device of a level must succeed", [
+    "controller/fence-pass",
+    "return this.#job ? undefined : { confirmed: method };",
+    "return { confirmed: method };",
+  ]),
+];
+
+const WATCHDOG = [
+  rule("a watchdog is fed only with quorum", [
+    "node/watchdog",
+    "|| !this.#hearing.hasQuorum(terms.quorumTimeoutMs, now)",
+    "",
+  ]),
+  rule("a daemon that has just started has no quorum to feed with", [
+    "node/watchdog",
+    "!this.#hearing.hasQuorum(terms.quorumTimeoutMs, now)",
+    "now >= this.#hearing.quorumLapsesAt(terms.quorumTimeoutMs)",
+  ]),
+  rule("a condemned member gets no echo", ["cluster/hearing", "members.filter(isShunned)", "[]"]),
+  rule("a node that knows its verdict stops feeding", ["node/watchdog", "|| isShunned(self)", ""]),
+  rule("quorum counts from when a heartbeat was sent, not from when its echo came", [
+    "cluster/hearing",
+    "peer.echoedAt = Math.max(peer.echoedAt, echo.serial)",
+    "peer.echoedAt = Math.max(peer.echoedAt, peer.movedAt)",
+  ]),
+  rule("a replaced machine's echo counts for nothing", [
+    "cluster/hearing",
+    "if (lifeOf(heartbeat.count.era) < lifeOf(peer.heartbeat.count.era)) return;",
+    "",
+  ]),
+  rule("the wait allows for a late feed, and for the one at a daemon's death", [
+    "cluster/watchdog-terms",
+    "3 * timeoutMs",
+    "2 * timeoutMs",
+  ]),
+  rule("the wait allows for clocks that run apart", ["cluster/watchdog-terms", "DRIFT = 1.1", "DRIFT = 1"]),
+  rule("the wait goes by the terms that the node armed with", [
+    "controller/roster",
+    "isReset: this.#isReset(member, now)",
+    `isReset: this.#isReset({ ...member, watchdog: watchdog && {
+      timeoutMs: clusterSettings(ledger.edition.configuration).watchdogTimeoutMs,
+      quorumTimeoutMs: clusterSettings(ledger.edition.configuration).quorumTimeoutMs } }, now)`,
+  ]),
+  rule("a new daemon keeps to the terms that the old one armed with", [
+    "node/watchdog",
+    "this.#terms = inherited;",
+    "",
+  ]),
+  rule("each verdict is waited out from its own start", [
+    "controller/roster",
+    "known && isSame(known.verdict, since)",
+    "known",
+  ]),
+  rule("a node is admitted only with its watchdog armed", [
+    "controller/membership",
+    "wantedTerms(configuration, name) && !watchdog && !isExcused",
+    "false",
+  ]),
+  rule("a node that leaves something running does not disarm", ["node/node", "if (this.#worker.isHarmless)", ""]),
+  rule("a controller that is denied its echoes stays in office", ["node/node", "this.#excusedAt = now;", ";"]),
+];
+
+const MEMBERS = [
+  rule("members change one at a time", [
+    "controller/seating",
+    `members: [...draft.members, ...(joiner ? [newMember(joiner, draft.stamp)] : [])],
+     applicants: draft.applicants.filter((applicant) => applicant !== joiner),`,
+    "members: [...draft.members, ...draft.applicants.map((each) => newMember(each, draft.stamp))], applicants: [],",
+  ]),
+  rule("members change only when all that may run something have the latest ledger", [
+    "controller/seating",
+    "!members.every(isCurrent)",
+    "false",
+  ]),
+  rule("a member is removed only when it is down", [
+    "controller/seating",
+    `member.departing && member.state === "offline"`,
+    "member.departing",
+  ]),
+  rule("an applicant is seated only once it is heard", ["controller/seating", "attendance.isHeard(name) &&", ""]),
+  rule("a member's name is not given to another", [
+    "controller/seating",
+    "if (memberOf(draft, name)) {",
+    "if (false) {",
+  ]),
+  rule("the roll call counts the members of the newest ledger", [
+    "cluster/election",
+    "isMajority(newest, (member)",
+    "isMajority(this.#voter.ballot.ledger, (member)",
+  ]),
+  rule("a vote counts only for the machine that holds the seat", ["cluster/tally", "vote?.life === life", "true"]),
+  rule("a node is dismissed only by a committed ledger", [
+    "cluster/voter",
+    "&& isCommitted(this.#ballot.ledger, this.#board)",
+    "",
+  ]),
+  rule("a member leaves only if the others keep quorum", [
+    "controller/seating",
+    "others.length - silent.length >= majorityOf(others.length)",
+    "true",
+  ]),
+  rule("witnesses never make a majority", ["controller/seating", ">= majorityOf(seats.length)", ">= Infinity"]),
+  rule("a witness runs no agent", ["node/worker", "ownSeat(ballot, name)?.witness", "false"]),
+  rule("founding again leaps past the terms that the survivor missed", [
+    "cluster/seats",
+    "ballot.term + REFOUNDING_LEAP",
+    "ballot.term",
+  ]),
+];
+
 const QUORUM = [
+  rule("a node fences itself when no-quorum-policy says so", ["node/self-fence", "|| !isWanted ||", "|| true ||"]),
+  rule("a node that has never had quorum does not fence itself", ["node/self-fence", "|| !this.#hadQuorum", ""]),
   rule("a controller that cannot write steps down", ["node/node", "this.#controller.isStuck(now)", "false"]),
   rule("only a controller that hears a majority gives orders", [
     "controller/controller",
@@ -231,7 +344,7 @@ const QUORUM = [
   ]),
   rule("no-quorum-policy applies when quorum lapses", [
     "node/worker",
-    `now >= lapsesAt && noQuorumPolicy === "stop"`,
+    `now >= lapsesAt && noQuorumPolicy !== "freeze"`,
     "false",
   ]),
   rule("a node stops dependents first when it acts alone", ["executor/evacuation", "!needed.has(resource)", "true"]),
@@ -288,4 +401,13 @@ const LANES = [
   ]),
 ];
 
-export const RULES: readonly Rule[] = [...LEDGER, ...MESSAGES, ...FENCING, ...QUORUM, ...LANES];
+export const RULES: readonly Rule[] = [
+  ...LEDGER,
+  ...MESSAGES,
+  ...FENCING,
+  ...TOPOLOGY,
+  ...WATCHDOG,
+  ...MEMBERS,
+  ...QUORUM,
+  ...LANES,
+];

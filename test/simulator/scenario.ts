@@ -22,7 +22,10 @@ export interface Scenario {
   readonly name: string;
   /** Default: three. All have booted and settled before the first step, with node1 as the controller. */
   readonly nodes?: number;
-  /** crm text. A fence device is added, and a stickiness of 1. */
+  readonly witnesses?: readonly string[];
+  /** The store lives on the nodes, with its primary on node1. */
+  readonly ownsStore?: true;
+  /** crm text. A stickiness of 1 is added; and a fence device, unless it names one or a watchdog. */
   readonly configuration: string;
   /** It is played this many times, with # in its steps standing for 1, 2, 3 and so on. */
   readonly sweep?: number;
@@ -34,9 +37,8 @@ export class Disappointment extends Error {}
 
 const PATIENCE_MS = 150_000;
 const USUAL_PLAYS = 3;
-const COMMON = `
-  primitive power stonith:fence_model
-  rsc_defaults resource-stickiness=1`;
+const POWER = "\nprimitive power stonith:fence_model";
+const STICKINESS = "\nrsc_defaults resource-stickiness=1";
 
 /** Plays it several times, with other timings, and gives the first play that fails, or else the last. */
 export function playScenario(scenario: Scenario): History {
@@ -46,13 +48,22 @@ export function playScenario(scenario: Scenario): History {
   }
 }
 
-function playOnce({ nodes = 3, configuration: text, steps }: Scenario, play: number): History {
-  const draft = readSource({ name: "scenario", text: text + COMMON });
+function playOnce(scenario: Scenario, play: number): History {
+  const { nodes = 3, witnesses = [], ownsStore = false, configuration: text, steps } = scenario;
+  const canFence = /primitive power |watchdog-device/.test(text);
+  const draft = readSource({ name: "scenario", text: text + (canFence ? "" : POWER) + STICKINESS });
   const { configuration, problems } = draft.resolve(emptyConfiguration());
   const [problem] = [...draft.problems, ...problems];
   if (problem) throw new Error(`The scenario's configuration is wrong: ${problem.cause}`);
   const names = Array.from({ length: nodes }, (_, i) => `node${i + 1}`);
-  const world = new World({ nodes: names, configuration, random: new Random(play), traced: true });
+  const world = new World({
+    nodes: names,
+    witnesses,
+    ownsStore,
+    configuration,
+    random: new Random(play),
+    traced: true,
+  });
   try {
     perform(world, `boot ${names.join(" ")}; settle`);
     const bans = steps.map((step) => ({ from: playStep(world, step, play), never: step.never }));

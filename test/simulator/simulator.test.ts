@@ -3,7 +3,6 @@ import { createRequire } from "node:module";
 import type { Tally } from "./batch.ts";
 import { bundleSimulator, sourcesWithout, type Simulator } from "./bundle.ts";
 import { RULES, type Rule } from "./rules.ts";
-import { playScenario } from "./scenario.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
 
 async function load(without?: Rule): Promise<Simulator> {
@@ -11,6 +10,12 @@ async function load(without?: Rule): Promise<Simulator> {
 }
 
 describe("simulated scenarios", () => {
+  let playScenario: Simulator["playScenario"];
+
+  before(async () => {
+    ({ playScenario } = await load());
+  });
+
   for (const [subject, scenarios] of Object.entries(SCENARIOS)) {
     describe(subject, () => {
       for (const scenario of scenarios) {
@@ -50,7 +55,9 @@ describe("simulated histories", function () {
   it("reach the hard cases", () => {
     const hard = ["fences", "failed fences", "late fences", "verdicts voided", "rollbacks", "wipes", "two primaries"];
     const more = ["cleanups during a probe", "agents that outlived a daemon", "volume takeovers", "failed stops"];
-    expect(tally.reached).to.include.keys([...hard, ...more]);
+    const members = ["members committed as joined", "members committed as removed", "ruined disks", "refoundings"];
+    const machines = ["members down by watchdog", "store failovers", "self-fences", "fences through two feeds"];
+    expect(tally.reached).to.include.keys([...hard, ...more, ...members, ...machines]);
     expect(tally.reached["controllers elected"][0]).to.be.above(2 * tally.histories);
   });
 

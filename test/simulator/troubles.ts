@@ -15,6 +15,7 @@ export interface Occasion {
 type Trouble = (occasion: Occasion) => void;
 
 const HOUR_MS = 3_600_000;
+const MACHINE_LIMIT = 9;
 
 const cutPower: Trouble = ({ machine, later }) => {
   machine.powerOff();
@@ -57,7 +58,58 @@ function thereAndBack(there: (occasion: Occasion) => Task, back: (occasion: Occa
   });
 }
 
+/** A machine whose name has passed to another is no longer the operator's to command. */
+function isCurrent({ world, machine }: Occasion): boolean {
+  return world.checker.memberFor(machine) !== undefined;
+}
+
+function* join({ world: { members, machines, random } }: Occasion): Task {
+  if (machines.length >= MACHINE_LIMIT) return;
+  yield* members.join(`node${random.integer(1, machines.length + 2)}`, random.chance(0.2) || undefined);
+}
+
+/** A disk that is lost while a sound member leaves might leave no majority, so a history has one or the other. */
+function* dismiss(occasion: Occasion, andReplace = false): Task {
+  const { world, machine } = occasion;
+  if (!isCurrent(occasion) || world.machines.some(({ isDiskRuined }) => isDiskRuined)) return;
+  world.members.hasShrunk = true;
+  if (!(yield* world.members.leave(machine.name)) || !andReplace) return;
+  while (world.checker.memberFor(machine) && world.clock.now < world.troubledUntil) yield 500;
+  yield* world.members.join(machine.name);
+}
+
+const MEMBERSHIP: Record<string, Trouble> = {
+  join: command(join),
+  grow(occasion) {
+    for (let i = 0; i < 3; i++) occasion.world.operator.begin(join(occasion));
+  },
+  dismiss: command(dismiss),
+  /** The old machine may well boot again, once its name is another's. */
+  replace(occasion) {
+    const { world, machine, later } = occasion;
+    machine.powerOff();
+    world.operator.begin(
+      (function* () {
+        yield* dismiss(occasion, true);
+        later(() => machine.boot());
+      })(),
+    );
+  },
+  ruinDisk: command(function* ({ world, machine }) {
+    const { checker, members, machines } = world;
+    const workers = checker.committed.members.filter(({ witness }) => !witness).length;
+    const isFrail = machines.some((each) => each.isDiskRuined && checker.memberFor(each));
+    if (members.hasShrunk || isFrail || !checker.memberFor(machine)) return;
+    if (checker.committed.members.length < 3 || 2 * (workers - 1) < checker.committed.members.length - 1) return;
+    world.happen("ruined disks", `${machine.name}'s disk is ruined`);
+    machine.powerOff();
+    machine.isDiskRuined = true;
+    yield* members.replace(machine);
+  }),
+};
+
 export const TROUBLES: Record<string, Trouble> = {
+  ...MEMBERSHIP,
   cutPower,
   crash,
   pause,
@@ -74,6 +126,31 @@ export const TROUBLES: Record<string, Trouble> = {
     if (world.random.chance(0.5)) other.link.deafTo.add(machine.name);
     later(() => [machine, other].forEach(({ link }) => link.deafTo.clear()));
   },
+  sever({ world, machine: { link }, later }) {
+    const other = world.random.pick(world.machines).link;
+    if (!world.copies || other === link) return;
+    world.happen("cuts between two nodes", `${link.name} cannot reach ${other.name}`);
+    link.severedFrom.add(other);
+    if (world.random.chance(0.5)) other.severedFrom.add(link);
+    later(() => [link, other].forEach(({ severedFrom }) => severedFrom.clear()));
+  },
+  crashLoop({ world, machine, later }) {
+    world.happen("crash loops", `${machine.name}'s daemon crashes again and again`);
+    const [gapMs, endsAt] = [world.random.anyScale(100, 2000), world.troubledUntil];
+    let isMended = false;
+    const restart = (): void => {
+      if (isMended || world.clock.now >= endsAt || !machine.isOn || machine.isPaused) return;
+      machine.crash();
+      machine.boot();
+      world.clock.after(gapMs, restart);
+    };
+    restart();
+    later(() => (isMended = true));
+  },
+  loseWatchdog({ machine: { watchdog }, later }) {
+    watchdog.isMissing = true;
+    later(() => (watchdog.isMissing = false));
+  },
   breakMainConnection({ world, machine, later }) {
     world.happen("broken main connections", `${machine.name} sends nothing but heartbeats`);
     machine.isMainConnectionBroken = true;
@@ -89,7 +166,7 @@ export const TROUBLES: Record<string, Trouble> = {
   /** Strikes between two effects of one step, where no timer could. */
   ambush(occasion) {
     const { world } = occasion;
-    const type = world.random.pick(["post", "post", "save", "run", "run", "fence", "answer", "record"]);
+    const type = world.random.pick(["post", "post", "save", "run", "run", "fence", "feed", "answer", "record"]);
     const strike = world.random.pick([cutPower, crash, pause, cutOff]);
     let skip = world.random.integer(0, type === "post" ? 8 : 2);
     world.trap = {
@@ -117,6 +194,7 @@ export const TROUBLES: Record<string, Trouble> = {
   rollBack: ({ world }) => world.network.rollBack(world.random.integer(1, 12)),
   wipe: ({ world }) => world.network.wipe(),
   split({ world: { network, random }, machine, later }) {
+    if (machine.link.host) return;
     const links = network.links.filter((link) => link === machine.link || random.chance(0.3));
     network.split(links, random.pick([0, 0, 1, 4]));
     for (const link of links) later(() => network.rejoin([link]));
@@ -169,6 +247,9 @@ export const TROUBLES: Record<string, Trouble> = {
     ({ world, resource }) => world.commands.manage(resource, false),
     ({ world, resource }) => world.commands.manage(resource, true),
   ),
+  retime: command(function* ({ world: { commands, random } }) {
+    yield* commands.setProperty(random.pick(["watchdog-timeout", "quorum-timeout"]), random.pick(["4s", "6s", "10s"]));
+  }),
   move: command(({ world, resource, machine }) =>
     world.commands.moveForAWhile(resource, machine.name, world.random.anyScale(500, 10_000)),
   ),
@@ -182,7 +263,7 @@ export const TROUBLES: Record<string, Trouble> = {
   }),
   shutDown({ world, machine, later }) {
     world.note(`${machine.name} is asked to shut down`);
-    machine.daemon?.handle({ type: "leave" });
+    machine.shutDown();
     later(() => machine.boot());
   },
 };

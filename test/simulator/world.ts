@@ -4,14 +4,17 @@ import type { AgentCall } from "../../src/cib/definition.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import type { Happening } from "../../src/cluster/history.ts";
 import { foundingLedger } from "../../src/cluster/ledger.ts";
+import type { Ballot } from "../../src/cluster/voter.ts";
 import { printCrm } from "../../src/formats/crm/printer.ts";
 import type { Conduct } from "./agents.ts";
 import { Checker } from "./checker.ts";
 import { Clock } from "./clock.ts";
 import { Commands } from "./commands.ts";
+import { Copies } from "./copies.ts";
 import type { Trap } from "./daemon.ts";
 import { Fences } from "./fences.ts";
 import { EPOCH, Machine } from "./machine.ts";
+import { Members } from "./members.ts";
 import { Network } from "./network.ts";
 import { Operator } from "./operator.ts";
 import type { Random } from "./random.ts";
@@ -29,6 +32,10 @@ export const NO_MISHAPS = {
 
 export interface Setting {
   readonly nodes: readonly string[];
+  /** Those of `nodes` that only vote. */
+  readonly witnesses: readonly string[];
+  /** Whether the store lives on the nodes. If not, it is the operator's, and has faults of its own only. */
+  readonly ownsStore: boolean;
   readonly configuration: Configuration;
   readonly random: Random;
   /** Whether to keep a timeline. It changes nothing else. */
@@ -43,28 +50,43 @@ export class World {
   readonly volumes = new Volumes(this);
   readonly operator = new Operator(this);
   readonly commands = new Commands(this);
+  readonly members = new Members(this);
+  readonly copies: Copies | undefined;
   readonly checker: Checker;
-  readonly machines: readonly Machine[];
+  /** All that have ever had a seat. */
+  readonly machines: Machine[] = [];
   /** How often each kind of thing has happened. */
   readonly counts = new Map<string, number>();
   readonly timeline: { readonly at: number; readonly what: string }[] = [];
   odds = NO_MISHAPS;
+  troubledUntil = Infinity;
   trap: Trap | undefined;
   onFenced: ((machine: Machine) => void) | undefined;
   conductOf: (call: AgentCall, machine: Machine) => Conduct | undefined = () => undefined;
   readonly #setting: Setting;
 
   constructor(setting: Setting) {
-    const { nodes, configuration, random } = setting;
-    const ledger = foundingLedger(nodes, { version: 1, who: "founder", at: EPOCH, changes: [], configuration });
+    const { nodes, witnesses, ownsStore, configuration, random } = setting;
+    const seats = nodes.map((name) => ({ name, witness: witnesses.includes(name) || undefined }));
+    const ledger = foundingLedger(seats, { version: 1, who: "founder", at: EPOCH, changes: [], configuration });
     this.#setting = setting;
     this.random = random;
     this.checker = new Checker(this, ledger);
-    this.machines = nodes.map((name) => new Machine(name, { incarnation: 0, term: 0, candidate: null, ledger }, this));
+    for (const name of nodes) this.addMachine(name, { incarnation: 0, term: 0, candidate: null, ledger });
+    this.copies = ownsStore ? new Copies(this) : undefined;
   }
 
+  addMachine(name: string, ballot: Ballot): Machine {
+    const machine = new Machine(name, ballot, this);
+    this.machines.push(machine);
+    this.machines.sort((a, b) => a.life - b.life);
+    this.copies?.admit(machine);
+    return machine;
+  }
+
+  /** The latest to bear this name. */
   machine(name: string): Machine {
-    const machine = this.machines.find((each) => each.name === name);
+    const machine = this.machines.findLast((each) => each.name === name);
     if (!machine) throw new Error(`There is no machine "${name}".`);
     return machine;
   }
@@ -95,8 +117,11 @@ export class World {
     } else if (happening.type === "member") {
       const { member, state, why } = happening;
       const kind = why.includes("came back") ? "verdicts voided" : `members committed as ${state}`;
+      if (why.includes("watchdog has reset")) this.happen("members down by watchdog");
       this.happen(kind, `${member} is ${state}: ${why}`);
     } else if (happening.type === "fence") {
+      if (happening.action === "on") return;
+      if (happening.ok && (happening.level ?? 1) > 1) this.happen("fences at a later level");
       if (happening.ok) this.note(`the fence of ${happening.target} is confirmed`);
       else this.happen("failed fences", `fence of ${happening.target} fails`);
     } else if (happening.type === "operation") {
@@ -115,6 +140,8 @@ export class World {
   /** The cluster as it was founded, and then what happened, in seconds. */
   describe(): string {
     const lines = this.timeline.map(({ at, what }) => `${(at / 1000).toFixed(3).padStart(9)}  ${what}`);
-    return [printCrm(this.#setting.configuration), ...lines].join("\n");
+    const { configuration, witnesses, ownsStore } = this.#setting;
+    const cast = `# witnesses: ${witnesses.join(", ") || "none"}; the store is ${ownsStore ? "on the nodes" : "apart"}`;
+    return [cast, printCrm(configuration), ...lines].join("\n");
   }
 }

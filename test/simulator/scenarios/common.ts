@@ -7,5 +7,8 @@ export function serviceOn(node: string, id = "db", type = "service"): string {
 
 export const NO_FENCING = "\nproperty stonith-enabled=false";
 
+/** No fence device, and no stop without quorum: only the reset keeps a resource to one owner. */
+export const WATCHDOGS = "\nproperty watchdog-device=/dev/watchdog no-quorum-policy=ignore";
+
 /** Nobody is lost, and quorum lasts, for as long as the scenario keeps a node cut off. */
 export const PATIENT = "\nproperty node-timeout=30s quorum-timeout=30s";

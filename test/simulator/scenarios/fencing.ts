@@ -2,13 +2,19 @@
 import type { Scenario } from "../scenario.ts";
 import { NO_FENCING, serviceOn } from "./common.ts";
 
+const LEVELS = `
+  primitive power stonith:fence_model
+  primitive feed-a stonith:fence_model
+  primitive feed-b stonith:fence_model
+  fencing_topology pattern:node power feed-a,feed-b`;
+
 export default [
   {
     name: "a lost node's resource starts elsewhere only after the fence is confirmed",
     configuration: serviceOn("node2"),
     steps: [
       { when: "fences fail; cut off node2", expect: ["fence node2", "fence of node2 fails"], notYet: ["start db"] },
-      { when: "status", expect: ["db blocked: node2 is lost and not fenced"] },
+      { when: "wait 1500ms; status", expect: ["db blocked: node2 is lost and not fenced"] },
       { when: "node clearstate node2", expect: ["node2 is down", "start db"] },
     ],
   },
@@ -49,8 +55,47 @@ export default [
     name: "when one fence device fails, the next is tried",
     configuration: serviceOn("node2") + "\nprimitive spare-power stonith:fence_model",
     steps: [
-      { when: "fences fail; kill node2", expect: ["fence node2"] },
-      { when: "fences work", expect: ["fence of node2 fails", "node2 is down: power fenced it"] },
+      {
+        when: "device spare-power fails; kill node2",
+        expect: ["fence of node2 fails", "node2 is down: power fenced it"],
+      },
+    ],
+  },
+  {
+    name: "a machine with two power feeds is down only once both are off, and gets them back afterwards",
+    configuration: serviceOn("node2") + LEVELS,
+    steps: [
+      { when: "device power fails; cut off node2", expect: ["through power", "through feed-a", "through feed-b"] },
+      { when: "", expect: ["node2 loses power", "feed-a and feed-b fenced it"] },
+      { when: "wait 5s; status", expect: ["status: db on node"] },
+    ],
+  },
+  {
+    name: "a level of which one device fails confirms nothing",
+    configuration: serviceOn("node2") + LEVELS,
+    steps: [
+      {
+        when: "device power fails; device feed-b fails; cut off node2; wait 14s; status",
+        expect: ["through feed-a", "through feed-b", "db blocked"],
+        never: ["node2 is down", "start db"],
+      },
+    ],
+  },
+  {
+    name: "a node that comes back during the delay of its fence is spared",
+    configuration: serviceOn("node2") + "\nprimitive power stonith:fence_model params pcmk_delay_base=5s",
+    steps: [
+      { when: "cut off node2", expect: ["node2 is condemned"], never: ["fence node2", "start db"] },
+      { when: "wait 2s; heal node2; wait 20s", expect: ["node2 is up"] },
+    ],
+  },
+  {
+    name: "a node that comes back between the cuts of its two feeds is not counted down by the second",
+    configuration: serviceOn("node2") + LEVELS.replace("feed-b stonith:fence_model", "$& params pcmk_delay_base=2s"),
+    sweep: 30,
+    steps: [
+      { when: "fenced machines reboot; device power fails; cut off node2", expect: ["through feed-a"] },
+      { when: "wait #00ms; heal node2; wait 10s; settle; status", expect: ["db on node"], never: ["a late fence"] },
     ],
   },
   {

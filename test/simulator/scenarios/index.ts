@@ -1,8 +1,20 @@
 import type { Scenario } from "../scenario.ts";
 import fencing from "./fencing.ts";
 import ledger from "./ledger.ts";
+import members from "./members.ts";
 import orders from "./orders.ts";
 import quorum from "./quorum.ts";
 import regressions from "./regressions.ts";
+import store from "./store.ts";
+import watchdogs from "./watchdogs.ts";
 
-export const SCENARIOS: Record<string, readonly Scenario[]> = { ledger, orders, fencing, quorum, regressions };
+export const SCENARIOS: Record<string, readonly Scenario[]> = {
+  ledger,
+  orders,
+  fencing,
+  watchdogs,
+  quorum,
+  members,
+  store,
+  regressions,
+};

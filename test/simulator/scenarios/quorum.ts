@@ -38,6 +38,42 @@ export default [
     ],
   },
   {
+    name: "under no-quorum-policy=ignore a node keeps what it runs",
+    configuration: serviceOn("node2") + "\nproperty no-quorum-policy=ignore",
+    steps: [
+      { when: "the store goes away; wait 40s; the store comes back; settle", never: ["stop ", "start ", "fence "] },
+    ],
+  },
+  {
+    name: "under no-quorum-policy=demote a node stops what has no role to fall back to",
+    configuration: serviceOn("node2") + "\nproperty no-quorum-policy=demote",
+    steps: [
+      { when: "the store goes away", expect: ["stop of db is done on node2: quorum was lost"], never: ["fence "] },
+    ],
+  },
+  ...["fence", "suicide"].map((policy) => ({
+    name: `under no-quorum-policy=${policy} a node fences itself and no other, and only once`,
+    configuration: serviceOn("node2") + `\nproperty no-quorum-policy=${policy} node-timeout=30s quorum-timeout=30s`,
+    steps: [
+      {
+        when: "kill node1 node3",
+        expect: ["fence node2 by node2", "node2 loses power"],
+        never: ["fence node1", "fence node3"],
+      },
+      { when: "boot node2; wait 100s", never: ["fence node2"] },
+      { when: "boot node1 node3", expect: ["start db"] },
+    ],
+  })),
+  {
+    name: "a node that cannot fence itself stops what it runs, and gives up trying once it has quorum again",
+    configuration: serviceOn("node2") + "\nproperty no-quorum-policy=fence",
+    steps: [
+      { when: "fences fail; the store goes away", expect: ["fence node2 by node2", "stop of db is done"] },
+      { when: "wait 10s; the store comes back; wait 2s" },
+      { when: "fences work; wait 60s; settle", never: ["fence node"] },
+    ],
+  },
+  {
     name: "a controller in the minority starts nothing and fences nobody, whatever the policy",
     configuration: serviceOn("node1") + serviceOn("node2", "web") + "\nproperty no-quorum-policy=ignore",
     steps: [

@@ -14,7 +14,11 @@ export default [
   },
   {
     name: "a controller that has to be fenced first sees to it that someone can follow it",
-    configuration: serviceOn("node1") + "\nproperty stonith-timeout=10s",
+    configuration:
+      serviceOn("node1") +
+      `
+      primitive power stonith:fence_model params pcmk_action_limit=2 pcmk_reboot_retries=1
+      property stonith-timeout=10s`,
     steps: [
       { when: "stop of db fails on node1; fences cut after 60m and fail after 5s; node fence node2; node fence node3" },
       { when: "wait 1s; resource ban db node1; wait 1s; fences work", expect: ["node1 is down"] },
