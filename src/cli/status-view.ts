@@ -1,6 +1,7 @@
 // An overview, laid out for people.
 import { formatScore } from "../cib/values.ts";
 import { describeFailure } from "../client/goals.ts";
+import type { StoreStatus } from "../client/store-status.ts";
 import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
 import { table } from "./table.ts";
@@ -18,7 +19,7 @@ const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
   offline: "dim",
 };
 
-export function statusLines(overview: Overview): Line[] {
+export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
   const { nodes, applicants, resources, warnings } = overview;
   const nodeRows = [
     ...nodes.map((node) => nodeRow(node, overview)),
@@ -26,6 +27,7 @@ export function statusLines(overview: Overview): Line[] {
   ];
   return [
     headline(overview),
+    ...(store ? [storeLine(store)] : []),
     ...section("Nodes", table(nodeRows, INDENT)),
     ...section("Resources", table(resources.length > 0 ? resourceRows(overview) : [["none configured"]], INDENT)),
     ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
@@ -67,6 +69,14 @@ function headline({ quorum, settled, blocked, nodes, resources, version }: Overv
   if (!quorum) state = paint("red", "without quorum");
   const counts = `${up} of ${nodes.length} nodes up, ${running} of ${resources.length} resources running`;
   return [paint("bold", "Cluster "), state, `: ${counts}`, paint("dim", ` (configuration version ${version})`)];
+}
+
+function storeLine({ primary, address, followers, copies }: StoreStatus): Line {
+  const others = copies === undefined ? undefined : copies - 1;
+  const count = others === undefined ? `${followers}` : `${followers} of ${others}`;
+  const following = `followed by ${count} other ${(others ?? followers) === 1 ? "copy" : "copies"}`;
+  const shown = followers < (others ?? 0) ? paint("yellow", following) : following;
+  return [paint("bold", "Store "), `primary on ${primary ?? address}, `, others === 0 ? "the only copy" : shown];
 }
 
 function section(title: string, lines: readonly Line[]): Line[] {

@@ -12,8 +12,10 @@ export function registerStatus(program: Command): void {
     examples: ["systole status", "systole status --json | jq .resources"],
     async run(context) {
       if (context.options.watch) return watch(context);
-      const overview = await (await context.client()).status();
-      context.output.result(overview, statusLines(overview));
+      const client = await context.client();
+      const overview = await client.status();
+      const store = await client.storeStatus(overview);
+      context.output.result({ ...overview, store }, statusLines(overview, store));
     },
   });
 }
@@ -24,9 +26,10 @@ async function watch(context: Context): Promise<void> {
   const end = options.timeout === undefined ? undefined : client.deadline();
   let shown = "";
   for await (const sighting of client.watch()) {
-    const seen = JSON.stringify(sighting.type === "overview" ? sighting.overview : sighting.type);
+    const store = sighting.type === "overview" ? await client.storeStatus(sighting.overview) : undefined;
+    const seen = JSON.stringify(sighting.type === "overview" ? [sighting.overview, store] : sighting.type);
     if (seen !== shown && sighting.type === "overview") {
-      output.frame(sighting.overview, statusLines(sighting.overview));
+      output.frame({ ...sighting.overview, store }, statusLines(sighting.overview, store));
     } else if (seen !== shown && sighting.type !== "overview") {
       const message = `No cluster is reachable. Waiting for ${sighting.waitingFor}.`;
       output.frame({ error: { kind: "unreachable", message } }, [[paint("red", message)]]);

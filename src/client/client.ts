@@ -15,6 +15,7 @@ import { resolveDir } from "./directory.ts";
 import { SystoleError } from "./errors.ts";
 import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
+import { storeStatusOf, type StoreStatus } from "./store-status.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
 const DEFAULT_REACH_TIMEOUT_MS = 3000;
@@ -103,6 +104,12 @@ export class Client {
   /** The latest overview, in one round trip. It needs a node, but no quorum. */
   async status(deadline = this.deadline()): Promise<Overview> {
     return (await this.#lookout.reach(deadline, (sighting) => sighting.type === "overview")).overview;
+  }
+
+  /** Where the store's primary is, and how many copies follow it. Undefined if the store is a single server. */
+  async storeStatus(overview: Overview): Promise<StoreStatus | undefined> {
+    const replication = await this.#store.readReplication();
+    return replication && storeStatusOf(replication, overview);
   }
 
   /**

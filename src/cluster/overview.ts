@@ -29,6 +29,8 @@ export interface NodeOverview {
   readonly address?: string;
   /** It runs a copy of the cluster's own store, and a Sentinel. */
   readonly keepsStore?: true;
+  /** The port that is set aside for a copy of the store. */
+  readonly storePort?: number;
   /** It resets itself when it loses quorum. */
   readonly watchdog?: true;
   /** The version of systole that it last reported. */

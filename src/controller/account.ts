@@ -46,6 +46,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
       witness: member.witness,
       address: member.site?.host,
       keepsStore: keepers.some(({ name }) => name === member.name) || undefined,
+      storePort: member.site?.storePort,
       watchdog: member.watchdog && true,
       release: member.report?.vitals.release,
       departing: member.departing,

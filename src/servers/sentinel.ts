@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Site } from "../cluster/ledger.ts";
-import { weightiest, type Opinion } from "../store/opinion.ts";
-import { SentinelLink, type SentinelView } from "../store/sentinel-link.ts";
+import { weightiest, type Opinion, type SentinelView } from "../store/opinion.ts";
+import { SentinelLink } from "../store/sentinel-link.ts";
 import { isSameEndpoint, type Endpoint } from "../store/sentinel-set.ts";
 import type { ServerLog } from "./lifecycle.ts";
 import { certificateOf, setName, SILENCE_LIMIT_MS, type Post } from "./replicated.ts";
@@ -25,6 +25,9 @@ const PERIODS_MS = {
   "min-link-reconnect-period": 2000,
 };
 
+/** Without a primary it reads the copies' roles more often, to notice a stand-in. */
+const INFO_PERIODS_MS = { usual: 10_000, withoutPrimary: 250 };
+
 /** A failover that is under way takes the next epoch. A decree stays clear of that, and of other keepers' decrees. */
 const DECREE_LEAP = 10;
 
@@ -37,7 +40,8 @@ export class Sentinel {
   readonly #log: ServerLog;
   readonly #tended: Tended<SentinelLink>;
   #stamp: string | undefined;
-  #isTuned = false;
+  /** Undefined until it has been tuned. */
+  #infoPeriodMs: number | undefined;
 
   constructor(post: Post, log: ServerLog) {
     const endpoint = sentinelAt(post.site);
@@ -79,11 +83,13 @@ export class Sentinel {
       const briefing = { ...this.#memory, opinion: await opinion(), keepers, stamp: this.#stampFor(keepers) };
       return sentinelConfig(this.#post, this.#tended.server, briefing);
     });
-    if (found !== "running") [this.#stamp, this.#isTuned] = [this.#memory.stamp, false];
+    if (found !== "running") [this.#stamp, this.#infoPeriodMs] = [this.#memory.stamp, undefined];
     return this.#tended.ask(async (link) => {
-      if (!this.#isTuned) await link.tune(PERIODS_MS);
-      this.#isTuned = true;
-      return link.view();
+      const view = await link.view();
+      const infoPeriodMs = view.isPrimaryDown ? INFO_PERIODS_MS.withoutPrimary : INFO_PERIODS_MS.usual;
+      if (infoPeriodMs !== this.#infoPeriodMs) await link.tune({ ...PERIODS_MS, "info-period": infoPeriodMs });
+      this.#infoPeriodMs = infoPeriodMs;
+      return view;
     });
   }
 
@@ -113,7 +119,7 @@ export class Sentinel {
     const wanted = [...keepers.map(copyAt), ...keepers.map(sentinelAt)];
     const acquaintances = (await this.#tended.ask((link) => link.acquaintances())) ?? [];
     return acquaintances.some(
-      (known) => known.flags.includes("s_down") && !wanted.some((one) => isSameEndpoint(one, known)),
+      (known) => known.flags.includes("s_down") && !wanted.some((one) => isSameEndpoint(one, known.endpoint)),
     );
   }
 }

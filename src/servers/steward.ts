@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { majorityOf, type Site } from "../cluster/ledger.ts";
 import type { CopyLink, CopyState } from "../store/copy-link.ts";
 import { StoreError } from "../store/link.ts";
-import { weightiest, type Opinion } from "../store/opinion.ts";
+import { areStranded, weightiest, type Opinion } from "../store/opinion.ts";
 import { formatEndpoint, isSameEndpoint, type Endpoint } from "../store/sentinel-set.ts";
 import { Copy, PRIORITY } from "./copy.ts";
 import { ServerError } from "./errors.ts";
@@ -28,7 +28,7 @@ export type HandOver = "done" | "not-yet" | "no-heir";
 
 /**
  * Looks after one keeper's copy and Sentinel. The Sentinels fail the primary over. This does what they do late or
- * never: it gives a copy its role as it starts, ends a second primary, and hands the primary over without a loss.
+ * never: it gives a copy its role as it starts, ends a second primary, serves a minority, and hands the primary over without a loss.
  */
 export class Steward {
   readonly #post: Post;
@@ -62,13 +62,18 @@ export class Steward {
     if (this.#mustDepose(view.primary, keepers)) return this.#takeOver(view, keepers);
 
     const obeys = view.epoch > 0 && isSameEndpoint(view.primary, copy.leader ?? this.#own);
-    const isFollowed = copy.followers.length + 1 >= majorityOf(keepers.length);
-    if (obeys && (copy.leader || isFollowed)) return true;
+    const isWell = copy.leader ? !view.isPrimaryDown : copy.followerCount + 1 >= majorityOf(keepers.length);
+    if (obeys && isWell) return true;
 
     // The Sentinels are asked after the copy, so that a promotion which the copy shows is known to them.
-    const [named = view] = weightiest(await askSentinels(this.#post, keepers));
+    const reports = await askSentinels(this.#post, keepers);
+    const [named = view] = weightiest(reports);
     if (named.isTentative) return false;
-    if (!isSameEndpoint(named.primary, this.#own)) return this.#follow(named.primary, copy);
+    if (!isSameEndpoint(named.primary, this.#own)) {
+      const isFirst = reports[0] !== undefined && isSameEndpoint(copyAt(reports[0].site), this.#own);
+      const mustStandIn = isFirst && copy.hasData && areStranded(reports, keepers.length);
+      return mustStandIn ? this.#standIn(copy) : this.#follow(named.primary, copy);
+    }
     if (!copy.leader && named.epoch > 0) return true;
     return copy.hasData ? this.#takeOver(named, keepers) : this.#takeOverEmpty(named, keepers);
   }
@@ -123,6 +128,14 @@ export class Steward {
     await this.#copy.link.follow(primary);
     this.#log.info(`This node's copy of the store follows ${formatEndpoint(primary)}.`);
     return false;
+  }
+
+  /** A minority needs a store to say what it runs. No Sentinel names a stand-in, so it gives way to any primary. */
+  async #standIn(copy: CopyState): Promise<true> {
+    if (!copy.leader) return true;
+    await this.#copy.link.lead();
+    this.#log.warn("The store's primary and most of its Sentinels are out of reach. This node's copy stands in.");
+    return true;
   }
 
   async #takeOver({ primary, epoch }: Opinion, keepers: readonly Site[]): Promise<false> {

@@ -2,7 +2,7 @@
 import type { Site } from "../cluster/ledger.ts";
 import { CopyLink, type CopyState } from "../store/copy-link.ts";
 import { StoreError } from "../store/link.ts";
-import type { Opinion } from "../store/opinion.ts";
+import type { SentinelView } from "../store/opinion.ts";
 import { SentinelLink } from "../store/sentinel-link.ts";
 import type { Endpoint } from "../store/sentinel-set.ts";
 import { setName, type Post } from "./replicated.ts";
@@ -12,9 +12,16 @@ export interface CopyReport extends CopyState {
   readonly endpoint: Endpoint;
 }
 
-export async function askSentinels({ access, cluster }: Post, sites: readonly Site[]): Promise<Opinion[]> {
-  const links = sites.map((site) => new SentinelLink(sentinelAt(site), access, setName(cluster)));
-  return answersTo(links.map((link) => link.view().finally(() => link.close())));
+export interface SentinelReport extends SentinelView {
+  readonly site: Site;
+}
+
+export async function askSentinels({ access, cluster }: Post, sites: readonly Site[]): Promise<SentinelReport[]> {
+  const ask = async (site: Site): Promise<SentinelReport> => {
+    const link = new SentinelLink(sentinelAt(site), access, setName(cluster));
+    return { site, ...(await link.view().finally(() => link.close())) };
+  };
+  return answersTo(sites.map(ask));
 }
 
 export async function askCopies(post: Post, copies: readonly Endpoint[]): Promise<CopyReport[]> {

@@ -7,10 +7,12 @@ import type { Outcome, Request } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection, StoreError } from "./connection.ts";
+import { countFollowers } from "./copy-link.ts";
 import { decode, decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
 import { LOOK, SUBMIT } from "./scripts.ts";
+import type { Endpoint } from "./sentinel-set.ts";
 
 export { StoreError };
 
@@ -24,6 +26,12 @@ export interface Look {
   readonly alive: readonly string[];
   /** Absent until a controller has spoken, and for a moment after the store was wiped. */
   readonly latest?: { readonly overview: Overview; readonly revision: Revision };
+}
+
+export interface Replication {
+  readonly primary: Endpoint;
+  /** How many copies keep up with it. */
+  readonly followers: number;
 }
 
 /** The store as a client uses it. Reads are tried once and throw `StoreError`; the connection comes back by itself. */
@@ -61,6 +69,18 @@ export class ClientStore {
     const reports = await fetchNotices(connection, this.#keys, slots);
     const reportOf = new Map(alive.map((node, i) => [node, reports.find(({ slot }) => slot === slots[i])?.body]));
     return { alive, latest: { overview: withoutController(overview, reportOf), revision } };
+  }
+
+  /** Undefined if the store is a single server, or will not say. */
+  async readReplication(): Promise<Replication | undefined> {
+    const { primary } = this.#connection;
+    if (!primary) return undefined;
+    try {
+      return { primary, followers: countFollowers(await this.#connection.use((redis) => redis.info("replication"))) };
+    } catch (error) {
+      if (error instanceof StoreError) return undefined;
+      throw error;
+    }
   }
 
   /** The latest committed configuration that the store has. An edit based on a stale one is answered `conflict`. */

@@ -2,6 +2,7 @@ import type { Redis } from "ioredis";
 import type { StoreAddress } from "./address.ts";
 import { Link, StoreError } from "./link.ts";
 import { Route, type Destination } from "./route.ts";
+import type { Endpoint } from "./sentinel-set.ts";
 
 export { StoreError };
 
@@ -22,6 +23,11 @@ export class Connection {
     this.#timeoutMs = timeoutMs;
     this.#route = route;
     route.follow(this.#moveTo);
+  }
+
+  /** Undefined unless the store is a Sentinel set. */
+  get primary(): Endpoint | undefined {
+    return this.#route.primary;
   }
 
   /** A second connection, which changes primary together with this one. */

@@ -13,8 +13,7 @@ export interface CopyState {
   readonly isLinked: boolean;
   /** For how long it has been without the primary. Zero also if it has had none since it started. */
   readonly orphanedForMs: number;
-  /** The replicas that keep up with it. */
-  readonly followers: readonly Endpoint[];
+  readonly followerCount: number;
   readonly hasData: boolean;
   /** Sentinel promotes the replica with the lowest, and never one with 0. Absent on a primary. */
   readonly priority?: number;
@@ -67,11 +66,16 @@ export class CopyLink {
   }
 }
 
-export async function readCopyState(redis: Redis): Promise<CopyState> {
+/** The replicas that keep up, by the primary's reply to `INFO replication`. */
+export function countFollowers(info: string): number {
+  const lags = [...info.matchAll(/^slave\d+:.*,state=online,.*lag=(-?\d+)/gm)].map(([, lag]) => Number(lag));
+  return lags.filter((lag) => lag <= GREATEST_LAG_S).length;
+}
+
+async function readCopyState(redis: Redis): Promise<CopyState> {
   const text = await redis.info("replication", "keyspace", "persistence");
   const field = (name: string): string | undefined => new RegExp(`^${name}:(.*)$`, "m").exec(text)?.[1];
   const leader = field("master_host");
-  const replicas = [...text.matchAll(/^slave\d+:ip=(.+?),port=(\d+),state=online,.*?lag=(-?\d+)/gm)];
   return {
     ...(leader !== undefined && {
       leader: { host: leader, port: Number(field("master_port")) },
@@ -79,9 +83,7 @@ export async function readCopyState(redis: Redis): Promise<CopyState> {
     }),
     isLinked: field("master_link_status") === "up",
     orphanedForMs: Math.max(0, Number(field("master_link_down_since_seconds") ?? 0)) * 1000,
-    followers: replicas.flatMap(([, host = "", port, lag]) =>
-      Number(lag) <= GREATEST_LAG_S ? { host, port: Number(port) } : [],
-    ),
+    followerCount: countFollowers(text),
     hasData: field("db0") !== undefined,
     offset: Number(field("master_repl_offset")),
     cannotWrite: field("aof_last_write_status") === "err",

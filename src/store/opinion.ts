@@ -1,4 +1,5 @@
 // What a Sentinel says about the primary.
+import { majorityOf } from "../cluster/ledger.ts";
 import type { Link } from "./link.ts";
 import { isSameEndpoint, type Endpoint } from "./sentinel-set.ts";
 
@@ -11,12 +12,21 @@ export interface Opinion {
 }
 
 /** One server, as a Sentinel describes it. */
-export interface Description extends Endpoint {
+export interface Description {
+  readonly endpoint: Endpoint;
   readonly flags: readonly string[];
   readonly fields: ReadonlyMap<string, string>;
 }
 
-export async function opinionOf(link: Link, name: string): Promise<Opinion & { readonly monitored: Description }> {
+export interface SentinelView extends Opinion {
+  readonly monitored: Description;
+  /** By its own lights. Others may still hear the primary. */
+  readonly isPrimaryDown: boolean;
+  /** A copy that takes writes while the primary is down, though no failover has made it the primary. */
+  readonly standIn?: Endpoint;
+}
+
+export async function viewOf(link: Link, name: string): Promise<SentinelView> {
   await link.attempted();
   // Until a failover has ended, MASTER gives the new epoch with the old address. The address is asked for second,
   // so that it is never older than the epoch.
@@ -25,11 +35,15 @@ export async function opinionOf(link: Link, name: string): Promise<Opinion & { r
   )) as [string[], [string, string]];
   const monitored = readDescription(reply);
   const epoch = Number(monitored.fields.get("config-epoch"));
-  const replicas = monitored.flags.includes("failover_in_progress") ? await known(link, "REPLICAS", name) : [];
-  const picked = replicas.find(({ flags }) => flags.includes("promoted"));
-  const named = { host, port: Number(port) };
-  if (!picked || isSameEndpoint(picked, named)) return { primary: named, epoch, monitored };
-  return { primary: { host: picked.host, port: picked.port }, epoch, isTentative: true, monitored };
+  const isPrimaryDown = monitored.flags.includes("s_down");
+  const isFailingOver = monitored.flags.includes("failover_in_progress");
+  const replicas = isPrimaryDown || isFailingOver ? await known(link, "REPLICAS", name) : [];
+  const picked = replicas.find(({ flags }) => flags.includes("promoted"))?.endpoint;
+  const standIn = replicas.find(
+    ({ flags, fields }) => fields.get("role-reported") === "master" && !flags.includes("s_down"),
+  )?.endpoint;
+  const view = { primary: { host, port: Number(port) }, epoch, monitored, isPrimaryDown, standIn };
+  return picked && !isSameEndpoint(picked, view.primary) ? { ...view, primary: picked, isTentative: true } : view;
 }
 
 export async function known(link: Link, kind: "REPLICAS" | "SENTINELS", name: string): Promise<Description[]> {
@@ -43,9 +57,14 @@ export function weightiest(opinions: readonly Opinion[]): Opinion[] {
   return opinions.filter((opinion) => weightOf(opinion) === greatest);
 }
 
+/** Whether those that answer, out of `total`, have lost the primary and are too few to elect another. */
+export function areStranded(answering: readonly SentinelView[], total: number): boolean {
+  return answering.length < majorityOf(total) && answering.every(({ isPrimaryDown }) => isPrimaryDown);
+}
+
 function readDescription(reply: readonly string[]): Description {
   const fields = new Map<string, string>();
   for (let i = 0; i < reply.length; i += 2) fields.set(reply[i] ?? "", reply[i + 1] ?? "");
   const flags = fields.get("flags")?.split(",") ?? [];
-  return { host: fields.get("ip") ?? "", port: Number(fields.get("port")), flags, fields };
+  return { endpoint: { host: fields.get("ip") ?? "", port: Number(fields.get("port")) }, flags, fields };
 }

@@ -1,5 +1,6 @@
+import { majorityOf } from "../cluster/ledger.ts";
 import { Link, StoreError } from "./link.ts";
-import { opinionOf, weightiest, type Opinion } from "./opinion.ts";
+import { areStranded, viewOf, weightiest, type SentinelView } from "./opinion.ts";
 import { formatEndpoint, isSameEndpoint, type Endpoint, type SentinelSet } from "./sentinel-set.ts";
 
 const SENTINEL_TIMEOUT_MS = 500;
@@ -14,7 +15,7 @@ interface Sentinel {
   readonly link: Link;
   isBeingAsked: boolean;
   /** The last that it gave. It outlasts a silence, so that a Sentinel that lags cannot lead back to an old primary. */
-  opinion?: Opinion;
+  opinion?: SentinelView;
   /** Why the last question got no answer. */
   trouble?: string;
 }
@@ -85,7 +86,7 @@ export class PrimaryFinder {
   async #ask(sentinel: Sentinel): Promise<void> {
     sentinel.isBeingAsked = true;
     try {
-      sentinel.opinion = await opinionOf(sentinel.link, this.#name);
+      sentinel.opinion = await viewOf(sentinel.link, this.#name);
       sentinel.trouble = undefined;
     } catch (error) {
       if (!(error instanceof StoreError)) throw error;
@@ -96,13 +97,20 @@ export class PrimaryFinder {
     this.#choose();
   }
 
+  /** Only a minority turns to one. Those that hear most Sentinels must not be drawn away from their primary. */
+  #standIns(): Endpoint[] {
+    const answering = this.#sentinels.flatMap(({ opinion, trouble }) => (trouble === undefined && opinion) || []);
+    return areStranded(answering, this.#sentinels.length) ? answering.flatMap(({ standIn }) => standIn ?? []) : [];
+  }
+
   #choose(): void {
     const opinions = this.#sentinels.flatMap(({ opinion }) => opinion ?? []);
     const allWereTried = this.#sentinels.every(({ opinion, trouble }) => opinion ?? trouble);
-    if (opinions.length <= this.#sentinels.length / 2 && !allWereTried) return;
+    if (opinions.length < majorityOf(this.#sentinels.length) && !allWereTried) return;
     this.#endFirstLook();
 
-    const named = weightiest(opinions).map(({ primary }) => primary);
+    const standIns = this.#standIns();
+    const named = standIns.length > 0 ? standIns : weightiest(opinions).map(({ primary }) => primary);
     const [next] = named;
     if (!next || named.some((primary) => isSameEndpoint(primary, this.#primary))) return;
     this.#primary = next;

@@ -44,6 +44,12 @@ export class Route {
     return `${this.#complaint}: ${this.#fault ?? this.#finder?.trouble ?? ""}`;
   }
 
+  /** Undefined unless the store is a Sentinel set. */
+  get primary(): Endpoint | undefined {
+    const server = this.#latest?.destination.server;
+    return typeof server === "object" ? { host: server.host, port: server.port } : undefined;
+  }
+
   /** Calls back with the destination, and then with each new one. */
   follow(follower: Follower): void {
     this.#followers.add(follower);

@@ -1,13 +1,9 @@
 // One Sentinel, as the daemons that look after the store speak to it.
 import { Link } from "./link.ts";
-import { known, opinionOf, type Description, type Opinion } from "./opinion.ts";
+import { known, viewOf, type Description, type SentinelView } from "./opinion.ts";
 import { formatEndpoint, type Access, type Endpoint } from "./sentinel-set.ts";
 
 const TIMEOUT_MS = 500;
-
-export interface SentinelView extends Opinion {
-  readonly monitored: Description;
-}
 
 /** Each call is tried once, and throws `StoreError`. */
 export class SentinelLink {
@@ -21,7 +17,7 @@ export class SentinelLink {
   }
 
   async view(): Promise<SentinelView> {
-    return opinionOf(this.#link, this.#name);
+    return viewOf(this.#link, this.#name);
   }
 
   /** The replicas and the other Sentinels that it has ever heard of. */

@@ -147,8 +147,8 @@ export async function prepareKeepers(count: number, founders = count) {
         const port = primary.site.storePort;
         const following = copies.filter(({ leader, isLinked }) => leader?.port === port && isLinked);
         const isNamed = views.every((view) => view.primary.port === port && view.epoch > 0 && !view.isTentative);
-        const { followers } = copies[among.indexOf(primary)];
-        return isNamed && following.length === among.length - 1 && followers.length >= following.length && primary;
+        const { followerCount } = copies[among.indexOf(primary)];
+        return isNamed && following.length === among.length - 1 && followerCount >= following.length && primary;
       }).catch((error) => {
         throw new Error(
           `${error.message}\n${machines.map(({ name, log }) => `${name}: ${log.join("\n  ")}`).join("\n")}`,
