@@ -81,7 +81,7 @@ export class Driver {
       onNewerFormat: this.#retire,
       onCrash: this.#fail,
     });
-    void this.#store.opened().then(this.#loop.wake);
+    void this.#begin();
   }
 
   leave(): void {
@@ -167,6 +167,13 @@ export class Driver {
     }
   }
 
+  /** A cluster of one would otherwise start its resources before a heartbeat has shown it a newer format. */
+  async #begin(): Promise<void> {
+    await this.#store.opened();
+    await this.#store.checkFormat().catch(this.#onTrouble);
+    this.#loop.wake();
+  }
+
   #overhear(notice: Notice): void {
     this.#archivist.overhear(notice);
     this.#keptVersions.overhear(notice);
@@ -190,14 +197,16 @@ export class Driver {
     this.#attempt(work.then(toEvent).then(this.#loop.handle));
   }
 
-  /** What the store fails to take is made up for at a later heartbeat. */
   #attempt(work: Promise<unknown>): void {
-    work.catch((error: unknown) => {
-      if (error instanceof StoreError) this.#log.debug(error.message);
-      else if (error instanceof NewerFormatError) this.#retire(error);
-      else this.#fail(error);
-    });
+    work.catch(this.#onTrouble);
   }
+
+  /** What the store fails to take is made up for at a later heartbeat. */
+  readonly #onTrouble = (error: unknown): void => {
+    if (error instanceof StoreError) this.#log.debug(error.message);
+    else if (error instanceof NewerFormatError) this.#retire(error);
+    else this.#fail(error);
+  };
 
   /** The node casts no vote until this succeeds. */
   async #save(ballot: Ballot): Promise<void> {

@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { schedule } from "node-cron";
 import type { Ballot } from "../cluster/voter.ts";
 import { describeStore } from "../store/address.ts";
+import { NewerFormatError } from "../store/format.ts";
 import { messageOf } from "../system/errors.ts";
 import { loadBallot } from "./ballot-file.ts";
 import { Door } from "./door.ts";
@@ -38,7 +39,8 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
     }
     log.info(`${home.name} has shut down`);
   } catch (error) {
-    const stack = error instanceof PermanentError ? undefined : (error as Error).stack;
+    const stack =
+      error instanceof PermanentError || error instanceof NewerFormatError ? undefined : (error as Error).stack;
     log.error(`${home.name} cannot go on: ${messageOf(error)}`, { stack });
     throw error;
   } finally {

@@ -21,10 +21,11 @@ import { startNode, stopNode, type Started } from "./running.ts";
  */
 const MARK = "restarting";
 /** The restart's own time may have run out by then. */
-const RESTORE_TIMEOUT_MS = 30_000;
+const UNDO_TIMEOUT_MS = 30_000;
 /** Long enough for the store to fail over, if this node held its primary. */
 const REACH_TIMEOUT_MS = 15_000;
 const ABSENT = ["lost", "offline"];
+const REMEDY = 'Mend the cause, and "systole cluster restart" finishes the job.';
 
 export interface RestartOptions {
   /** Goes ahead even if the others have no quorum meanwhile. */
@@ -44,16 +45,8 @@ export async function restartNode(
   try {
     const overview = findDaemon(dir) && (await client.freshStatus(patience.deadline));
     if (overview && !force) requireSpare(name, overview);
-    let started: Started;
-    try {
-      if (overview) await beginMaintenance(client, requireNode(overview, name), patience.deadline, signal);
-      // What is left running is no cause for a warning here.
-      await stopNode(dir, { ...patience, onWarning: () => undefined });
-      started = await startNode(dir, patience, "waits");
-    } catch (error) {
-      const kind = error instanceof SystoleError ? error.kind : "failed";
-      throw new SystoleError(kind, `${messageOf(error)}\n${await restore(client, name)}`);
-    }
+    if (overview) await beginMaintenance(client, requireNode(overview, name), patience.deadline, signal);
+    const started = await replaceDaemon(dir, name, patience);
     const receipt = await client.edit((draft) => withoutMaintenance(draft, name), patience.deadline);
     const holds = started.overview && requireNode(started.overview, name).holds;
     return { ...started, overview: await client.waitFor(atRest(holds), receipt) };
@@ -72,23 +65,37 @@ function requireSpare(name: string, { nodes }: Overview): void {
 
 async function beginMaintenance(
   client: Client,
-  node: NodeOverview,
+  { name, witness, holds }: NodeOverview,
   deadline: Deadline,
   signal: AbortSignal,
 ): Promise<void> {
-  if (node.witness) return;
-  const receipt = await client.edit((draft) => withMaintenance(draft, node.name), deadline);
-  await client.waitFor(atRest(node.holds), receipt, signal);
+  if (witness) return;
+  try {
+    await client.waitFor(atRest(holds), await client.edit((draft) => withMaintenance(draft, name), deadline), signal);
+  } catch (error) {
+    const outcome = await client
+      .edit((draft) => withoutMaintenance(draft, name), new Deadline(UNDO_TIMEOUT_MS))
+      .then(
+        () => `${name} was not restarted, and is as it was.`,
+        () => `${name} was not restarted, and may be left in maintenance. ${REMEDY}`,
+      );
+    throw withOutcome(error, outcome);
+  }
 }
 
-/** Says how the node is left. */
-async function restore(client: Client, name: string): Promise<string> {
+/** If this fails, the maintenance stays: without it, the cluster would fence the node to get at its services. */
+async function replaceDaemon(dir: string, name: string, patience: Patience): Promise<Started> {
   try {
-    await client.edit((draft) => withoutMaintenance(draft, name), new Deadline(RESTORE_TIMEOUT_MS));
-    return `The configuration is as it was. Once the cause is mended, run "systole cluster restart" again.`;
-  } catch {
-    return `${name} may be left in maintenance. Once the cause is mended, "systole cluster restart" ends that.`;
+    // What is left running is no cause for a warning here.
+    await stopNode(dir, { ...patience, onWarning: () => undefined });
+    return await startNode(dir, patience, "waits");
+  } catch (error) {
+    throw withOutcome(error, `The maintenance of ${name} stays, so that its services run on, unmonitored. ${REMEDY}`);
   }
+}
+
+function withOutcome(error: unknown, outcome: string): SystoleError {
+  return new SystoleError(error instanceof SystoleError ? error.kind : "failed", `${messageOf(error)}\n${outcome}`);
 }
 
 function withMaintenance(configuration: Configuration, name: string): Configuration {

@@ -6,7 +6,7 @@ import type { Revision } from "../cluster/revision.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection } from "./connection.ts";
-import { encode } from "./format.ts";
+import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
 import { ANSWER, COLLECT, POST } from "./scripts.ts";
@@ -38,6 +38,13 @@ export class NodeStore {
   /** Resolves when the first attempt to connect has ended, one way or the other. */
   async opened(): Promise<void> {
     await this.#connection.attempted();
+  }
+
+  /** Throws `NewerFormatError` if the ledger or a heartbeat has one. */
+  async checkFormat(): Promise<void> {
+    const heartbeats = await this.#connection.use((redis) => redis.hvals(this.#keys.heartbeats));
+    for (const text of heartbeats) decodeIfSound(text, "a heartbeat");
+    await this.fetch(["ledger"]);
   }
 
   /** A large message may be asked for again, at a heartbeat, while it is still on its way. It is not sent twice. */
