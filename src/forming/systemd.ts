@@ -34,7 +34,7 @@ OOMPolicy=continue
 TasksMax=infinity
 # Soon enough to be back within node-timeout.
 Restart=on-failure
-RestartSec=1
+RestartSec=200ms
 # A newer format, a corrupt ledger, a dismissed node: no restart mends these.
 RestartPreventExitStatus=78
 # A clean stop lasts as long as the resources take to move. Cut short, it ends in a fence.
