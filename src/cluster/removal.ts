@@ -1,4 +1,8 @@
+// What those who wait for a member to go must know.
 import type { Overview } from "./overview.ts";
+
+/** The store lists a node that has just died as alive for less than this. */
+export const AFTERGLOW_MS = 2000;
 
 /** Why a departing node will not be removed unless the operator acts. */
 export function obstacleToRemoval({ nodes, resources, blocked }: Overview, name: string): string | undefined {

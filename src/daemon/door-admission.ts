@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { memberOf, type Ledger } from "../cluster/ledger.ts";
-import { obstacleToRemoval } from "../cluster/removal.ts";
+import { AFTERGLOW_MS, obstacleToRemoval } from "../cluster/removal.ts";
 import type { Wish } from "../cluster/requests.ts";
 import { applicantBallot } from "../cluster/seats.ts";
 import { readSecrets } from "../servers/credentials.ts";
@@ -127,9 +127,11 @@ export class Admission {
       const remedy = "Choose another --name, or if that machine is dead take its place with --replace.";
       throw new Refusal("exists", `The cluster has a member named ${name}. ${remedy}`);
     }
+    const refuseAt = performance.now() + AFTERGLOW_MS;
     await this.#until(`the cluster to count ${name} as lost`, async () => {
       const { alive = [], latest } = (await look(store)) ?? {};
       if (alive.includes(name)) {
+        if (performance.now() < refuseAt) return undefined;
         throw new Refusal("exists", `${name} is alive, so it cannot be replaced. Stop it, or choose another --name.`);
       }
       if (!latest?.overview.controller) return undefined;

@@ -1,11 +1,12 @@
 // Takes possession of a node's directory, founding a cluster of one if it is empty.
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
 import { bootId } from "../runtime/host.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { faultInStoreUrl, readAddress, writeAddress, type StoreAddress } from "../store/address.ts";
+import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import { hasBallot, loadBallot } from "./ballot-file.ts";
 import { DaemonError, PermanentError } from "./errors.ts";
 import { foundNode, newClusterId, readIdentity, SYSTEM_DIR, writeIdentity, type Identity } from "./founding.ts";
@@ -31,7 +32,7 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
   const { dir, name, storeUrl } = options;
   checkOptions(options);
   checkMachine(dir);
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  makePrivateDir(dir);
   if (!lockDirectory(dir))
     throw new DaemonError(`A daemon is already running in ${dir}. Stop it, or use another --dir.`);
   announceDaemon(dir);
@@ -104,6 +105,6 @@ function emptyAfterBoot(runDir: string): void {
   const [stamp, thisBoot] = [join(runDir, "boot-id"), `${bootId()}\n`];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === thisBoot) return;
   rmSync(runDir, { recursive: true, force: true });
-  mkdirSync(runDir, { recursive: true });
-  writeFileSync(stamp, thisBoot);
+  makePrivateDir(runDir);
+  replacePrivateFile(stamp, thisBoot, { flush: false });
 }

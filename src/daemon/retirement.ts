@@ -1,11 +1,11 @@
 // Empties the directory of a node that is no longer a member.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { removeCredentials } from "../servers/credentials.ts";
 import { disband } from "../servers/steward.ts";
-import { ballotPath } from "./ballot-file.ts";
 import { identityPath, writeIdentity, type Identity } from "./founding.ts";
-import { tokensHome } from "./token-files.ts";
+
+/** What a directory holds only for as long as its node is a member. The ledger is last, as it marks a former node. */
+export const MEMBERSHIP = ["credentials", "tokens", "versions", "redis", "sentinel", "store.json", "ledger.json"];
 
 export function dismissalOf({ name }: Identity): string {
   return `${name} has been removed from its cluster. To make this machine a member again, run "systole cluster join".`;
@@ -25,8 +25,5 @@ export async function eraseNode(dir: string): Promise<void> {
 
 async function eraseMembership(dir: string): Promise<void> {
   await disband(dir);
-  removeCredentials(dir);
-  for (const path of [tokensHome(dir), join(dir, "versions"), join(dir, "store.json"), ballotPath(dir)]) {
-    rmSync(path, { recursive: true, force: true });
-  }
+  for (const name of MEMBERSHIP) rmSync(join(dir, name), { recursive: true, force: true });
 }

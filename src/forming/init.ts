@@ -14,10 +14,11 @@ import { isLoopback } from "../system/hosts.ts";
 import { checkAddress, chooseAddress } from "./addresses.ts";
 import { claimFooting, type Placement } from "./footing.ts";
 import { Pending, until, withLookout, type Patience } from "./patience.ts";
-import { chooseName, exclusively, isOccupied, openNode, Plot } from "./premises.ts";
+import { Plot } from "./plot.ts";
+import { chooseName, exclusively, isOccupied, openNode } from "./premises.ts";
 import { serviceFor, startNode, type Started } from "./running.ts";
 
-const STORE_TIMEOUT_MS = 5000;
+const STORE_TIMEOUT_MS = 3000;
 
 export interface InitOptions extends Placement {
   readonly name?: string;

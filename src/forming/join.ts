@@ -18,7 +18,8 @@ import { checkAddress } from "./addresses.ts";
 import { claimFooting, type Placement } from "./footing.ts";
 import { Visit } from "./knock.ts";
 import { Pending, until, withLookout, type Patience } from "./patience.ts";
-import { chooseName, exclusively, identityIfSound, isOccupied, Plot } from "./premises.ts";
+import { Plot } from "./plot.ts";
+import { chooseName, exclusively, identityIfSound, isOccupied } from "./premises.ts";
 import { serviceFor, startNode, type Started } from "./running.ts";
 
 const NOTABLE_SKEW_MS = 10_000;

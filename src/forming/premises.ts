@@ -1,5 +1,5 @@
 // A node's directory, as the commands that form a cluster find it and take it over.
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { NodeName } from "../cib/configuration.ts";
@@ -7,7 +7,7 @@ import { SystoleError } from "../client/errors.ts";
 import { hasBallot } from "../daemon/ballot-file.ts";
 import { readIdentity, type Identity } from "../daemon/founding.ts";
 import { lockDirectory } from "../daemon/presence.ts";
-import { dismissalOf, eraseNode } from "../daemon/retirement.ts";
+import { dismissalOf } from "../daemon/retirement.ts";
 import { readAddress, type StoreAddress } from "../store/address.ts";
 
 export interface Resident extends Identity {
@@ -61,47 +61,5 @@ export async function exclusively<T>(dir: string, work: () => Promise<T>): Promi
     return await work();
   } finally {
     unlock();
-  }
-}
-
-/** A directory that a node is being founded in. It remembers how it was found. */
-export class Plot {
-  readonly dir: string;
-  readonly #isNew: boolean;
-  #holdsFormerNode: boolean;
-
-  constructor(dir: string) {
-    this.dir = dir;
-    this.#holdsFormerNode = isOccupied(dir);
-    this.#isNew = mkdirSync(dir, { recursive: true, mode: 0o700 }) !== undefined;
-  }
-
-  get holdsFormerNode(): boolean {
-    return this.#holdsFormerNode;
-  }
-
-  async clear(): Promise<void> {
-    await eraseNode(this.dir);
-    this.#holdsFormerNode = false;
-  }
-
-  /** Removes what a failed attempt has made. A former node stays, unless it was cleared away. */
-  async abandon(): Promise<void> {
-    if (this.#holdsFormerNode) return;
-    await eraseNode(this.dir);
-    if (this.#isNew) rmSync(this.dir, { recursive: true, force: true });
-  }
-
-  /** Runs `work` under the lock, and abandons the plot if it fails. */
-  async build<T>(work: () => Promise<T>): Promise<T> {
-    return exclusively(this.dir, async () => {
-      try {
-        if (!this.#holdsFormerNode) await this.clear();
-        return await work();
-      } catch (error) {
-        await this.abandon();
-        throw error;
-      }
-    });
   }
 }

@@ -2,6 +2,7 @@
 import { Deadline } from "../client/deadline.ts";
 import { SystoleError } from "../client/errors.ts";
 import { isMajority, type Ledger } from "../cluster/ledger.ts";
+import { AFTERGLOW_MS } from "../cluster/removal.ts";
 import { ownMember, refounded } from "../cluster/seats.ts";
 import { loadBallot } from "../daemon/ballot-file.ts";
 import { settleNode } from "../daemon/founding.ts";
@@ -10,11 +11,11 @@ import { revokeTokens } from "../daemon/token-files.ts";
 import { installCredentials, newSecrets } from "../servers/credentials.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { disband } from "../servers/steward.ts";
-import { faultInStoreUrl, type StoreAddress } from "../store/address.ts";
+import { faultInStoreUrl } from "../store/address.ts";
 import { StoreError } from "../store/client-store.ts";
 import { forgetMembers } from "../store/forgetting.ts";
 import { Pending, until, withLookout, type Patience } from "./patience.ts";
-import { exclusively, openNode } from "./premises.ts";
+import { exclusively, openNode, type Resident } from "./premises.ts";
 import { endDaemon, serviceFor, startNode, type Started } from "./running.ts";
 
 /** Outlasts a failover of the store, during which no member is heard. */
@@ -29,11 +30,10 @@ export interface RefoundOptions {
 }
 
 export async function refoundCluster(dir: string, options: RefoundOptions, patience: Patience): Promise<Started> {
-  const { name, ownsStore, door, address: formerAddress } = openNode(dir);
+  const node = openNode(dir);
+  const { name, ownsStore, door } = node;
   const { storeUrl } = options;
-  const fault =
-    storeUrl === undefined ? undefined : ownsStore ? "This cluster runs its own store." : faultInStoreUrl(storeUrl);
-  if (fault !== undefined) throw new SystoleError("usage", fault);
+  if (storeUrl !== undefined) checkUrl(storeUrl, node);
   const ballot = loadBallot(dir);
   if (ownMember(ballot, name) === undefined || door === undefined) {
     throw new SystoleError(
@@ -42,9 +42,11 @@ export async function refoundCluster(dir: string, options: RefoundOptions, patie
     );
   }
 
-  const present = storeUrl === undefined ? formerAddress : { url: storeUrl, cluster: formerAddress.cluster };
-  await checkAlone(present, name, ballot.ledger, ownsStore, patience);
+  const present = storeUrl === undefined ? node.address : { url: storeUrl, cluster: node.address.cluster };
+  await checkAlone({ ...node, address: present }, ballot.ledger, LISTEN_MS, patience);
   await options.confirm(dangerOf(ballot.ledger, name));
+  // The answer may have been long in coming.
+  await checkAlone({ ...node, address: present }, ballot.ledger, 0, patience);
   await endDaemon(dir, SIGNALS.exitAtOnce, patience, `the daemon of ${name} to exit`);
   await exclusively(dir, async () => {
     await disband(dir);
@@ -62,27 +64,27 @@ export async function refoundCluster(dir: string, options: RefoundOptions, patie
   return startNode(dir, patience, "waits");
 }
 
-async function checkAlone(
-  address: StoreAddress,
-  name: string,
-  ledger: Ledger,
-  ownsStore: boolean,
-  patience: Patience,
-): Promise<void> {
+function checkUrl(url: string, { ownsStore }: Resident): void {
+  const fault = ownsStore ? "This cluster runs its own store, so leave out --store." : faultInStoreUrl(url);
+  if (fault !== undefined) throw new SystoleError("usage", fault);
+}
+
+async function checkAlone(node: Resident, ledger: Ledger, listenMs: number, patience: Patience): Promise<void> {
+  const { name, address, ownsStore } = node;
   const refuse = (why: string): never => {
     throw new SystoleError("failed", `${why} ${UNCHANGED}`);
   };
   const hasQuorum = 'The cluster has quorum. Remove a dead member with "systole cluster leave NODE".';
   if (ledger.members.length === 1) refuse(`${name} is the only member, and so has quorum whenever it runs.`);
-  const listening = new Deadline(LISTEN_MS);
+  const [afterglow, listening] = [new Deadline(Math.min(AFTERGLOW_MS, listenMs)), new Deadline(listenMs)];
   await withLookout(address, (_, store) =>
     until(patience, async () => {
       const look = await store.readOverview().catch((error: unknown) => {
         if (!(error instanceof StoreError)) throw error;
         if (!ownsStore && listening.passed) refuse(`The store must answer, but ${error.message}.`);
       });
-      const others = look?.alive.filter((node) => node !== name) ?? [];
-      if (others.length > 0 && isMajority(ledger, (member) => [name, ...others].includes(member.name))) {
+      const others = look?.alive.filter((other) => other !== name) ?? [];
+      if (afterglow.passed && isMajority(ledger, (member) => [name, ...others].includes(member.name))) {
         refuse(
           look?.latest?.overview.quorum ? hasQuorum : `With ${others.join(", ")}, ${name} makes a majority. Start it.`,
         );

@@ -1,9 +1,11 @@
 // What makes a machine a member: the cluster's password and authority, and a certificate that the node signs for itself.
 import { createPrivateKey, randomBytes, X509Certificate } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
-import { hasCode, ServerError } from "./errors.ts";
+import { hasCode } from "../system/errors.ts";
+import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
+import { ServerError } from "./errors.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LIFETIME_MS = 365 * DAY_MS;
@@ -36,21 +38,16 @@ export async function newSecrets(): Promise<Secrets> {
 }
 
 export async function installCredentials(dir: string, secrets: Secrets, holder: Holder): Promise<void> {
-  mkdirSync(credentialsHome(dir), { recursive: true, mode: 0o700 });
-  chmodSync(credentialsHome(dir), 0o700);
+  rmSync(credentialsHome(dir), { recursive: true, force: true });
+  makePrivateDir(credentialsHome(dir));
   write(dir, "password", secrets.password);
   write(dir, "ca.crt", secrets.authorityCertificate);
   write(dir, "ca.key", secrets.authorityKey);
-  rmSync(join(credentialsHome(dir), "node.key"), { force: true });
   await issue(dir, holder, Date.now());
 }
 
 export function hasCredentials(dir: string): boolean {
   return existsSync(join(credentialsHome(dir), "node.crt"));
-}
-
-export function removeCredentials(dir: string): void {
-  rmSync(credentialsHome(dir), { recursive: true, force: true });
 }
 
 export function readSecrets(dir: string): Secrets {
@@ -114,7 +111,5 @@ function read(dir: string, name: CredentialFile): string {
 }
 
 function write(dir: string, name: CredentialFile, text: string): void {
-  const path = join(credentialsHome(dir), name);
-  writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+  replacePrivateFile(join(credentialsHome(dir), name), text);
 }

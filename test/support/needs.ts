@@ -12,6 +12,7 @@ const NEEDS = {
     ["ip", "nft", "nsenter", "redis-cli"].every(onPath) &&
     spawnSync("unshare", ["--net", "--mount", "--pid", "--fork", "nft", "add table bridge trial"]).status === 0,
   openssl: () => onPath("openssl"),
+  "systemd-analyze": () => onPath("systemd-analyze"),
   "redis-8": () => existsSync(SERVERS["redis-8"]),
   valkey: () => existsSync(SERVERS.valkey),
   ceph: () => ["ceph", "ceph-mon", "ceph-osd", "rbd"].every(onPath),
