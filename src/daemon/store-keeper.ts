@@ -4,7 +4,7 @@ import type { Member, Site } from "../cluster/ledger.ts";
 import { ownMember, ownSeat, storeKeepers } from "../cluster/seats.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import { findRedisServer } from "../servers/command.ts";
-import { credentialsHome, hasCredentials, renewIfDue } from "../servers/credentials.ts";
+import { credentialsHome, renewIfDue } from "../servers/credentials.ts";
 import { stopServer, type ServerLog } from "../servers/lifecycle.ts";
 import { RedisSupervisor } from "../servers/redis.ts";
 import { replicatedAddress } from "../servers/replicated.ts";
@@ -141,7 +141,7 @@ export class StoreKeeper {
   /** The servers take a new certificate at the next round, and connections at their next handshake. */
   async #renew(): Promise<void> {
     const host = ownSeat(this.#ballot, this.#name)?.site?.host;
-    if (host === undefined || !hasCredentials(this.#dir)) return;
+    if (host === undefined) return;
     try {
       if (await renewIfDue(this.#dir, { name: this.#name, host }, Date.now())) {
         this.#log.info("Renewed this node's certificate.");

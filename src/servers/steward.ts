@@ -57,7 +57,7 @@ export class Steward {
     const [copy, view] = await both(this.#copy.tend(), this.#sentinel.tend(keepers));
     if (!copy || !view) return false;
     if (copy.cannotWrite) {
-      throw new ServerError(`The store's copy cannot write to ${redisHome(this.#post.dir)}. Is the disk full?`);
+      throw new ServerError(`its copy cannot write to ${redisHome(this.#post.dir)}, as the disk is full or failing`);
     }
     if (this.#mustDepose(view.primary, keepers)) return this.#takeOver(view, keepers);
 

@@ -51,6 +51,15 @@ describe("the replicated store, as members come and go", () => {
     expect(await keepers.connect(d).call("GET", "history")).to.equal("kept");
   });
 
+  it("leaves its servers to the next daemon, which adopts them as they are", async () => {
+    const [earlier, pids] = [b.keeper, b.servers.map(({ pid }) => pid)];
+    await b.start();
+    expect(b.log.slice(-2).join()).to.match(/Adopted.*Adopted/);
+    expect(b.servers.map(({ pid }) => pid)).to.deep.equal(pids);
+    await Promise.all([earlier.stop(), b.stop()]);
+    await b.start();
+  });
+
   it("forgets a keeper that was removed while it ran, and fails over among the new ones", async () => {
     keepers.setMembers([a, b, d], [a, b, d]);
     await until("the removed Sentinel to make itself known again", async () => {

@@ -77,7 +77,7 @@ export async function startSentinelSet({ server, tls = false, failsOver = true }
     [0, 1, 2].map((i) => start(`sentinel${i}`, SENTINEL_PASSWORD, watching, "--sentinel")),
   );
   // Beyond the advice, they greet each other more often, which only shortens the set-up.
-  const periods = ["tilt-period", 1000, "ping-period", 100, "ask-period", 100, "publish-period", 200];
+  const periods = ["tilt-period", 1000, "ping-period", 250, "ask-period", 500, "publish-period", 200];
   for (const sentinel of sentinels) await sentinel.call("SENTINEL", "DEBUG", ...periods);
   for (const sentinel of sentinels) {
     await until("a Sentinel to know the set", async () =>
