@@ -23,7 +23,9 @@ export class Rounds {
 
   /** Resolves when the first round has ended. */
   async start(): Promise<void> {
-    await new Promise<void>((resolve) => (this.#running = this.#run(resolve)));
+    await new Promise<void>((resolve) => {
+      this.#running = this.#run(resolve);
+    });
   }
 
   /** The next round begins as soon as it can. */
