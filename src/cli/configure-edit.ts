@@ -14,6 +14,7 @@ import { readCrm } from "../formats/crm/read.ts";
 import type { Statement } from "../formats/crm/statement.ts";
 import { normalize, openingOf } from "../formats/source.ts";
 import { messageOf } from "../system/errors.ts";
+import { PRIVATE_FILE } from "../system/private-files.ts";
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 
@@ -24,7 +25,7 @@ export async function edit(context: Context, ids: readonly string[]): Promise<vo
   const shown = selectStatements(configuration, ids);
   // The text may hold passwords; only its owner can enter this directory.
   const path = join(mkdtempSync(join(tmpdir(), "systole-edit-")), "configuration.crm");
-  writeFileSync(path, printStatements(shown), { mode: 0o600 });
+  writeFileSync(path, printStatements(shown), { mode: PRIVATE_FILE });
   let receipt: Receipt | undefined;
   try {
     while (receipt === undefined) {

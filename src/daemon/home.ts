@@ -62,6 +62,7 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
   // The machine's own node shares Pacemaker's places, where the agents of running services have left their state.
   const [rscTmp, varRun] =
     dir === SYSTEM_DIR ? ["/run/resource-agents", "/var/run"] : [join(runDir, "resource-agents"), join(runDir, "var")];
+  if (dir !== SYSTEM_DIR) for (const path of [rscTmp, varRun]) makePrivateDir(path);
   return { ...identity, dir, address, runDir, rscTmp, varRun };
 }
 

@@ -1,18 +1,9 @@
 // A local cluster's directory: local.json, the command's own store.json and credentials/, and a real node's directory
 // for each machine: node1/ to nodeN/, and perhaps witness/.
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { SystoleError } from "../client/errors.ts";
+import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import { Machine } from "./machine.ts";
 import { readIfPresent } from "./process-record.ts";
 
@@ -86,7 +77,7 @@ export class LocalCluster {
 
   /** Claims the directory, which may hold other files, and starts nothing. */
   static create(given: string, size: Size): LocalCluster {
-    mkdirSync(given, { recursive: true, mode: 0o700 });
+    makePrivateDir(given);
     const dir = realpathSync(given);
     const inTheWay = readdirSync(dir).find((name) => [...OWN_FILES, WITNESS].includes(name) || /^node\d+$/.test(name));
     if (inTheWay !== undefined) {
@@ -150,9 +141,7 @@ function readManifest(dir: string): Manifest | undefined {
 }
 
 function writeManifest(manifest: Manifest): void {
-  const path = join(manifest.dir, MANIFEST);
-  writeFileSync(`${path}.new`, `${JSON.stringify(manifest)}\n`, { flush: true });
-  renameSync(`${path}.new`, path);
+  replacePrivateFile(join(manifest.dir, MANIFEST), `${JSON.stringify(manifest)}\n`);
 }
 
 export function isNodeCount(value: unknown): value is number {

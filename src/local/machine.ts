@@ -2,12 +2,13 @@
 // starts machines. Only agents/fence_local knows which processes are theirs, so everything else is asked of it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SystoleError } from "../client/errors.ts";
 import { bootId } from "../runtime/host.ts";
 import { packageRoot } from "../runtime/package-root.ts";
+import { makePrivateDir, PRIVATE_FILE, replacePrivateFile } from "../system/private-files.ts";
 import { dropAnchor } from "./anchor.ts";
 import type { Program } from "./anchor.ts";
 import { readIfPresent, recordedProcess, recordProcess } from "./process-record.ts";
@@ -30,8 +31,8 @@ export class Machine {
 
   /** Makes it known to fence_local. Safe to repeat. */
   create(): void {
-    mkdirSync(this.#path("anchors"), { recursive: true, mode: 0o700 });
-    if (readIfPresent(this.#path("machine")) !== `${this.dir}\n`) writeFileSync(this.#path("machine"), `${this.dir}\n`);
+    makePrivateDir(this.#path("anchors"));
+    if (readIfPresent(this.#path("machine")) !== `${this.dir}\n`) this.#write("machine", `${this.dir}\n`);
   }
 
   power(): Power {
@@ -91,15 +92,15 @@ export class Machine {
   async #powerOn(): Promise<void> {
     await this.kill(); // A power cut may be under way, or may itself have been cut short.
     rmSync(this.#path("run"), { recursive: true, force: true });
-    writeFileSync(this.#path("power"), `on ${bootId()}\n`);
+    this.#write("power", `on ${bootId()}\n`);
   }
 
   /** Keeps the previous console too, as it may tell why this start is needed. */
   #openConsole(): number {
     const previous = readIfPresent(this.#path("console.log"));
-    if (previous) writeFileSync(this.#path("console.previous.log"), previous, { mode: 0o600 });
+    if (previous) this.#write("console.previous.log", previous);
     rmSync(this.#path("console.log"), { force: true });
-    return openSync(this.#path("console.log"), "a", 0o600);
+    return openSync(this.#path("console.log"), "a", PRIVATE_FILE);
   }
 
   async #ask(action: string): Promise<string> {
@@ -113,6 +114,10 @@ export class Machine {
     const [output, complaint] = await Promise.all([text(agent.stdout), text(agent.stderr), once(agent, "exit")]);
     if (agent.exitCode !== 0) throw new SystoleError("failed", complaint.trim() || `fence_local ${action} was ended.`);
     return output;
+  }
+
+  #write(name: string, text: string): void {
+    replacePrivateFile(this.#path(name), text, { flush: false });
   }
 
   #path(...parts: string[]): string {

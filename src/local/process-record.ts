@@ -1,6 +1,7 @@
 // A pid alone may come to name a stranger. With its start time and the kernel's boot id, it names one process for ever.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { bootId, readProcess, type ProcessIdentity } from "../runtime/host.ts";
+import { replacePrivateFile } from "../system/private-files.ts";
 
 export interface LiveProcess {
   readonly pid: number;
@@ -11,8 +12,7 @@ export interface LiveProcess {
 export function recordProcess(path: string, pid: number): void {
   const found = readProcess(pid);
   if (found === undefined) return;
-  writeFileSync(`${path}.new`, recordOf(found));
-  renameSync(`${path}.new`, path);
+  replacePrivateFile(path, recordOf(found), { flush: false });
 }
 
 /** The recorded process, if it is still there. */
