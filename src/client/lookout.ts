@@ -9,6 +9,8 @@ import { SystoleError } from "./errors.ts";
 const RETRY_MS = 100;
 /** Nodes come back one by one after the store has been away, which looks like a minority for a moment. */
 const QUORUM_GRACE_MS = 3000;
+/** A failover of the store takes two seconds, and seven if the Sentinels split their vote. */
+const FAILOVER_PATIENCE_FACTOR = 4;
 
 export type Sighting =
   | { readonly type: "overview"; readonly overview: Overview; readonly revision: Revision }
@@ -36,15 +38,18 @@ export class Lookout {
     return sighting;
   }
 
-  /** The first look of a call. It gives up within seconds unless it sees what `suffices`. */
+  /** The first look of a call. It gives up within seconds unless it sees what `suffices`, but sits out a failover. */
   async reach<Enough extends Sighting>(
     deadline: Deadline,
     suffices: (sighting: Sighting) => sighting is Enough,
   ): Promise<Enough> {
-    const patience = new Deadline(Math.min(this.#reachTimeoutMs, deadline.remainingMs));
+    const within = (durationMs: number): Deadline => new Deadline(Math.min(durationMs, deadline.remainingMs));
+    const forFailover = within(FAILOVER_PATIENCE_FACTOR * this.#reachTimeoutMs);
+    let patience = within(this.#reachTimeoutMs);
     for (;;) {
       const sighting = await this.look();
       if (suffices(sighting)) return sighting;
+      if (sighting.type === "no-store" && this.#store.mayFailOver) patience = forFailover;
       if (patience.passed) {
         throw new SystoleError("unreachable", `No cluster is reachable. Waited for ${awaited(sighting)}.`);
       }

@@ -48,6 +48,11 @@ export class ClientStore {
     this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
   }
 
+  /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
+  get mayFailOver(): boolean {
+    return this.#connection.mayFailOver;
+  }
+
   /** Without a live controller, the last overview is brought up to date from the nodes' own reports. */
   async readOverview(): Promise<Look> {
     const { notices, index, heartbeats, arrivals } = this.#keys;

@@ -30,6 +30,10 @@ export class Connection {
     return this.#route.primary;
   }
 
+  get mayFailOver(): boolean {
+    return this.#route.mayFailOver;
+  }
+
   /** A second connection, which changes primary together with this one. */
   another(): Connection {
     return new Connection(this.#address, this.#timeoutMs, this.#route);

@@ -55,6 +55,11 @@ export class PrimaryFinder {
     return troubles.length > 0 ? `no Sentinel names its primary (${troubles.join("; ")})` : "it has not answered yet";
   }
 
+  /** Whether any Sentinel has answered the last question. */
+  get isHeard(): boolean {
+    return this.#sentinels.some(({ opinion, trouble }) => opinion && trouble === undefined);
+  }
+
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);

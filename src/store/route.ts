@@ -50,6 +50,11 @@ export class Route {
     return typeof server === "object" ? { host: server.host, port: server.port } : undefined;
   }
 
+  /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
+  get mayFailOver(): boolean {
+    return this.#finder?.isHeard ?? false;
+  }
+
   /** Calls back with the destination, and then with each new one. */
   follow(follower: Follower): void {
     this.#followers.add(follower);

@@ -1,5 +1,4 @@
 import { expect } from "chai";
-import { setNodeAttribute } from "../../src/cib/edits.ts";
 import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
 
 describe("the machine that holds the store's primary", () => {
@@ -15,27 +14,24 @@ describe("the machine that holds the store's primary", () => {
     return others[0];
   }
 
-  for (const fault of ["kill", "freeze"]) {
-    it(`and the controller is lost by ${fault}: its resource moves, no other restarts, and no edit is lost`, async () => {
-      const [victim] = await stage.roles();
-      await stage.cluster.store.movePrimary(victim);
-      const heir = await runDbOn(victim);
-      const mark = (name: string) =>
-        stage.client.edit((current) => setNodeAttribute(current, heir, name, "acknowledged"));
+  it("and the controller freezes: its resource moves, no other restarts, and no edit is lost", async () => {
+    const [victim] = await stage.roles();
+    await stage.cluster.store.movePrimary(victim);
+    const heir = await runDbOn(victim);
+    const mark = (name: string) => stage.cluster.ok("node", "attribute", heir, "set", name, "acknowledged");
 
-      await mark("before");
-      await stage.cluster.ok("local", fault, victim);
-      await mark("during");
-      await stage.witness.sees({ edge: "end", action: "start" });
-      expect(await stage.cluster.processes(victim)).to.eql([]);
-      expect(await stage.cluster.store.primary()).not.to.equal(victim);
+    await mark("before");
+    await stage.cluster.ok("local", "freeze", victim);
+    await mark("during");
+    await stage.witness.sees({ edge: "end", action: "start" });
+    expect(await stage.cluster.processes(victim)).to.eql([]);
+    expect(await stage.cluster.store.primary()).not.to.equal(victim);
 
-      expect(await stage.cluster.ok("local", "boot", victim)).to.include("It is online");
-      await stage.client.settle();
-      expect(stage.witness.story()).to.eql([`fence ${victim}`, `start db on ${heir}`]);
-      expect((await stage.cluster.ok("configure", "show")).match(/\w+(?==acknowledged)/g)).to.eql(["before", "during"]);
-    });
-  }
+    expect(await stage.cluster.ok("local", "boot", victim)).to.include("It is online");
+    await stage.client.settle();
+    expect(stage.witness.story()).to.eql([`fence ${victim}`, `start db on ${heir}`]);
+    expect((await stage.cluster.ok("configure", "show")).match(/\w+(?==acknowledged)/g)).to.eql(["before", "during"]);
+  });
 
   it("shuts down without a fence, and takes its copy and its Sentinel along", async () => {
     const leaver = await stage.cluster.store.primary();

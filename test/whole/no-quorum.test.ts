@@ -27,9 +27,11 @@ describe("a node that is left without a majority, or a store", () => {
     it(`stops its resource under ${policy}, which starts again with quorum`, async () => {
       const { survivor, thaw } = await strand(policy);
       await stage.witness.sees({ edge: "end", action: "stop" });
+      expect(stage.witness.story()).to.eql([`stop db on ${survivor}`]);
+
       await thaw();
       await stage.witness.sees({ edge: "end", action: "start" });
-      expect(stage.witness.story()).to.eql([`stop db on ${survivor}`, `start db on ${survivor}`]);
+      expect(stage.witness.story("db")).to.eql([`stop db on ${survivor}`, `start db on ${survivor}`]);
     });
   }
 
@@ -45,7 +47,7 @@ describe("a node that is left without a majority, or a store", () => {
 
       await thaw();
       await stage.witness.sees({ edge: "end", action: "start" });
-      expect(stage.witness.story()).to.eql([`stop db on ${survivor}`, `start db on ${survivor}`]);
+      expect(stage.witness.story("db")).to.eql([`stop db on ${survivor}`, `start db on ${survivor}`]);
     });
   }
 
