@@ -176,8 +176,8 @@ export default [
     configuration: serviceOn("node1") + PATIENT,
     steps: [
       { when: "kill node3; cluster join node3 --replace", expect: ["node3 is joined", "node3 is up"] },
-      { when: "wait 1s; fill the disk of node2 node3; break the main connection of node3; the store is wiped" },
-      { when: "property x=1; wait 1s; boot old-node3; wait 5s", notYet: ["acknowledged"] },
+      { when: "wait 1s; kill node3; fill the disk of node2; crash node1; the store is wiped" },
+      { when: "boot node1 old-node3; wait 20s", expect: ["node1 stands"], notYet: ["leads"] },
     ],
   },
   ...[true, false].map((ownsStore): Scenario => ({

@@ -12,7 +12,7 @@ export default [
   {
     name: "a store that is away for 7 s restarts nothing and fences nobody, though nodes reconnect 0.9 s apart",
     configuration: serviceOn("node3"),
-    sweep: 10,
+    sweep: 60,
     steps: [
       { when: "cut off node1 node2 node3; wait 7s", never: ["fence ", "condemned", "start ", "stop "] },
       { when: "reconnect node1 node2; wait 900ms; reconnect node3; wait 5s; settle" },

@@ -87,6 +87,18 @@ export default [
     steps: [GOES_ON, { when: "kill node1 node2 node3; boot node2 node3", expect: ["node1 is down"] }, ALL_RUNS],
   },
   {
+    name: "a network that is away for 7 s restarts nothing, and one that is away for 40 s gets nobody fenced",
+    ownsStore: true,
+    configuration: BOTH_BUSY,
+    steps: [
+      { when: "cut off node1 node2 node3; wait 7s", never: ["fence "], notYet: ["stop "] },
+      { when: "reconnect node1 node2; wait 900ms; reconnect node3; wait 20s; settle", notYet: ["start ", "stop "] },
+      { when: "cut off node1 node2 node3; wait 40s", expect: ["quorum was lost", "quorum was lost"] },
+      { when: "reconnect node1 node2; wait 900ms; reconnect node3; wait 5s" },
+      ALL_RUNS,
+    ],
+  },
+  {
     name: "watchdogs outlast a failover of the store",
     ownsStore: true,
     configuration: BOTH_BUSY + WATCHDOGS,

@@ -109,7 +109,7 @@ export default [
     steps: [
       { when: "property watchdog-timeout=60s; property quorum-timeout=60s; wait 2s" },
       {
-        when: "break the main connection of node3; crash node3; boot node3; node fence node3",
+        when: "break the main connection of node3; crash node3; boot node3; wait 2s; node fence node3",
         expect: RESET_THEN_MOVE,
       },
     ],
