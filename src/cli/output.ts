@@ -1,6 +1,7 @@
 // The only writer to the terminal. Agents' and users' text passes through here, so control characters stop here.
 import { stripVTControlCharacters } from "node:util";
-import { formatProblem } from "../cib/problem.ts";
+import { formatProblem, type Problem } from "../cib/problem.ts";
+import { conceal } from "../cib/secrets.ts";
 import { EXIT_CODES, type SystoleError } from "../client/errors.ts";
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
@@ -98,7 +99,7 @@ export class Output {
 
   error(error: SystoleError): void {
     const { kind, exitCode, message, problems } = error;
-    if (this.#options.json) this.result({ error: { kind, exitCode, message, problems } }, []);
+    if (this.#options.json) this.result({ error: { kind, exitCode, message, problems: problems.map(concealed) } }, []);
     else this.note(...problems.map(formatProblem), [paint("red", "error: "), message]);
   }
 
@@ -133,6 +134,12 @@ export function render(line: Line, coloured: boolean): string {
       return coloured ? `\x1b[${COLOURS[span.colour]}m${printable(span.text)}\x1b[0m` : printable(span.text);
     })
     .join("");
+}
+
+/** The offending word is as the user wrote it, so that it could be found in the source. */
+function concealed(problem: Problem): Problem {
+  const { subject } = problem;
+  return subject?.word === undefined ? problem : { ...problem, subject: { ...subject, word: conceal(subject.word) } };
 }
 
 function printable(text: string): string {
