@@ -1,4 +1,4 @@
-// npm run faults -- --rounds N --seed FIRST [--jobs N]
+// npm run faults -- --rounds N --seed FIRST [--jobs N] [--witness]
 // npm run faults -- --busy 10m
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,7 +7,7 @@ import { median } from "../bench/figures.ts";
 import { readFlags } from "../simulator/flags.ts";
 import { missingNeeds } from "../support/needs.ts";
 import { stayBusy } from "./busy.ts";
-import { type LabCluster, openCluster } from "./cluster.ts";
+import { type ClusterOptions, type LabCluster, openCluster } from "./cluster.ts";
 import { describeRound, drawRound, failuresOf, playRound, type Result } from "./round.ts";
 
 interface Played extends Result {
@@ -23,8 +23,8 @@ function keepLogs(cluster: LabCluster): void {
 }
 
 /** Runs `use` on a new cluster, and keeps the logs unless it gives true. */
-async function withCluster(use: (cluster: LabCluster) => Promise<boolean>, editPauseMs?: number): Promise<boolean> {
-  const cluster = await openCluster({ editPauseMs });
+async function withCluster(options: ClusterOptions, use: (cluster: LabCluster) => Promise<boolean>): Promise<boolean> {
+  const cluster = await openCluster(options);
   let passed = false;
   try {
     await cluster.form();
@@ -88,11 +88,11 @@ function printFigures(played: readonly Played[]): void {
     );
 }
 
-async function playRounds(seeds: number[], jobs: number): Promise<boolean> {
+async function playRounds(seeds: number[], jobs: number, options: ClusterOptions): Promise<boolean> {
   const played: Played[] = [];
   const startedAt = performance.now();
   const work = async () => {
-    while (seeds.length > 0) await withCluster((cluster) => playOn(cluster, seeds, played));
+    while (seeds.length > 0) await withCluster(options, (cluster) => playOn(cluster, seeds, played));
   };
   await Promise.all(Array.from({ length: jobs }, work));
   printFigures(played);
@@ -106,17 +106,22 @@ function refuse(message: string, code: number): never {
   process.exit(code);
 }
 
-const { rounds, seed, jobs, busy } = readFlags("faults", { rounds: 20, seed: 1, jobs: 1, busy: "" });
+const { rounds, seed, jobs, witness, busy } = readFlags("faults", {
+  rounds: 20,
+  seed: 1,
+  jobs: 1,
+  witness: false,
+  busy: "",
+});
 const [, amount, unit] = /^(\d{1,4})([sm])$/.exec(busy) ?? [];
 if (busy !== "" && !amount) refuse(`--busy takes a time such as 90s or 10m, not "${busy}".`, 64);
 if (rounds < 1 || jobs < 1) refuse("--rounds and --jobs take 1 or more.", 64);
 const missing = missingNeeds("root", "namespaces", "resource-agents");
 if (missing !== "") refuse(`The lab needs ${missing}: see docs/faults.md.`, 1);
 
+const busyMs = Number(amount) * (unit === "m" ? 60_000 : 1000);
+const seeds = Array.from({ length: rounds }, (_, index) => seed + index);
 const passed = amount
-  ? await withCluster((cluster) => stayBusy(cluster, Number(amount) * (unit === "m" ? 60_000 : 1000)), 10_000)
-  : await playRounds(
-      Array.from({ length: rounds }, (_, index) => seed + index),
-      jobs,
-    );
+  ? await withCluster({ editPauseMs: 10_000 }, (cluster) => stayBusy(cluster, busyMs))
+  : await playRounds(seeds, jobs, { witness: witness ? "node3" : undefined });
 process.exitCode = passed ? 0 : 1;

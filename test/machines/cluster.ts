@@ -1,8 +1,8 @@
 // A cluster of three in a lab, formed and run through the built command as an operator would. Each node is the home of
 // one service and its floating address, so whichever is struck has something to lose.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { loadBallot } from "../../src/daemon/ballot-file.ts";
 import { tempDir } from "../support/temp.ts";
@@ -14,6 +14,9 @@ import { missingFrom } from "./ranges.ts";
 const ROOT = join(import.meta.dirname, "../..");
 /** Each boot numbers its edits from the next multiple of this. */
 const EDITS_PER_BOOT = 100_000;
+const LOGS = ["systole.log", "console.log"].concat(
+  ["redis", "sentinel"].flatMap((server) => [`${server}/redis.log`, `${server}/redis.log.previous`]),
+);
 
 export const NODES = ["node1", "node2", "node3"];
 
@@ -176,8 +179,11 @@ export class LabCluster {
 
   /** Copies the record and every log to a directory that outlives the lab. */
   keepLogs(dir: string): void {
-    const isEvidence = (path: string) => !/^(run|backups|credentials|appendonlydir.*|.*\.rdb)$/.test(basename(path));
-    cpSync(this.lab.outside(this.lab.dir), dir, { recursive: true, filter: isEvidence });
+    const ofNodes = NODES.flatMap((node) => [`${node}.out`, ...LOGS.map((log) => join(node, "state", log))]);
+    for (const name of ["record", ...ofNodes]) {
+      const file = this.lab.outside(join(this.lab.dir, name));
+      if (existsSync(file)) cpSync(file, join(dir, name));
+    }
   }
 
   #command(node: string, args: readonly string[]): string[] {

@@ -1,12 +1,14 @@
 // The faults that a lab can suffer, each with what it excuses.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Random } from "../simulator/random.ts";
-import { type LabCluster, NODES, othersThan } from "./cluster.ts";
+import { until } from "../support/until.ts";
+import { type LabCluster, NODES, othersThan, serviceOf } from "./cluster.ts";
 import type { Path } from "./lab.ts";
 
 const DAEMON = "systole\\.cjs daemon";
+const STORE = "^[^ ]*redis-server";
 /** What the systemd unit waits before it starts a daemon again. */
-const RESTART_MS = 1000;
+const RESTART_MS = 200;
 
 export interface Fault {
   readonly kind: string;
@@ -14,8 +16,10 @@ export interface Fault {
   readonly target: string;
   /** The nodes that may be fenced for it. */
   readonly mayFence?: readonly string[];
-  /** The nodes whose services may move. Default: those that may be fenced. */
+  /** Further nodes whose services may move. */
   readonly mayEmpty?: readonly string[];
+  /** The nodes that it silences for a moment. Two such moments in a row may add up to a fence. */
+  readonly hushes?: readonly string[];
   /** The node whose service must move while the fault lasts. */
   readonly evicts?: string;
   /** The node that is left in a minority, and so must start nothing and fence nobody. */
@@ -65,7 +69,12 @@ export function cutLink(one: string, other: string, isOneWay = false): Fault {
 }
 
 export function stall(...nodes: string[]): Fault {
-  return { kind: "stall for 1 s", target: nodes.join(", "), strike: ({ lab }) => lab.stall(nodes.flatMap(around), 1) };
+  return {
+    kind: "stall for 1 s",
+    target: nodes.join(", "),
+    hushes: nodes,
+    strike: ({ lab }) => lab.stall(nodes.flatMap(around), 1),
+  };
 }
 
 export function pause(node: string): Fault {
@@ -74,25 +83,35 @@ export function pause(node: string): Fault {
     await sleep(1000);
     await lab.power("thaw", node);
   };
-  return { kind: "pause for 1 s", target: node, strike };
+  return { kind: "pause for 1 s", target: node, hushes: [node], strike };
 }
 
 export function crashDaemon(node: string): Fault {
   const strike = async (cluster: LabCluster) => {
-    await crash(cluster, node, DAEMON);
+    await signal(cluster, node, "KILL", DAEMON);
     await sleep(RESTART_MS);
     await cluster.ok(node, ["cluster", "start"]);
   };
-  return { kind: "daemon crashes, restarts", target: node, strike, mend: (cluster) => start(cluster, node) };
+  return {
+    kind: "daemon crashes, restarts",
+    target: node,
+    hushes: [node],
+    strike,
+    mend: (cluster) => start(cluster, node),
+  };
 }
 
 export function killDaemon(node: string): Fault {
-  const fault = loss("daemon dies", node, (cluster) => crash(cluster, node, DAEMON));
+  const fault = loss("daemon dies", node, (cluster) => signal(cluster, node, "KILL", DAEMON));
   return { ...fault, mend: (cluster) => start(cluster, node) };
 }
 
 export function crashStore(node: string): Fault {
-  return { kind: "store crashes", target: node, strike: (cluster) => crash(cluster, node, "^[^ ]*redis-server") };
+  return { kind: "store crashes", target: node, strike: (cluster) => signal(cluster, node, "KILL", STORE) };
+}
+
+export function hangStore(node: string): Fault {
+  return { kind: "store hangs", target: node, strike: (cluster) => signal(cluster, node, "STOP", STORE) };
 }
 
 export function stopCleanly(node: string): Fault {
@@ -117,8 +136,27 @@ export function blackout(): Fault {
   return { kind: "power loss", target: "all nodes", mayFence: NODES, strike };
 }
 
-async function crash({ lab }: LabCluster, node: string, pattern: string): Promise<void> {
-  if (!(await lab.signal(node, "KILL", pattern))) throw new Error(`Nothing on ${node} matches ${pattern}.`);
+export function blackoutWithout(absent: string): Fault {
+  const strike = async (cluster: LabCluster) => {
+    await blackout().strike(cluster);
+    await Promise.all(othersThan(absent).map((node) => cluster.boot(node)));
+  };
+  return { ...blackout(), kind: "power loss, two return", target: `all but ${absent}`, evicts: absent, strike };
+}
+
+/** It lasts until the survivor has given up its service, as `no-quorum-policy` tells it to. */
+export function loseMajority(survivor: string): Fault {
+  const lost = othersThan(survivor);
+  const strike = async ({ lab }: LabCluster) => {
+    await Promise.all(lost.map((node) => lab.power("off", node)));
+    await until(`${survivor} to stop its service`, () => lab.record.ownerOf(serviceOf(survivor)) !== survivor);
+  };
+  const excuses = { mayFence: lost, mayEmpty: NODES, isolates: survivor };
+  return { kind: "two nodes die", target: lost.join(", "), ...excuses, holdMs: 0, strike };
+}
+
+async function signal({ lab }: LabCluster, node: string, name: string, pattern: string): Promise<void> {
+  if (!(await lab.signal(node, name, pattern))) throw new Error(`Nothing on ${node} matches ${pattern}.`);
 }
 
 async function start(cluster: LabCluster, node: string): Promise<void> {
@@ -138,9 +176,12 @@ const CATALOGUE: [weight: number, draw: (node: string, random: Random) => Fault]
   [2, crashDaemon],
   [1, killDaemon],
   [2, crashStore],
+  [1, hangStore],
   [2, stopCleanly],
   [1, flushAll],
   [1, blackout],
+  [1, blackoutWithout],
+  [1, loseMajority],
 ];
 
 export function drawFault(random: Random): Fault {

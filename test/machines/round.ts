@@ -112,7 +112,8 @@ async function relent({ lab }: LabCluster): Promise<void> {
 
 /** What happened on a page that these faults do not excuse. */
 export function review(page: Page, faults: readonly Fault[]) {
-  const mayFence = faults.flatMap((fault) => fault.mayFence ?? []);
+  const hushedTwice = NODES.filter((node) => faults.filter(({ hushes }) => hushes?.includes(node)).length > 1);
+  const mayFence = [...hushedTwice, ...faults.flatMap((fault) => fault.mayFence ?? [])];
   const mayMove = [...mayFence, ...faults.flatMap((fault) => fault.mayEmpty ?? [])].map(serviceOf);
   const fences = page.entries({ kind: "fencing" });
   return {
