@@ -29,13 +29,14 @@ export async function until<T>(
   check: () => Promise<T | Pending> | T | Pending,
   consequence = "",
 ): Promise<T> {
-  for (let told = ""; ; await sleep(POLL_MS)) {
+  for (let told = ""; ;) {
     const found = await check();
     if (!(found instanceof Pending)) return found;
     const waiting = `waiting for ${found.waitingFor}`;
     if (deadline.passed) throw new SystoleError("timeout", `${deadline.timedOut} ${waiting}. ${consequence}`.trimEnd());
     if (waiting !== told) onProgress(waiting);
     told = waiting;
+    await sleep(POLL_MS);
   }
 }
 

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { connect, type AddressInfo } from "node:net";
+import { connect, createServer as createPlainServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { createServer } from "node:tls";
@@ -121,6 +121,20 @@ describe("the door of a node that systole daemon founded", () => {
     await until("the door to close", async () => (await gamma.run(gamma.joining(formatToken(token)))).code === 102);
     const { code, stderr } = await gamma.run(gamma.joining(formatToken({ ...token, expiresAt: 1000 })));
     expect([code, stderr.includes("The token expired at 1970")]).to.eql([1, true]);
+  });
+
+  it("leaves nothing behind when a join is interrupted", async () => {
+    const [gamma, silent] = [network.host("gamma"), createPlainServer()];
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    const door = { host: "127.0.0.1", port: (silent.address() as AddressInfo).port };
+    const child = gamma.spawn(gamma.joining(formatToken({ ...token, door })));
+    const [socket] = await once(silent, "connection");
+    expect(existsSync(gamma.dir)).to.equal(true);
+    child.kill("SIGINT");
+    const [code] = await once(child, "exit");
+    socket.destroy();
+    silent.close();
+    expect([code, existsSync(gamma.dir)]).to.eql([130, false]);
   });
 
   it("leaves a directory that it did not make as it was", async () => {
