@@ -15,9 +15,7 @@ import { until } from "../support/until.ts";
 // It acts when its input closes, which the kernel sees to even if mocha is killed.
 const JANITOR = `
   read -r _
-  for record in "$0"/*/daemon.pid; do
-    read -r pid _ <"$record" && grep -qaF "$0/" "/proc/$pid/cmdline" && kill -KILL "$pid"
-  done
+  grep -lzF "SYSTOLE_DIR=$0/" /proc/[0-9]*/environ | cut -d/ -f3 | xargs -r kill -KILL
   find /proc/[0-9]*/cwd -maxdepth 0 \\( -lname "$0/*/redis" -o -lname "$0/*/sentinel" \\) |
     cut -d/ -f3 | xargs -r kill -KILL
   rm -rf "$0" || { sleep 1; rm -rf "$0"; }`;
