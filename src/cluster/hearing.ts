@@ -10,6 +10,8 @@ interface Peer {
   heartbeat: Heartbeat;
   /** When its count was last seen to move. The first heartbeat seen may be years old, so that is no move. */
   movedAt: number;
+  /** When it sent that heartbeat, at the latest. One that a store failover held back is older than it looks. */
+  spokeAt: number;
   /** When this node sent the newest heartbeat that the peer has echoed. */
   echoedAt: number;
   /** The latest term that it said it leads or stands for, and when it last said so. */
@@ -94,7 +96,7 @@ export class Hearing {
   /** When a member is lost if it stays silent. An observer that may itself be the one cut off blames nobody. */
   lostAt(name: string, timeoutMs: number, now: number): number {
     if (name === this.#name || !this.hearsMajority(now)) return Infinity;
-    const silentSince = Math.max(this.#peers.get(name)?.movedAt ?? -Infinity, this.#startedAt);
+    const silentSince = Math.max(this.#peers.get(name)?.spokeAt ?? -Infinity, this.#startedAt);
     return Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS);
   }
 
@@ -111,9 +113,10 @@ export class Hearing {
   #hear(heartbeat: Heartbeat, now: number): void {
     let peer = this.#peers.get(heartbeat.node);
     if (!peer) {
-      peer = { heartbeat, movedAt: -Infinity, echoedAt: -Infinity, ledTerm: 0, ledAt: -Infinity };
+      peer = { heartbeat, movedAt: -Infinity, spokeAt: -Infinity, echoedAt: -Infinity, ledTerm: 0, ledAt: -Infinity };
       this.#peers.set(heartbeat.node, peer);
     } else if (isNewer(heartbeat.count, peer.heartbeat.count)) {
+      peer.spokeAt = Math.min(now, sentBy(heartbeat.count, peer));
       peer.heartbeat = heartbeat;
       peer.movedAt = now;
       if (heartbeat.leads > 0) {
@@ -126,6 +129,12 @@ export class Hearing {
     const echo = heartbeat.echoes.find(([name]) => name === this.#name)?.[1];
     if (echo?.era === this.#incarnation) peer.echoedAt = Math.max(peer.echoedAt, echo.serial);
   }
+}
+
+/** A count is its sender's clock, so it tells how much later than the last heartbeat this one was sent. */
+function sentBy(count: Revision, { heartbeat: last, movedAt }: Peer): number {
+  const isComparable = count.era === last.count.era && movedAt > -Infinity;
+  return isComparable ? movedAt + count.serial - last.count.serial : Infinity;
 }
 
 /** The latest time that `count` of the peers have all reached. */

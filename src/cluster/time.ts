@@ -11,8 +11,11 @@ export const HEARTBEAT_MS = 250;
 /** A member is heard if its count has moved this recently. */
 export const HEARD_MS = 750;
 
-/** How long an observer must have heard a majority before it blames anyone for silence. */
-export const GRACE_MS = 1000;
+/**
+ * How long an observer must have heard a majority before it blames anyone for silence: a second for the slowest member
+ * to find the store again, and time for its heartbeat to be seen.
+ */
+export const GRACE_MS = 1300;
 
 /** How long the controller may be silent before the first member stands, and how long each next one waits. */
 export const TAKEOVER_MS = 1000;

@@ -33,11 +33,17 @@ describe("what a node makes of heartbeats", () => {
     expect(hearing.lostAt("c", 3000, 2000)).to.equal(3500);
   });
 
-  it("blames nobody while it hears no majority, nor for a second after", () => {
+  it("does not wait anew for a dead member whose last heartbeat comes to light after a store failover", () => {
+    for (const now of [0, 250]) show(now, beat("b", now), beat("c", now));
+    show(2000, beat("b", 2000), beat("c", 500));
+    expect(hearing.lostAt("c", 3000, 2000)).to.equal(3500);
+  });
+
+  it("blames nobody while it hears no majority, nor for a while after", () => {
     show(0, beat("b", 0), beat("c", 0));
     expect(hearing.lostAt("c", 3000, 9000)).to.equal(Infinity);
     show(9000, beat("b", 9000), beat("c", 0));
-    expect(hearing.lostAt("c", 3000, 9000)).to.equal(10_000);
+    expect(hearing.lostAt("c", 3000, 9000)).to.equal(10_300);
   });
 
   it("dates quorum from when it sent the echoed heartbeat, however late the echo comes", () => {
