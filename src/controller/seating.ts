@@ -2,7 +2,8 @@
 import { findResource, primitivesOf } from "../cib/resources.ts";
 import { nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
-import { majorityOf, memberOf, newMember, withMember, type Ledger, type Seat, type Site } from "../cluster/ledger.ts";
+import { majorityOf, memberOf, newMember, withMember } from "../cluster/ledger.ts";
+import type { Ledger, Member, Seat, Site } from "../cluster/ledger.ts";
 import type { Wish } from "../cluster/requests.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
 import type { MemberView } from "./roster.ts";
@@ -71,8 +72,9 @@ export function dismiss(draft: Ledger, node: string, situation: Situation): Ledg
   const member = situation.members.find(({ name }) => name === node);
   if (!member)
     return memberOf(draft, node) ? refusal(`${node} is only just joining. Try again.`) : noSuchNode(node, draft);
-  const staying = situation.members.filter(
-    ({ name }) => name === node || memberOf(draft, name)?.departing === undefined,
+  // This very write may remove a member.
+  const staying = situation.members.filter(({ name }) =>
+    draft.members.some((drafted) => drafted.name === name && !drafted.departing),
   );
   const obstacle = obstacleToLeaving(member, staying) ?? leftovers(member, situation);
   if (obstacle !== undefined) return refusal(`${node} cannot leave: ${obstacle}.`);
@@ -117,8 +119,10 @@ function leftovers({ name, standing, instances }: MemberView, { configuration }:
   return `it runs ${unmanaged.map(({ resource }) => resource).join(", ")} unmanaged. End the maintenance, or manage them, first`;
 }
 
-function admitsWitness(seats: readonly Pick<Seat, "witness">[]): boolean {
-  return !areWitnessesAMajority([...seats, { witness: true }]);
+/** Now, and once those that are departing have gone. */
+function admitsWitness(seats: readonly Pick<Member, "witness" | "departing">[]): boolean {
+  const staying = seats.filter(({ departing }) => !departing);
+  return [seats, staying].every((others) => !areWitnessesAMajority([...others, { witness: true }]));
 }
 
 function areWitnessesAMajority(seats: readonly Pick<Seat, "witness">[]): boolean {

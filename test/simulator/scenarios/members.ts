@@ -156,6 +156,13 @@ export default [
     configuration: serviceOn("node2"),
     steps: [{ when: "kill node3; settle; cluster leave node2", expect: ["the others would have no quorum"] }],
   },
+  {
+    name: "the last member is not let go by the write that removes the last but one",
+    nodes: 2,
+    configuration: serviceOn("node1"),
+    sweep: 30,
+    steps: [{ when: "cluster leave node2; wait #ms; cluster leave node1", expect: ["it is the only member"] }],
+  },
   replacing("wiped or corrupt", "kill node3; ruin the disk of node3; boot node3"),
   replacing("full for good", "fill the disk of node3; kill node3; boot node3"),
   {
