@@ -101,12 +101,14 @@ export class Fencer {
     const last = this.#attempts.get(name);
     const sameVerdict = last !== undefined && isSame(last.verdict, since);
     if (sameVerdict && !this.#isSpent(last, name, configuration, now)) return last;
+    // Edits that have nothing to do with fencing must neither use up the attempts nor hide why they fail.
+    const isEarly = sameVerdict && now < (last.retryAt ?? now);
     const attempt: Attempt = {
       verdict: since,
       configuration,
-      round: last ? last.round + Number(last.retryAt !== undefined) : 0,
+      round: last ? last.round + Number(last.retryAt !== undefined && !isEarly) : 0,
       pass: new FencePass(fenceMethodsFor(configuration, name), { verdict: since, why }, now),
-      error: sameVerdict && last.configuration === configuration ? last.error : undefined,
+      error: sameVerdict && hasSameDevices(last, name, configuration) ? last.error : undefined,
     };
     if (!attempt.pass.job) fail(attempt, `no fence device covers ${name}`, now);
     this.#attempts.set(name, attempt);
@@ -117,10 +119,14 @@ export class Fencer {
   /** It has failed and paused; or it is between two shots, and would go on with devices that have since been changed. */
   #isSpent(attempt: Attempt, name: string, configuration: Configuration, now: number): boolean {
     if (attempt.retryAt !== undefined) return !this.isPausing(name, configuration, now);
-    const { job, methods } = attempt.pass;
-    if (!job || job.shot || attempt.configuration === configuration) return false;
-    return JSON.stringify(methods) !== JSON.stringify(fenceMethodsFor(configuration, name));
+    const { job } = attempt.pass;
+    return job !== undefined && !job.shot && !hasSameDevices(attempt, name, configuration);
   }
+}
+
+function hasSameDevices(attempt: Attempt, name: string, configuration: Configuration): boolean {
+  if (attempt.configuration === configuration) return true;
+  return JSON.stringify(attempt.pass.methods) === JSON.stringify(fenceMethodsFor(configuration, name));
 }
 
 function fail(attempt: Attempt, error: string, now: number): void {

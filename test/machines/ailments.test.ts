@@ -52,7 +52,7 @@ describe("machines that ail", function () {
     await survive({ ...kill("node3"), mend });
   });
 
-  for (const seed of [1, 2, 3]) {
+  for (const seed of [1, 4, 12]) {
     const round = drawRound(seed);
     it(`survives random round ${seed}: ${describeRound(round)}`, () => survive(round.fault, round.second));
   }

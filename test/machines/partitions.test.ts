@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { until } from "../support/until.ts";
+import { othersThan } from "./cluster.ts";
 import { cutOff, cutOffUnfenced } from "./faults.ts";
 import { sharedCluster } from "./suite.ts";
 
@@ -16,6 +17,10 @@ describe("machines that are cut off", function () {
     const strike = async () => {
       await fault.strike(cluster());
       await until("two attempts to fence", () => page.entries({ kind: "fencing" }).length >= 2);
+      await until("status to give the device's error, though edits keep coming", async () => {
+        const { nodes } = await cluster().status(othersThan(fault.target)[0]);
+        return nodes.some(({ fenceError }) => fenceError?.includes("the power switch does not answer"));
+      });
       expect(page.entries({ kind: "starting" })).to.deep.equal([]);
     };
     await survive({ ...fault, strike, holdMs: 0 });
