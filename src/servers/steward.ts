@@ -28,7 +28,8 @@ export type HandOver = "done" | "not-yet" | "no-heir";
 
 /**
  * Looks after one keeper's copy and Sentinel. The Sentinels fail the primary over. This does what they do late or
- * never: it gives a copy its role as it starts, ends a second primary, serves a minority, and hands the primary over without a loss.
+ * never: it gives a copy its role as it starts, ends a second primary, serves a minority, and hands the primary over
+ * without a loss.
  */
 export class Steward {
   readonly #post: Post;
@@ -69,6 +70,10 @@ export class Steward {
     const reports = await askSentinels(this.#post, keepers);
     const [named = view] = weightiest(reports);
     if (named.isTentative) return false;
+    if (areTied(view, named)) {
+      await this.#sentinel.decree(named.primary, named.epoch, keepers);
+      return false;
+    }
     if (!isSameEndpoint(named.primary, this.#own)) {
       const isFirst = reports[0] !== undefined && isSameEndpoint(copyAt(reports[0].site), this.#own);
       const mustStandIn = isFirst && copy.hasData && areStranded(reports, keepers.length);
@@ -183,6 +188,11 @@ export async function disband(dir: string): Promise<void> {
     await stopServer(home);
     rmSync(home, { recursive: true, force: true });
   }
+}
+
+/** Two decrees, or a decree and a failover, can fall on one epoch. Neither Sentinel would ever give way. */
+function areTied(one: Opinion, other: Opinion): boolean {
+  return one.epoch > 0 && one.epoch === other.epoch && !one.isTentative && !isSameEndpoint(one.primary, other.primary);
 }
 
 /** Unlike `Promise.all`, it leaves nothing under way when it rejects. */

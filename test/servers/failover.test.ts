@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../support/until.ts";
 import { prepareKeepers, type Keepers, type Machine } from "./keepers.ts";
@@ -56,6 +56,20 @@ describe("the replicated store, when machines fail", () => {
     await primary.start();
     expect(await keepers.settled([primary, survivor])).to.equal(primary);
     await until("the stand-in to be left", () => store.connection.primary.port === primary.site.storePort);
+  });
+
+  it("agrees on one primary when two were named in one epoch", async () => {
+    await Promise.all(keepers.machines.map((machine) => machine.crash()));
+    const [first, , last] = keepers.machines;
+    for (const machine of keepers.machines) {
+      const file = join(machine.dir, "sentinel/sentinel.conf");
+      const text = readFileSync(file, "utf8")
+        .replace(/^(sentinel monitor \S+ \S+) \d+/m, `$1 ${(machine === last ? last : first).site.storePort}`)
+        .replace(/^(sentinel config-epoch \S+) \d+/m, "$1 500");
+      writeFileSync(file, text);
+    }
+    await Promise.all(keepers.machines.map((machine) => machine.start()));
+    await keepers.settled();
   });
 
   it("starts cold without the old primary, and prefers a filled copy to an empty one", async () => {
