@@ -10,7 +10,7 @@ import { joinCluster } from "../forming/join.ts";
 import { askToLeave, leaveCluster } from "../forming/leave.ts";
 import type { Patience } from "../forming/patience.ts";
 import { openNode } from "../forming/premises.ts";
-import { refoundCluster } from "../forming/refound.ts";
+import { planRefounding, refoundCluster } from "../forming/refound.ts";
 import { restartNode } from "../forming/restart.ts";
 import { startNode, stopNode, type Started } from "../forming/running.ts";
 import { unitText } from "../forming/systemd.ts";
@@ -47,7 +47,7 @@ export async function init(context: Context<Flags>): Promise<void> {
   const invitation = await invite(dir, patience);
   output.result({ ...dataOf(started), ...invitation }, [
     `${started.node} is a cluster of one, and is ${wanted.start ? "online" : "not started"}.`,
-    ...howToJoin(invitation, ""),
+    ...howToJoin(invitation),
   ]);
 }
 
@@ -61,7 +61,7 @@ export async function token(context: Context<Flags>): Promise<void> {
   }
   const ttlMs = options.ttl === undefined ? undefined : readDurationMs("--ttl", options.ttl);
   const invitation = await invite(dir, patienceOf(context), ttlMs);
-  output.result(invitation, process.stdout.isTTY ? howToJoin(invitation, "") : [invitation.token]);
+  output.result(invitation, process.stdout.isTTY ? howToJoin(invitation) : [invitation.token]);
 }
 
 export async function join(context: Context<Flags>, [word]: readonly string[]): Promise<void> {
@@ -100,7 +100,10 @@ export async function leave(context: Context<Flags>, [named]: readonly string[])
 }
 
 export async function start(context: Context<Flags>): Promise<void> {
-  reportStart(context, await startNode(context.dir, patienceOf(context), "returns"));
+  const started = await startNode(context.dir, patienceOf(context), "returns");
+  const { node, wasRunning, overview } = started;
+  const state = overview ? "It is online." : "It has no quorum yet: start the other members.";
+  context.output.result(dataOf(started), [`${node} ${wasRunning ? "was already running" : "has started"}. ${state}`]);
 }
 
 export async function stop(context: Context<Flags>): Promise<void> {
@@ -123,17 +126,17 @@ export async function restart(context: Context<Flags>): Promise<void> {
 
 export async function refound(context: Context<Flags>): Promise<void> {
   const { dir, options, output } = context;
-  const confirm = async (danger: readonly string[]): Promise<void> => {
-    output.warn(danger.join("\n"));
-    if (!options.force && !options.yes && !process.stdin.isTTY) {
-      throw new SystoleError("usage", "If those machines are off for good, add --force. Nothing was changed.");
-    }
-    await context.confirm("Are those machines off for good?");
-  };
-  const started = await refoundCluster(dir, { storeUrl: options.store, confirm }, patienceOf(context));
+  const refounding = await planRefounding(dir, options.store, patienceOf(context));
+  output.warn(refounding.danger.join("\n"));
+  if (!options.force && !options.yes && !process.stdin.isTTY) {
+    throw new SystoleError("usage", "If those machines are off for good, add --force. Nothing was changed.");
+  }
+  await context.confirm("Are those machines off for good?");
+  // The time limit starts anew: the operator may have gone to look.
+  const started = await refoundCluster(refounding, patienceOf(context));
   const invitation = await invite(dir, patienceOf(context));
   output.result({ ...dataOf(started), ...invitation }, [
-    `${started.node} is a cluster of one again, with new credentials, and is online.`,
+    `${started.node} is a cluster of one again, with new credentials, and is ${refounding.wasWitness ? "in standby" : "online"}.`,
     ...howToJoin(invitation, "--replace "),
   ]);
 }
@@ -142,12 +145,6 @@ export function unit({ options, dir, output }: Context<Flags>): void {
   const text = unitText(options.dir === undefined ? SYSTEM_DIR : dir);
   if (options.json) output.result({ unit: text }, []);
   else output.document(text);
-}
-
-function reportStart({ output }: Context<Flags>, started: Started): void {
-  const { node, wasRunning, overview } = started;
-  const state = overview ? "It is online." : "It has no quorum yet: start the other members.";
-  output.result(dataOf(started), [`${node} ${wasRunning ? "was already running" : "has started"}. ${state}`]);
 }
 
 function dataOf({ node, overview }: Started): object {
@@ -159,7 +156,7 @@ function membersOf({ nodes }: Overview): string {
   return `The members are: ${nodes.map(({ name }) => name).join(", ")}.`;
 }
 
-function howToJoin({ token, expires }: Invitation, flags: string): Line[] {
+function howToJoin({ token, expires }: Invitation, flags = ""): Line[] {
   return [
     `Until ${expires}, add a machine by running on it:`,
     ["  ", paint("cyan", `systole cluster join ${flags}${token}`)],

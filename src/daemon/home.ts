@@ -11,7 +11,7 @@ import { hasBallot, loadBallot } from "./ballot-file.ts";
 import { DaemonError, PermanentError } from "./errors.ts";
 import { foundNode, newClusterId, readIdentity, SYSTEM_DIR, writeIdentity, type Identity } from "./founding.ts";
 import { announceDaemon, lockDirectory } from "./presence.ts";
-import { dismissalOf } from "./retirement.ts";
+import { dismissalOf, retireNode } from "./retirement.ts";
 
 export interface HomeOptions {
   readonly dir: string;
@@ -37,7 +37,11 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
     throw new DaemonError(`A daemon is already running in ${dir}. Stop it, or use another --dir.`);
   announceDaemon(dir);
   const found = readIdentity(dir);
-  if (found?.dismissed) throw new PermanentError(dismissalOf(found));
+  if (found?.dismissed) {
+    // The daemon that learnt of it may have died before it had erased the credentials.
+    await retireNode(dir, found);
+    throw new PermanentError(dismissalOf(found));
+  }
   if (!found) await foundAlone(options);
 
   let [identity, address] = [readIdentity(dir), readAddress(dir)];

@@ -2,9 +2,10 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { SystoleError } from "../client/errors.ts";
+import { writeIdentity, type Identity } from "../daemon/founding.ts";
 import { eraseNode, MEMBERSHIP } from "../daemon/retirement.ts";
 import { makePrivateDir } from "../system/private-files.ts";
-import { exclusively, isOccupied } from "./premises.ts";
+import { exclusively, identityIfSound, isOccupied } from "./premises.ts";
 
 /** What a lock, or a daemon that fails as it starts, leaves in the directory. */
 const TRACES = ["daemon.lock", "daemon.pid", "console.log", "systole.log", "run"];
@@ -15,11 +16,13 @@ export class Plot {
   readonly dir: string;
   /** Undefined if there was no directory. */
   readonly #found: readonly string[] | undefined;
+  readonly #formerIdentity: Identity | undefined;
   #holdsFormerNode: boolean;
 
   constructor(dir: string) {
     this.dir = dir;
     this.#found = existsSync(dir) ? readdirSync(dir) : undefined;
+    this.#formerIdentity = identityIfSound(dir);
     this.#holdsFormerNode = isOccupied(dir);
     checkOwnership(dir, this.#found ?? []);
     makePrivateDir(dir);
@@ -57,6 +60,8 @@ export class Plot {
   async abandon(): Promise<void> {
     if (this.#holdsFormerNode) return;
     await eraseNode(this.dir);
+    // Without this mark, a daemon would found a cluster of its own here.
+    if (this.#formerIdentity?.dismissed) writeIdentity(this.dir, this.#formerIdentity);
     const found = this.#found;
     const made = found ? TRACES.filter((name) => !found.includes(name)) : ["."];
     for (const name of made) rmSync(join(this.dir, name), { recursive: true, force: true });

@@ -1,9 +1,11 @@
 // Founds the cluster again on one survivor, when a majority is gone for good.
+import { setNodeAttribute } from "../cib/edits.ts";
 import { Deadline } from "../client/deadline.ts";
 import { SystoleError } from "../client/errors.ts";
-import { isMajority, type Ledger } from "../cluster/ledger.ts";
+import { isMajority, type Ledger, type Member } from "../cluster/ledger.ts";
 import { AFTERGLOW_MS } from "../cluster/removal.ts";
 import { ownMember, refounded } from "../cluster/seats.ts";
+import type { Ballot } from "../cluster/voter.ts";
 import { loadBallot } from "../daemon/ballot-file.ts";
 import { settleNode } from "../daemon/founding.ts";
 import { SIGNALS } from "../daemon/presence.ts";
@@ -14,6 +16,7 @@ import { disband } from "../servers/steward.ts";
 import { faultInStoreUrl } from "../store/address.ts";
 import { StoreError } from "../store/client-store.ts";
 import { forgetMembers } from "../store/forgetting.ts";
+import type { Endpoint } from "../store/sentinel-set.ts";
 import { Pending, until, withLookout, type Patience } from "./patience.ts";
 import { exclusively, openNode, type Resident } from "./premises.ts";
 import { endDaemon, serviceFor, startNode, type Started } from "./running.ts";
@@ -22,31 +25,49 @@ import { endDaemon, serviceFor, startNode, type Started } from "./running.ts";
 const LISTEN_MS = 5000;
 const UNCHANGED = "Nothing was changed.";
 
-export interface RefoundOptions {
-  /** For the operator's own store, once its password has been changed. */
-  readonly storeUrl?: string;
-  /** Throws unless the operator accepts the danger. */
-  readonly confirm: (danger: readonly string[]) => Promise<void>;
+/** A refounding that has been found possible, and waits for the operator's word. */
+export interface Refounding {
+  /** With the address of the store from now on, if that is the operator's own. */
+  readonly node: Resident & { readonly door: Endpoint };
+  /** The store is the operator's own, and its URL stays as the former members know it. */
+  readonly keepsPassword: boolean;
+  readonly wasWitness: boolean;
+  readonly danger: readonly string[];
 }
 
-export async function refoundCluster(dir: string, options: RefoundOptions, patience: Patience): Promise<Started> {
-  const node = openNode(dir);
-  const { name, ownsStore, door } = node;
-  const { storeUrl } = options;
-  if (storeUrl !== undefined) checkUrl(storeUrl, node);
+/** Changes nothing. `storeUrl` is for the operator's own store, once its password has been changed. */
+export async function planRefounding(
+  dir: string,
+  storeUrl: string | undefined,
+  patience: Patience,
+): Promise<Refounding> {
+  const found = openNode(dir);
+  const { name, ownsStore, door } = found;
+  if (storeUrl !== undefined) checkUrl(storeUrl, found);
   const ballot = loadBallot(dir);
-  if (ownMember(ballot, name) === undefined || door === undefined) {
+  const member = ownMember(ballot, name);
+  if (member === undefined || door === undefined) {
     throw new SystoleError(
       "failed",
       `${name} has never been a member among others. Use another survivor. ${UNCHANGED}`,
     );
   }
+  const address = storeUrl === undefined ? found.address : { url: storeUrl, cluster: found.address.cluster };
+  const node = { ...found, door, address };
+  await checkAlone(node, ballot.ledger, LISTEN_MS, patience);
+  return {
+    node,
+    keepsPassword: !ownsStore && storeUrl === undefined,
+    wasWitness: member.witness === true,
+    danger: dangerOf(ballot.ledger, member),
+  };
+}
 
-  const present = storeUrl === undefined ? node.address : { url: storeUrl, cluster: node.address.cluster };
-  await checkAlone({ ...node, address: present }, ballot.ledger, LISTEN_MS, patience);
-  await options.confirm(dangerOf(ballot.ledger, name));
-  // The answer may have been long in coming.
-  await checkAlone({ ...node, address: present }, ballot.ledger, 0, patience);
+export async function refoundCluster(refounding: Refounding, patience: Patience): Promise<Started> {
+  const { node, keepsPassword, wasWitness } = refounding;
+  const { dir, name, ownsStore, door, address: present } = node;
+  // The operator's word may have been long in coming.
+  await checkAlone(node, loadBallot(dir).ledger, 0, patience);
   await endDaemon(dir, SIGNALS.exitAtOnce, patience, `the daemon of ${name} to exit`);
   await exclusively(dir, async () => {
     await disband(dir);
@@ -55,13 +76,27 @@ export async function refoundCluster(dir: string, options: RefoundOptions, patie
     revokeTokens(dir, Date.now());
     await installCredentials(dir, await newSecrets(), { name, host: door.host });
     const address = ownsStore ? { ...(await prepareRedis(dir)), cluster: present.cluster } : present;
-    settleNode(dir, { name, ownsStore, door }, address, refounded(loadBallot(dir), name));
+    const ballot = refounded(loadBallot(dir), name);
+    settleNode(dir, { name, ownsStore, door }, address, wasWitness ? inStandby(ballot, name) : ballot);
   });
-  if (!ownsStore && storeUrl === undefined) {
+  if (keepsPassword) {
     patience.onWarning("The former members still know the password of your store. Change it, to keep them out.");
   }
   serviceFor(dir).enable();
   return startNode(dir, patience, "waits");
+}
+
+/** A witness cannot lead, so it becomes an ordinary node. But its machine was never meant to run resources. */
+function inStandby(ballot: Ballot, name: string): Ballot {
+  const { version, configuration } = ballot.ledger.edition;
+  const edition = {
+    version: version + 1,
+    who: "systole",
+    at: Date.now(),
+    changes: [`put ${name} in standby, as it was a witness`],
+    configuration: setNodeAttribute(configuration, name, "standby", "on"),
+  };
+  return { ...ballot, ledger: { ...ballot.ledger, edition } };
 }
 
 function checkUrl(url: string, { ownsStore }: Resident): void {
@@ -96,11 +131,12 @@ async function checkAlone(node: Resident, ledger: Ledger, listenMs: number, pati
   );
 }
 
-function dangerOf({ members, edition }: Ledger, name: string): string[] {
+function dangerOf({ members, edition }: Ledger, { name, witness }: Member): string[] {
   const others = members.flatMap((member) => (member.name === name ? [] : member.name)).join(", ");
   return [
     `This makes ${name} a cluster of its own, which takes over the resources of ${others} without fencing them.`,
     "If any of those machines is only cut off, its services will run twice, and may destroy their data.",
     `Changes after version ${edition.version} of the configuration, which is the latest that ${name} has, are lost.`,
+    ...(witness ? [`${name} is a witness. It becomes an ordinary node in standby, and so starts no resource.`] : []),
   ];
 }

@@ -6,6 +6,7 @@ import { connect as connectPlain, type Socket } from "node:net";
 import { join } from "node:path";
 import { connect, type ConnectionOptions } from "node:tls";
 import { loadBallot } from "../../src/daemon/ballot-file.ts";
+import { readIdentity } from "../../src/daemon/founding.ts";
 import { parseToken } from "../../src/daemon/token.ts";
 import { installCredentials, newSecrets, readCertificateChain } from "../../src/servers/credentials.ts";
 import { readSecrets, renewIfDue } from "../../src/servers/credentials.ts";
@@ -145,7 +146,15 @@ describe("the life of a cluster of machines", () => {
     const { code, stderr } = await dead.run(["daemon", "--quiet"]);
     expect([code, stderr.includes("alpha has been removed from its cluster")], stderr).to.eql([78, true]);
     expect(readdirSync(dead.dir)).to.not.include("credentials").and.not.include("ledger.json");
+
+    // The dismissal outlasts a join that fails, and what an interrupted erasure has left goes at the next start.
+    expect((await dead.run(["cluster", "join", token, "--name", "beta", "--address", dead.address])).code).to.equal(
+      108,
+    );
+    expect(readIdentity(dead.dir)).to.include({ dismissed: true });
+    await installCredentials(dead.dir, readSecrets(beta.dir), { name: "alpha", host: dead.address });
     expect([dead.processes, (await dead.run(["daemon"])).code]).to.eql([[], 78]);
+    expect(readdirSync(dead.dir)).to.not.include("credentials");
 
     await dead.ok("cluster", "join", token, "--name", "delta", "--address", dead.address);
     expect(await dead.ok("cluster", "leave")).to.include("delta has left");
@@ -171,5 +180,17 @@ describe("the life of a cluster of machines", () => {
     await alpha.ok("wait");
     expect(await alpha.ok("resource", "status", "db")).to.include("running on: beta");
     expect(network.story()).to.have.length(3);
+  });
+
+  it("is founded again on a witness, which starts nothing until it is told to", async () => {
+    await gamma.join(await beta.token(), "--replace", "--witness");
+    await Promise.all([alpha.kill(), beta.kill()]);
+    const { stdout, stderr } = await gamma.run(["cluster", "refound", "--force"]);
+    expect(stdout, stderr).to.include("and is in standby");
+    expect(stderr).to.include("gamma is a witness");
+    await gamma.ok("wait");
+    expect([await gamma.states(), network.story().length]).to.eql([{ gamma: "standby" }, 3]);
+    await gamma.ok("node", "online", "gamma", "--wait");
+    expect(network.story().at(-1)).to.equal("start db on gamma");
   });
 });
