@@ -1,6 +1,6 @@
 // Whatever runs a node's daemon in the background.
 import { spawn, type ChildProcess } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, statfsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { packageRoot } from "../runtime/package-root.ts";
 import { PRIVATE_FILE } from "../system/private-files.ts";
@@ -51,7 +51,9 @@ export class DetachedService implements Service {
   failure(): string | undefined {
     if (this.#child === undefined || (this.#child.exitCode ?? this.#child.signalCode) === null) return undefined;
     const lastLine = readFileSync(this.#outputPath, "utf8").trim().split("\n").at(-1) ?? "";
-    return lastLine.replace(/^error: /, "") || "It said nothing.";
+    if (lastLine !== "") return lastLine.replace(/^error: /, "");
+    const isDiskFull = statfsSync(this.#dir).bavail === 0;
+    return isDiskFull ? `The disk that holds ${this.#dir} is full. Free some space.` : "It said nothing.";
   }
 }
 
