@@ -33,7 +33,9 @@ export function rulingOn(member: MemberView, situation: Situation, fencer: Fence
 }
 
 /** Notes what a member that is up has armed its watchdog with. A verdict goes by what was noted before it. */
-export function withWatchdogOf({ name, report }: MemberView, draft: Ledger): Ledger {
+export function withWatchdogOf({ name, report, reported }: MemberView, draft: Ledger): Ledger {
+  // A store that rolled back may show a report from before it was armed.
+  if (!reported) return draft;
   const drafted = memberOf(draft, name);
   if (drafted?.standing.state !== "up" || drafted.standing.incarnation !== report?.incarnation) return draft;
   const { watchdog } = report.vitals;
