@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { userInfo } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { setNodeAttribute } from "../../src/cib/edits.ts";
 import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
 import { until } from "../support/until.ts";
@@ -58,6 +59,16 @@ describe("the store of a running cluster", () => {
       expect(at).to.be.within(since, Date.now());
       expect(JSON.stringify(configuration).match(/editor\d/g)).to.have.length(i + 1);
     }
+  });
+
+  it("is waited for by a command, past its usual three seconds, while a Sentinel answers", async () => {
+    const daemons = NODES.map(stage.cluster.daemonPid);
+    for (const pid of daemons) process.kill(pid, "SIGSTOP"); // They would start their copies again.
+    for (const node of NODES) process.kill(stage.cluster.storePid(node), "SIGKILL");
+    const status = stage.cluster.run("status");
+    await sleep(4000);
+    for (const pid of daemons) process.kill(pid, "SIGCONT");
+    expect(await status).to.include({ code: 0, stderr: "" });
   });
 
   it("has its oldest versions pruned on a schedule", async () => {
