@@ -10,9 +10,74 @@ export const Score = z.int().min(-1_000_000).max(1_000_000).describe("1000000 is
 export const Role = z.enum(["Stopped", "Started", "Unpromoted", "Promoted"]);
 export type Role = z.infer<typeof Role>;
 
+export const AttributeTest = z.strictObject({
+  kind: z.literal("attribute"),
+  attribute: z.string(),
+  operation: z.enum(["eq", "ne", "lt", "lte", "gt", "gte", "defined", "not_defined"]),
+  value: z.string().optional(),
+  type: z.enum(["string", "integer", "number", "version"]).optional(),
+  valueSource: z
+    .enum(["literal", "param", "meta"])
+    .optional()
+    .describe("Whether value names a parameter or a meta attribute of the resource."),
+});
+export type AttributeTest = z.infer<typeof AttributeTest>;
+
+const DateFields = z.record(z.string(), z.string());
+
+export const DateTest = z.strictObject({
+  kind: z.literal("date"),
+  operation: z.enum(["lt", "gt", "in_range", "date_spec"]),
+  start: z.string().optional().describe("ISO 8601; read by gt and in_range."),
+  end: z.string().optional().describe("ISO 8601; read by lt and in_range."),
+  duration: DateFields.optional().describe("years, months and so on. For in_range, in place of end."),
+  spec: DateFields.optional().describe("hours, weekdays and so on, each a number or a range. For date_spec."),
+});
+export type DateTest = z.infer<typeof DateTest>;
+
+export const ResourceTest = z.strictObject({
+  kind: z.literal("resource"),
+  class: z.string().optional(),
+  provider: z.string().optional(),
+  type: z.string().optional(),
+});
+export type ResourceTest = z.infer<typeof ResourceTest>;
+
+export const OperationTest = z.strictObject({
+  kind: z.literal("operation"),
+  name: z.string(),
+  interval: z.string().optional(),
+});
+export type OperationTest = z.infer<typeof OperationTest>;
+
+export interface NestedRule {
+  kind: "rule";
+  id?: string;
+  join: "and" | "or";
+  tests: Test[];
+}
+export type Test = AttributeTest | DateTest | ResourceTest | OperationTest | NestedRule;
+
+const Join = z.enum(["and", "or"]).default("and");
+const Tests: z.ZodType<Test[]> = z.lazy(() =>
+  z.array(z.discriminatedUnion("kind", [AttributeTest, DateTest, ResourceTest, OperationTest, NestedRule])),
+);
+const NestedRule = z.strictObject({ kind: z.literal("rule"), id: Id.optional(), join: Join, tests: Tests });
+
+export const Rule = z.strictObject({
+  id: Id.optional(),
+  score: Score.optional(),
+  scoreAttribute: z.string().optional().describe("The node attribute that holds the score."),
+  role: Role.optional().describe("In a location constraint, the role that the score is for."),
+  join: Join,
+  tests: Tests,
+});
+export type Rule = z.infer<typeof Rule>;
+
 export const AttributeSet = z.strictObject({
   id: Id.optional(),
   score: Score.optional().describe("Where sets disagree, the highest score wins, then the first set."),
+  rule: Rule.optional().describe("The set counts only while this holds."),
   values: z.record(z.string(), z.string()),
 });
 export type AttributeSet = z.infer<typeof AttributeSet>;
@@ -38,12 +103,17 @@ export const Primitive = z.strictObject({
   kind: z.literal("primitive"),
   id: Id,
   description: z.string().optional(),
-  agent: Agent,
+  agent: Agent.describe("With a template, the template's."),
+  template: Id.optional(),
   parameters: AttributeSets,
   meta: AttributeSets,
+  utilization: AttributeSets,
   operations: z.array(Operation).default([]),
 });
 export type Primitive = z.infer<typeof Primitive>;
+
+export const Template = Primitive.omit({ kind: true, template: true });
+export type Template = z.infer<typeof Template>;
 
 export const Group = z.strictObject({
   kind: z.literal("group"),
@@ -55,43 +125,56 @@ export const Group = z.strictObject({
 });
 export type Group = z.infer<typeof Group>;
 
-export const Resource = z.discriminatedUnion("kind", [Primitive, Group]);
+export const Clone = z.strictObject({
+  kind: z.literal("clone"),
+  id: Id,
+  description: z.string().optional(),
+  parameters: AttributeSets,
+  meta: AttributeSets.describe("promotable=true gives its instances roles."),
+  child: z.discriminatedUnion("kind", [Primitive, Group]),
+});
+export type Clone = z.infer<typeof Clone>;
+
+export const Resource = z.discriminatedUnion("kind", [Primitive, Group, Clone]);
 export type Resource = z.infer<typeof Resource>;
 
-export const AttributeTest = z.strictObject({
-  kind: z.literal("attribute"),
-  attribute: z.string(),
-  operation: z.enum(["eq", "ne", "lt", "lte", "gt", "gte", "defined", "not_defined"]),
-  value: z.string().optional(),
-  type: z.enum(["string", "integer", "number", "version"]).optional(),
-});
-export type AttributeTest = z.infer<typeof AttributeTest>;
+export const Tag = z.strictObject({ id: Id, members: z.array(Id) });
+export type Tag = z.infer<typeof Tag>;
 
-export const DateTest = z.strictObject({
-  kind: z.literal("date"),
-  operation: z.enum(["lt", "gt", "in_range"]),
-  start: z.string().optional().describe("ISO 8601; read by gt and in_range."),
-  end: z.string().optional().describe("ISO 8601; read by lt and in_range."),
-});
-export type DateTest = z.infer<typeof DateTest>;
+export const OrderedAction = z.enum(["start", "stop", "promote", "demote"]);
+export type OrderedAction = z.infer<typeof OrderedAction>;
 
-export const Rule = z.strictObject({
+const Strength = z.enum(["Mandatory", "Optional", "Serialize"]);
+
+export const ResourceSet = z.strictObject({
   id: Id.optional(),
+  resources: z.array(Id),
+  sequential: z.boolean().optional().describe("Whether the constraint holds within the set too. True, unless given."),
+  requireAll: z.boolean().optional().describe("Whether the next set needs all of this one. True, unless given."),
+  ordering: z.enum(["group", "listed"]).optional(),
+  role: Role.optional(),
+  action: OrderedAction.optional(),
   score: Score.optional(),
-  scoreAttribute: z.string().optional().describe("The node attribute that holds the score."),
-  join: z.enum(["and", "or"]).default("and"),
-  tests: z.array(z.discriminatedUnion("kind", [AttributeTest, DateTest])),
+  strength: Strength.optional(),
 });
-export type Rule = z.infer<typeof Rule>;
+export type ResourceSet = z.infer<typeof ResourceSet>;
+
+const Sets = z.array(ResourceSet).optional().describe("In place of single resources.");
 
 export const Location = z.strictObject({
   kind: z.literal("location"),
   id: Id,
-  resource: Id,
+  resource: Id.optional().describe("A resource, a tag or a template; or else give pattern or sets."),
+  pattern: z.string().optional().describe("A regular expression for ids. A leading ! inverts it."),
+  sets: Sets,
   role: Role.optional(),
   node: NodeName.optional().describe("With score; or else give rules."),
   score: Score.optional(),
   rules: z.array(Rule).default([]),
+  discovery: z
+    .enum(["always", "never", "exclusive"])
+    .optional()
+    .describe("Whether to probe on the nodes that it names."),
 });
 export type Location = z.infer<typeof Location>;
 
@@ -99,32 +182,52 @@ export const Colocation = z.strictObject({
   kind: z.literal("colocation"),
   id: Id,
   score: Score,
-  resource: Id.describe("The resource that follows."),
-  with: Id.describe("The resource that is placed first."),
+  resource: Id.optional().describe("The resource that follows."),
+  role: Role.optional(),
+  with: Id.optional().describe("The resource that is placed first."),
+  withRole: Role.optional(),
+  sets: Sets,
+  nodeAttribute: z.string().optional().describe("Nodes that agree in this attribute count as one."),
+  influence: z
+    .boolean()
+    .optional()
+    .describe("Whether the follower may move a running primary. As its critical, unless given."),
 });
 export type Colocation = z.infer<typeof Colocation>;
-
-const OrderedAction = z.enum(["start", "stop"]);
 
 export const Order = z.strictObject({
   kind: z.literal("order"),
   id: Id,
-  strength: z.enum(["Mandatory", "Optional"]).default("Mandatory"),
-  first: Id,
+  strength: Strength.default("Mandatory"),
+  first: Id.optional(),
   firstAction: OrderedAction.optional().describe("start, unless given."),
-  then: Id,
+  then: Id.optional(),
   thenAction: OrderedAction.optional().describe("The same as firstAction, unless given."),
+  sets: Sets,
   symmetrical: z.boolean().optional().describe("Whether the opposite actions run in reverse. True, unless given."),
+  requireAll: z.boolean().optional().describe("False if one instance of a clone that comes first is enough."),
 });
 export type Order = z.infer<typeof Order>;
 
-export const Constraint = z.discriminatedUnion("kind", [Location, Colocation, Order]);
+export const TicketConstraint = z.strictObject({
+  kind: z.literal("ticket"),
+  id: Id,
+  ticket: z.string(),
+  resource: Id.optional(),
+  role: Role.optional(),
+  sets: Sets,
+  lossPolicy: z.enum(["stop", "demote", "fence", "freeze"]).optional().describe("stop, unless given."),
+});
+export type TicketConstraint = z.infer<typeof TicketConstraint>;
+
+export const Constraint = z.discriminatedUnion("kind", [Location, Colocation, Order, TicketConstraint]);
 export type Constraint = z.infer<typeof Constraint>;
 
 export const NodeEntry = z.strictObject({
   name: NodeName,
   id: z.string().optional(),
   attributes: AttributeSets,
+  utilization: AttributeSets.describe("Its capacity."),
 });
 export type NodeEntry = z.infer<typeof NodeEntry>;
 
@@ -143,13 +246,24 @@ export const FencingLevel = z.strictObject({
 });
 export type FencingLevel = z.infer<typeof FencingLevel>;
 
+/** CIB XML that systole does not act on, kept so that it can be written back. */
+export const Foreign = z.strictObject({
+  owner: z.string().optional().describe("The id of the object that it stood in. Without, it is a section of its own."),
+  name: z.string().describe("An element's name, or @ and an attribute's."),
+  text: z.string().describe("The element as XML, or the attribute's value."),
+});
+export type Foreign = z.infer<typeof Foreign>;
+
 export const Configuration = z.strictObject({
   properties: AttributeSets,
   resourceDefaults: AttributeSets,
   operationDefaults: AttributeSets,
   nodes: z.array(NodeEntry).default([]).describe("Attributes of nodes. An entry does not make a node a member."),
+  templates: z.array(Template).default([]),
   resources: z.array(Resource).default([]),
+  tags: z.array(Tag).default([]),
   constraints: z.array(Constraint).default([]),
   fencingLevels: z.array(FencingLevel).default([]),
+  foreign: z.array(Foreign).default([]),
 });
 export type Configuration = z.infer<typeof Configuration>;

@@ -20,9 +20,12 @@ export function emptyConfiguration(): Configuration {
     resourceDefaults: [],
     operationDefaults: [],
     nodes: [],
+    templates: [],
     resources: [],
+    tags: [],
     constraints: [],
     fencingLevels: [],
+    foreign: [],
   };
 }
 

@@ -2,7 +2,19 @@
 import type { Role } from "./configuration.ts";
 
 /** What can be put in a resource's lane. `cleanup` and `refresh` probe; `delete` makes the node forget the resource. */
-export type LaneAction = "probe" | "start" | "stop" | "promote" | "demote" | "cleanup" | "refresh" | "delete";
+export type LaneAction =
+  | "probe"
+  | "start"
+  | "stop"
+  | "promote"
+  | "demote"
+  | "migrate_to"
+  | "migrate_from"
+  | "reload"
+  | "notify"
+  | "cleanup"
+  | "refresh"
+  | "delete";
 
 /** How an agent's run ended. `missing` means that it could not be launched at all. */
 export type Ending = "exited" | "timeout" | "missing";
@@ -29,13 +41,21 @@ export interface Failure extends AgentResult {
 
 /** One instance of a primitive, as one node knows it. A node that has never been asked about it has no such record. */
 export interface InstanceStatus {
+  /** The primitive's id; with `:N` in a unique clone. An anonymous clone has one record on each node, with no number. */
   readonly resource: string;
   /** The agent that the record is about, such as `ocf:heartbeat:Dummy`. The configuration may name another by now. */
   readonly agent: string;
-  /** As of the last operation that ended. Whatever may be running counts as running, even after a failure. */
+  /** As of the last operation that ended. Whatever may be running counts as running, even after a failure. An unpromoted instance is `Started`. */
   readonly role: Role | "Unknown";
   /** What it was started or found with, or last failed with. Absent while it is stopped and has no failures. */
   readonly parameters?: Readonly<Record<string, string>>;
+  /** The parameters whose change its agent can take by a reload. */
+  readonly reloadable?: readonly string[];
+  /**
+   * The live migration that it is part of: from when its `migrate_to` or `migrate_from` is ordered until it is next
+   * stopped or started. The source stays `Started` until its stop; the target is `Started` once `migrate_from` has ended.
+   */
+  readonly migration?: { readonly source: string; readonly target: string };
   /** The failure that it has not recovered from. A stop that succeeds clears it. */
   readonly failed?: Failure;
   readonly failures: readonly Failure[];
@@ -68,7 +88,13 @@ export interface NodeStatus {
   readonly leaving: boolean;
   /** Whether anything could fence it. If not, a failure that calls for a fence blocks the resource instead. */
   readonly fenceable: boolean;
-  /** Attributes that last until it reboots. */
+  /** The controller runs there, so it is fenced last. */
+  readonly leads?: true;
+  /** It has been unfenced since it last came up. */
+  readonly unfenced?: true;
+  /** The resources that `shutdown-lock` keeps for it while it is away, each with the wall-clock time of its shutdown. */
+  readonly locks?: readonly { readonly resource: string; readonly since: number }[];
+  /** Attributes that last until it reboots. Fail counts are not among them. */
   readonly attributes: Readonly<Record<string, string>>;
   readonly instances: readonly InstanceStatus[];
 }
@@ -79,8 +105,17 @@ export interface Dependency {
   readonly then: string;
 }
 
+export interface TicketState {
+  readonly name: string;
+  readonly granted: boolean;
+  readonly standby: boolean;
+  /** It has been granted at some time, so being without it is a loss. */
+  readonly wasGranted: boolean;
+}
+
 export interface ClusterStatus {
   readonly quorum: boolean;
+  readonly tickets?: readonly TicketState[];
   readonly nodes: readonly NodeStatus[];
   /** Dependencies that left the configuration with a deleted resource, and still order its stop. */
   readonly formerDependencies: readonly Dependency[];
