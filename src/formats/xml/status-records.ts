@@ -1,0 +1,144 @@
+// From one node's histories and fail counts to its records: one for each lane.
+import type { Configuration } from "../../cib/configuration.ts";
+import { memoise } from "../../cib/memoise.ts";
+import { agentName, primitivesOf } from "../../cib/resources.ts";
+import { onFailOf, resourceSettings } from "../../cib/settings.ts";
+import { type Failure, type InstanceStatus, isActive } from "../../cib/status.ts";
+import { parseScore, SECOND_MS } from "../../cib/values.ts";
+import { type Entry, isSameOperation, replay, STOPPED, UNKNOWN, wholeNumber } from "./status-history.ts";
+
+/** One `lrm_resource`. */
+export interface History {
+  readonly id: string;
+  readonly agent: string;
+  readonly lockedSince: number;
+  readonly entries: Entry[];
+}
+
+interface Known {
+  readonly agent: string;
+  readonly anonymous: boolean;
+  readonly managed: boolean;
+  readonly failureTimeoutMs: number;
+  blocks(failure: Failure): boolean;
+  /** Most records of a large cluster say no more than this, so all nodes share the one. */
+  readonly stopped: InstanceStatus;
+}
+
+const FAIL_COUNT = /^fail-count-([^#]+)(?:#(.+)_(\d+))?$/;
+const INSTANCE_NUMBER = /:\d+$/;
+
+const knownIn = memoise((configuration: Configuration): ReadonlyMap<string, Known> => {
+  const known = new Map<string, Known>();
+  for (const { primitive, parents } of primitivesOf(configuration)) {
+    const { managed, failureTimeoutMs } = resourceSettings(configuration, primitive, parents);
+    const clone = parents.find(({ kind }) => kind === "clone");
+    const agent = agentName(primitive.agent);
+    known.set(primitive.id, {
+      agent,
+      anonymous: clone !== undefined && !resourceSettings(configuration, clone, []).globallyUnique,
+      managed,
+      failureTimeoutMs,
+      blocks: ({ action, intervalMs }) => onFailOf(configuration, primitive, action, intervalMs) === "block",
+      stopped: { resource: primitive.id, agent, ...STOPPED },
+    });
+  }
+  return known;
+});
+
+function find(configuration: Configuration, id: string): Known | undefined {
+  const known = knownIn(configuration);
+  return known.get(id) ?? known.get(id.replace(INSTANCE_NUMBER, ""));
+}
+
+/** The number of an anonymous instance means nothing. */
+export function laneOf(configuration: Configuration, id: string): string {
+  return id.includes(":") && find(configuration, id)?.anonymous ? id.replace(INSTANCE_NUMBER, "") : id;
+}
+
+export function isManaged(configuration: Configuration, lane: string): boolean {
+  return find(configuration, lane)?.managed ?? true;
+}
+
+export function isFailureAttribute(name: string): boolean {
+  return name.startsWith("fail-count-") || name.startsWith("last-failure-");
+}
+
+export function recordsOf(
+  configuration: Configuration,
+  histories: readonly History[],
+  attributes: ReadonlyMap<string, string>,
+  now: number,
+): InstanceStatus[] {
+  const counted = failCountsOf(configuration, attributes);
+  const records = new Map<string, InstanceStatus>();
+  for (const history of histories) {
+    if (history.entries.length === 0) continue;
+    const lane = laneOf(configuration, history.id);
+    const record = recordOf(find(configuration, lane), lane, history, counted.get(lane) ?? [], now);
+    const rival = records.get(lane);
+    if (!rival || !isActive(rival)) records.set(lane, rival && !isActive(record) && !isBusy(record) ? rival : record);
+    // A second copy of an anonymous instance on one node belongs to no lane, like a resource that was deleted.
+    else if (isActive(record) && history.id !== lane) records.set(history.id, { ...record, resource: history.id });
+  }
+  for (const [lane, failures] of counted) {
+    const known = find(configuration, lane);
+    if (!known || records.has(lane)) continue;
+    records.set(lane, { resource: lane, agent: known.agent, ...UNKNOWN, failures });
+  }
+  return [...records.values()];
+}
+
+function isBusy({ pending, failures }: InstanceStatus): boolean {
+  return pending.length > 0 || failures.length > 0;
+}
+
+function recordOf(
+  known: Known | undefined,
+  lane: string,
+  { agent, entries }: History,
+  counted: readonly Failure[],
+  now: number,
+): InstanceStatus {
+  const outcome = replay(entries, (failure) => hasExpired(known, failure, counted, now));
+  const isPlain = outcome === STOPPED && counted.length === 0;
+  if (isPlain && known?.agent === agent && known.stopped.resource === lane) return known.stopped;
+
+  const withCount = (failure: Failure): Failure => {
+    const tally = counted.find((other) => isSameOperation(other, failure));
+    return tally ? { ...failure, count: tally.count, at: Math.max(failure.at, tally.at) } : failure;
+  };
+  const forgotten = counted.filter((tally) => !outcome.failures.some((other) => isSameOperation(other, tally)));
+  const { role, pending, failed, migration } = outcome;
+  return {
+    resource: lane,
+    agent,
+    role,
+    pending,
+    failures: [...forgotten, ...outcome.failures.map(withCount)],
+    ...(failed && { failed: withCount(failed) }),
+    ...(migration && { migration }),
+  };
+}
+
+/** Failures expire together, once the latest is old enough. An expired one is as if it had never been. */
+function hasExpired(known: Known | undefined, failure: Failure, counted: readonly Failure[], now: number): boolean {
+  if (!known?.failureTimeoutMs || failure.at === 0 || known.blocks(failure)) return false;
+  const { failureTimeoutMs } = known;
+  return [failure, ...counted].every(({ at }) => at + failureTimeoutMs <= now);
+}
+
+/** Reads `fail-count-ID#ACTION_INTERVAL`, and the older `fail-count-ID`, which names no operation. */
+function failCountsOf(configuration: Configuration, attributes: ReadonlyMap<string, string>): Map<string, Failure[]> {
+  const counted = new Map<string, Failure[]>();
+  for (const [name, value] of attributes) {
+    const [, id, action = "operation", interval] = FAIL_COUNT.exec(name) ?? [];
+    const count = parseScore(value) ?? 0;
+    if (id === undefined || count <= 0) continue;
+    const at = wholeNumber(attributes.get(name.replace("fail-count-", "last-failure-"))) * SECOND_MS;
+    const failure: Failure = { action, intervalMs: wholeNumber(interval), count, at, ending: "exited", rc: 1 };
+    const lane = laneOf(configuration, id);
+    counted.set(lane, [...(counted.get(lane) ?? []), failure]);
+  }
+  return counted;
+}

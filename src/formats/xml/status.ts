@@ -1,0 +1,142 @@
+// Reads a CIB's status section into what the scheduler knows. Each node is settled as its element ends.
+import type { Configuration } from "../../cib/configuration.ts";
+import { agentName, primitivesOf } from "../../cib/resources.ts";
+import { clusterSettings, nodeSettings } from "../../cib/settings.ts";
+import { type ClusterStatus, isActive, type NodeStatus, type TicketState } from "../../cib/status.ts";
+import { SECOND_MS } from "../../cib/values.ts";
+import { ENTRY_ATTRIBUTES, readEntry, wholeNumber } from "./status-history.ts";
+import { isSet, MEMBERSHIP_ATTRIBUTES, stateOf } from "./status-membership.ts";
+import { type History, isFailureAttribute, isManaged, laneOf, recordsOf } from "./status-records.ts";
+import { scan, type Tag } from "./status-scanner.ts";
+
+/** All that one `node_state` holds. */
+interface Report {
+  readonly tag: Tag | undefined;
+  readonly attributes: Map<string, string>;
+  readonly histories: History[];
+}
+
+const WANTED = new Set([
+  ...["id", "uname", "name", "value", "class", "provider", "type", "shutdown-lock"],
+  ...["granted", "standby", "last-granted"],
+  ...MEMBERSHIP_ATTRIBUTES,
+  ...ENTRY_ATTRIBUTES,
+]);
+
+/** Attributes that the status has fields for. */
+const ABSORBED = new Set(["shutdown", "terminate", "#node-unfenced"]);
+
+/**
+ * `header` holds the attributes of `<cib>`. Records carry no parameters, so each counts as run with those of the
+ * configuration. Throws `MalformedXml`.
+ */
+export function readStatus(
+  text: string,
+  configuration: Configuration,
+  header: Readonly<Record<string, string>>,
+  now: number,
+): ClusterStatus {
+  const namesById = new Map(configuration.nodes.map(({ id, name }) => [id ?? name, name]));
+  const nodes = new Map<string, NodeStatus>();
+  const tickets: TicketState[] = [];
+  let report = emptyReport(undefined);
+
+  scan(text, {
+    wanted: WANTED,
+    open(tag, path) {
+      const parent = path.at(-1);
+      if (tag.name === "lrm_rsc_op" && parent === "lrm_resource") report.histories.at(-1)?.entries.push(readEntry(tag));
+      else if (tag.name === "lrm_resource") report.histories.push(readHistory(tag));
+      else if (tag.name === "nvpair" && path[2] === "transient_attributes") addAttribute(report, tag);
+      else if (tag.name === "node_state" && path.length === 1) report = emptyReport(tag);
+      else if (tag.name === "ticket_state") tickets.push(readTicket(tag));
+    },
+    close(element, path) {
+      if (element !== "node_state" || path.length !== 1) return;
+      const name = namesById.get(report.tag?.get("id") ?? "") ?? report.tag?.get("uname");
+      if (name !== undefined) nodes.set(name, settle(configuration, name, report, now));
+      report = emptyReport(undefined);
+    },
+  });
+
+  const leader = namesById.get(header["dc-uuid"] ?? "");
+  return {
+    quorum: isSet(header["have-quorum"]),
+    tickets,
+    nodes: [...new Set(configuration.nodes.map(({ name }) => name))].map((name) => ({
+      ...(nodes.get(name) ?? settle(configuration, name, emptyReport(undefined), now)),
+      ...(name === leader && { leads: true as const }),
+    })),
+    formerDependencies: [],
+  };
+}
+
+function emptyReport(tag: Tag | undefined): Report {
+  return { tag, attributes: new Map(), histories: [] };
+}
+
+function readHistory(tag: Tag): History {
+  const agentClass = tag.get("class") ?? "";
+  const provider = agentClass === "ocf" ? tag.get("provider") : undefined;
+  return {
+    id: tag.get("id") ?? "",
+    agent: agentName({ class: agentClass, provider, type: tag.get("type") ?? "" }),
+    lockedSince: wholeNumber(tag.get("shutdown-lock")) * SECOND_MS,
+    entries: [],
+  };
+}
+
+function addAttribute({ attributes }: Report, tag: Tag): void {
+  const name = tag.get("name");
+  const value = tag.get("value");
+  if (name !== undefined && value !== undefined && !attributes.has(name)) attributes.set(name, value);
+}
+
+function readTicket(tag: Tag): TicketState {
+  const granted = isSet(tag.get("granted"));
+  const wasGranted = granted || tag.get("last-granted") !== undefined;
+  return { name: tag.get("id") ?? "", granted, standby: isSet(tag.get("standby")), wasGranted };
+}
+
+function settle(configuration: Configuration, name: string, report: Report, now: number): NodeStatus {
+  const settings = clusterSettings(configuration);
+  const valueOf = (attribute: string): string | undefined =>
+    report.attributes.get(attribute) ?? nodeSettings(configuration, name).attributes.get(attribute);
+  const requests = { shutdown: isSet(valueOf("shutdown")), terminate: isSet(valueOf("terminate")) };
+  const instances = recordsOf(configuration, report.histories, report.attributes, now);
+
+  let state = stateOf(report.tag, requests, settings, now);
+  // However politely a node left, what it did not stop may still run.
+  const leftRunning = (): boolean =>
+    instances.some((each) => isActive(each) && isManaged(configuration, each.resource));
+  if (state === "offline" && settings.fencingEnabled && leftRunning()) state = "lost";
+
+  const locks = report.histories
+    .filter(({ lockedSince }) => lockedSince > 0)
+    .map(({ id, lockedSince }) => ({ resource: laneOf(configuration, id), since: lockedSince }));
+  return {
+    name,
+    state,
+    leaving: requests.shutdown && state !== "offline",
+    fenceable: canFence(configuration),
+    ...(isSet(report.attributes.get("#node-unfenced")) && { unfenced: true }),
+    ...(locks.length > 0 && { locks }),
+    attributes: plainAttributes(configuration, report),
+    instances: state === "offline" ? [] : instances,
+  };
+}
+
+/** Which nodes a device reaches is for its agent to say, and a file has no agents. */
+function canFence(configuration: Configuration): boolean {
+  return primitivesOf(configuration).some(({ primitive }) => primitive.agent.class === "stonith");
+}
+
+function plainAttributes(configuration: Configuration, { attributes, histories }: Report): Record<string, string> {
+  const plain = new Map([...attributes].filter(([name]) => !ABSORBED.has(name) && !isFailureAttribute(name)));
+  // Older agents file the promotion score of an anonymous instance under the number that its history has.
+  for (const { id } of histories) {
+    const score = id.includes(":") ? attributes.get(`master-${id}`) : undefined;
+    if (score !== undefined) plain.set(`master-${laneOf(configuration, id)}`, score);
+  }
+  return Object.fromEntries(plain);
+}
