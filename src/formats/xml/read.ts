@@ -1,0 +1,153 @@
+// CIB XML: a whole `<cib>`, its `<configuration>`, one section or one object.
+import type { Configuration, Primitive, Resource } from "../../cib/configuration.ts";
+import { TOPOLOGY_ID } from "../../cib/fencing-topology.ts";
+import { LIMITS } from "../../cib/limits.ts";
+import { didYouMean, error, type Problem, quote, type Subject } from "../../cib/problem.ts";
+import { emptyConfiguration } from "../../cib/resources.ts";
+import { closest } from "../../cib/suggest.ts";
+import { type Draft, type Resolved, unreadable } from "../draft.ts";
+import { normalize, type Position, positionAt, type Source } from "../source.ts";
+import { GRAMMAR, SECTIONS } from "./grammar.ts";
+import { readSections } from "./read-sections.ts";
+import { childrenOf, Reader } from "./reader.ts";
+import { descendantsOf, type Element, parseTree, tagOf } from "./tree.ts";
+
+export interface Cib {
+  /** As written: it has not been validated. Incomplete if there is an error among the problems. */
+  readonly configuration: Configuration;
+  readonly problems: readonly Problem[];
+  /** The attributes of `<cib>`, such as `have-quorum` and `dc-uuid`. */
+  readonly header: Readonly<Record<string, string | undefined>>;
+  /** The `<status>` element with its tags, unchecked, and the line on which it begins. */
+  readonly status: { readonly text: string; readonly line: number } | undefined;
+  readonly locate: Draft["locate"];
+}
+
+/** For a file that stands alone. */
+export function readCib(given: Source): Cib {
+  const { draft, header, status } = readDocument(normalize(given));
+  const { configuration, problems } = draft.resolve(emptyConfiguration());
+  const locate: Draft["locate"] = (subject) => draft.locate(subject);
+  const located = problems.map((problem) => ({ ...problem, at: problem.subject && locate(problem.subject) }));
+  return { configuration, problems: [...draft.problems, ...located], header, status, locate };
+}
+
+/** For a file that is loaded into a cluster. The source must be normalized. */
+export function readXml(source: Source): Draft {
+  return readDocument(source).draft;
+}
+
+function readDocument(source: Source): Pick<Cib, "header" | "status"> & { draft: Draft } {
+  const parsed = parseTree(source);
+  if ("problem" in parsed) return { draft: unreadable(parsed.problem), header: {}, status: undefined };
+  const { root } = parsed;
+  const reader = new Reader(source, root);
+  const element = configurationIn(reader, root);
+  const configuration = readSections(reader, element);
+  const [status] = root.name === "cib" ? childrenOf(root, "status") : [];
+  const { problems } = reader;
+  const isBroken = problems.some(({ severity }) => severity === "error");
+  let subjects: ReadonlyMap<string, Element> | undefined;
+  return {
+    draft: {
+      problems,
+      mayDefine: () => isBroken,
+      resolve: (existing) => (isBroken ? unresolved() : withTemplatesAgents(configuration, existing)),
+      locate: (subject) => locate(reader, (subjects ??= subjectsIn(element)), subject),
+    },
+    header: root.name === "cib" ? root.attributes : {},
+    status: status && {
+      text: source.text.slice(status.start, status.end),
+      line: positionAt(source, status.start).line,
+    },
+  };
+}
+
+function unresolved(): Resolved {
+  return { configuration: emptyConfiguration(), problems: [] };
+}
+
+const FOREIGN_SECTIONS = new Map([
+  ["alert", "alerts"],
+  ["acl_role", "acls"],
+  ["acl_target", "acls"],
+  ["acl_group", "acls"],
+]);
+
+/** A section or an object is read as if the rest of a configuration stood around it. */
+function configurationIn(reader: Reader, root: Element): Element {
+  const around = (name: string, children: Element[]): Element => ({ ...root, name, attributes: {}, children });
+  if (root.name === "configuration") return root;
+  if (root.name === "cib") {
+    const [configuration] = childrenOf(root, "configuration");
+    const [status] = childrenOf(root, "status");
+    const stray = root.children.find((child) => child !== configuration && child !== status);
+    const remedy = "It holds one <configuration>, and may hold one <status>.";
+    if (stray) reader.fail(stray, `<cib> cannot hold this ${tagOf(stray)}.`, remedy);
+    else if (!configuration) reader.fail(root, "This <cib> has no <configuration>.", remedy);
+    return configuration ?? around("configuration", []);
+  }
+  if ([...SECTIONS, ...FOREIGN_SECTIONS.values()].includes(root.name)) return around("configuration", [root]);
+  const [home, another] = SECTIONS.filter((name) => GRAMMAR.get(name)?.children.has(root.name));
+  const section = another === undefined ? (home ?? FOREIGN_SECTIONS.get(root.name)) : undefined;
+  if (section !== undefined) return around("configuration", [around(section, [root])]);
+  const remedy = GRAMMAR.has(root.name)
+    ? "Give the object or the section that it belongs to."
+    : "Give a <cib>, a <configuration>, one of its sections, or one object.";
+  reader.fail(root, `${tagOf(root)} is not a configuration.`, remedy);
+  return around("configuration", []);
+}
+
+function withTemplatesAgents(configuration: Configuration, existing: Configuration): Resolved {
+  const agents = new Map([...existing.templates, ...configuration.templates].map(({ id, agent }) => [id, agent]));
+  const problems: Problem[] = [];
+  const complete = (primitive: Primitive): Primitive => {
+    const { id, template } = primitive;
+    if (template === undefined) return primitive;
+    const agent = agents.get(template);
+    if (agent === undefined && problems.length < LIMITS.errorsReported) {
+      const remedy = didYouMean(closest(template, [...agents.keys()])) ?? "Define it as a <template>.";
+      problems.push(error({ id, word: template }, `${id}: there is no template ${quote(template)}.`, remedy));
+    }
+    return agent ? { ...primitive, agent } : primitive;
+  };
+  const within = <Kind extends Exclude<Resource, { kind: "clone" }>>(resource: Kind): Kind =>
+    (resource.kind === "group" ? { ...resource, members: resource.members.map(complete) } : complete(resource)) as Kind;
+  const resources = configuration.resources.map((resource) =>
+    resource.kind === "clone" ? { ...resource, child: within(resource.child) } : within(resource),
+  );
+  return { configuration: { ...configuration, resources }, problems };
+}
+
+const SECTION_SUBJECTS = new Map([
+  ["crm_config", "property"],
+  ["rsc_defaults", "rsc_defaults"],
+  ["op_defaults", "op_defaults"],
+  ["fencing-topology", TOPOLOGY_ID],
+]);
+
+/** Of two elements with one id the later is kept, since that is the one at fault. */
+function subjectsIn(configuration: Element): Map<string, Element> {
+  const subjects = new Map<string, Element>();
+  for (const element of descendantsOf(configuration)) {
+    const { name, attributes } = element;
+    if (name === "resource_ref" || name === "obj_ref" || name === "nvpair") continue;
+    const subject = SECTION_SUBJECTS.get(name) ?? (name === "node" ? attributes.uname : attributes.id);
+    if (subject !== undefined) subjects.set(subject, element);
+  }
+  return subjects;
+}
+
+function locate(reader: Reader, subjects: ReadonlyMap<string, Element>, { id, word }: Subject): Position | undefined {
+  const subject = subjects.get(id);
+  if (subject === undefined) return undefined;
+  if (word === undefined) return reader.place(subject);
+  for (const element of descendantsOf(subject)) {
+    for (const [name, value] of Object.entries(element.attributes)) {
+      const isWord = name === word || value === word || (name === "devices" && value?.split(",").includes(word));
+      if (isWord) return reader.place(element, name);
+    }
+  }
+  // Options are merged, so the word may well come from an earlier load.
+  return SECTION_SUBJECTS.has(subject.name) ? undefined : reader.place(subject);
+}
