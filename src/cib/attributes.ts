@@ -1,8 +1,12 @@
 // Lists of name=value sets: which value is in effect, and how to change it.
 import type { AttributeSet } from "./configuration.ts";
+import { evaluateRule, type RuleContext } from "./rules.ts";
 
 /** The set that Pacemaker's tools keep cluster properties in. It outranks every other, whatever their scores. */
 const MAIN_PROPERTY_SET = "cib-bootstrap-options";
+
+/** Pacemaker's spelling of "as if this were not set". */
+const UNSET = "#default";
 
 function rank(set: AttributeSet): number {
   return set.id === MAIN_PROPERTY_SET ? Number.MAX_SAFE_INTEGER : (set.score ?? 0);
@@ -12,16 +16,22 @@ function rank(set: AttributeSet): number {
  * The values in effect. Where sets disagree the highest score wins, then the first set.
  * Each further list is inherited: it only supplies what the lists before it left out.
  */
-export function valuesOf(...lists: (readonly AttributeSet[])[]): Map<string, string> {
+export function valuesIn(context: RuleContext, ...lists: (readonly AttributeSet[])[]): Map<string, string> {
   const values = new Map<string, string>();
   for (const sets of lists) {
     for (const set of sets.length > 1 ? sets.toSorted((left, right) => rank(right) - rank(left)) : sets) {
+      if (set.rule && !evaluateRule(set.rule, context).holds) continue;
       for (const [name, value] of Object.entries(set.values)) {
-        if (!values.has(name)) values.set(name, value);
+        if (!values.has(name) && value !== UNSET) values.set(name, value);
       }
     }
   }
   return values;
+}
+
+/** The values in effect where there is no node, resource or operation for a rule to test. */
+export function valuesOf(...lists: (readonly AttributeSet[])[]): Map<string, string> {
+  return valuesIn({}, ...lists);
 }
 
 /** Takes names out of every set. A set that this empties goes. */
@@ -34,12 +44,17 @@ export function withoutValues(sets: readonly AttributeSet[], names: ReadonlySet<
   });
 }
 
-/** Puts a value in effect: in every set that has the name, or else in the first. Undefined removes it. */
+/**
+ * Puts a value in effect: in every set that has the name, and in the first without a rule if none such has it.
+ * Undefined removes it.
+ */
 export function withValue(sets: readonly AttributeSet[], name: string, value: string | undefined): AttributeSet[] {
   if (value === undefined) return withoutValues(sets, new Set([name]));
   const hasName = (set: AttributeSet): boolean => Object.hasOwn(set.values, name);
-  const assign = (set: AttributeSet): AttributeSet => ({ ...set, values: { ...set.values, [name]: value } });
-  if (sets.some(hasName)) return sets.map((set) => (hasName(set) ? assign(set) : set));
-  const [first = { values: {} }, ...others] = sets;
-  return [assign(first), ...others];
+  const plain = sets.filter(({ rule }) => rule === undefined);
+  const home = plain.find(hasName) ?? plain[0];
+  const changed = sets.map((set) =>
+    set === home || hasName(set) ? { ...set, values: { ...set.values, [name]: value } } : set,
+  );
+  return home ? changed : [...changed, { values: { [name]: value } }];
 }

@@ -17,7 +17,12 @@ export const LIMITS = {
   /** Linux allows one environment variable 128 KiB. */
   valueBytes: 64 * 1024,
   operationsPerPrimitive: 64,
+  /** With those of the rules nested in it. */
   testsPerRule: 256,
+  ruleDepth: 16,
+  instancesPerClone: 1024,
+  /** With each clone counted as often as it may run. */
+  instances: 100_000,
   /** Checking stops here, so that a hopeless file is refused as quickly as any other. */
   errorsReported: 100,
 } as const;

@@ -28,6 +28,11 @@ function option<Value>(names: string | string[], type: ValueType<Value>, fallbac
   return { names: [names].flat(), type, fallback };
 }
 
+/** An option whose default depends on other things. */
+function optional<Value>(names: string | string[], type: ValueType<Value>): Option<Value | undefined> {
+  return option<Value | undefined>(names, type, undefined);
+}
+
 function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }
@@ -36,6 +41,8 @@ function words(text: string): string[] {
 const LONGEST_TIMER_MS = 24 * DAY_MS;
 const timeout = duration(1, LONGEST_TIMER_MS);
 const delay = duration(0, LONGEST_TIMER_MS);
+
+const lifetime = duration(0, 3650 * DAY_MS);
 
 const devicePath: ValueType<string | undefined> = {
   expected: "an absolute path, such as /dev/watchdog",
@@ -65,18 +72,39 @@ export const CLUSTER_PROPERTIES = {
     symmetric: option("symmetric-cluster", boolean, true),
     stopAll: option("stop-all-resources", boolean, false),
     stopRemoved: option(["stop-removed-resources", "stop-orphan-resources"], boolean, true),
+    placementStrategy: option(
+      "placement-strategy",
+      choice(["default", "utilization", "minimal", "balanced"]),
+      "default",
+    ),
+    // 0 is no limit here, but for migrations it is -1.
+    batchLimit: option("batch-limit", count(0), 0),
+    nodeActionLimit: option("node-action-limit", count(0), 0),
+    migrationLimit: option("migration-limit", count(-1), -1),
+    shutdownLock: option("shutdown-lock", boolean, false),
+    shutdownLockLimitMs: option("shutdown-lock-limit", lifetime, 0),
+    startupFencing: option("startup-fencing", boolean, true),
+    startupProbes: option("enable-startup-probes", boolean, true),
+    nodePendingTimeoutMs: option("node-pending-timeout", lifetime, 0),
+    nodeHealthStrategy: option(
+      "node-health-strategy",
+      choice(["none", "migrate-on-red", "only-green", "progressive", "custom"]),
+      "none",
+    ),
+    nodeHealthBase: option("node-health-base", score, 0),
+    nodeHealthRed: option("node-health-red", score, -INFINITY),
+    nodeHealthYellow: option("node-health-yellow", score, 0),
+    nodeHealthGreen: option("node-health-green", score, 0),
     historyLimit: option("configuration-history-limit", count(1), 100),
     backupSchedule: option("backup-schedule", cronSchedule, "@daily"),
     backupLimit: option("backup-limit", count(1), 30),
   },
   ignored: words(`
-    batch-limit cluster-delay cluster-ipc-limit dc-deadtime election-timeout enable-acl
-    enable-startup-probes fence-reaction fence-remote-without-quorum fencing-reaction
-    fencing-watchdog-timeout join-finalization-timeout join-integration-timeout load-threshold migration-limit
-    node-action-limit node-health-base node-health-green node-health-red node-health-strategy node-health-yellow
-    node-pending-timeout pe-error-series-max pe-input-series-max pe-warn-series-max placement-strategy
-    priority-fencing-delay remove-after-stop shutdown-escalation shutdown-lock shutdown-lock-limit startup-fencing
-    stonith-watchdog-timeout stop-orphan-actions stop-removed-actions transition-delay
+    cancel-removed-actions cluster-delay cluster-ipc-limit dc-deadtime election-timeout enable-acl fence-reaction
+    fence-remote-without-quorum fencing-reaction fencing-watchdog-timeout join-finalization-timeout
+    join-integration-timeout load-threshold pe-error-series-max pe-input-series-max pe-warn-series-max
+    priority-fencing-delay remove-after-stop shutdown-escalation stonith-watchdog-timeout stop-orphan-actions
+    stop-removed-actions transition-delay
     default-action-timeout default-resource-stickiness is-managed-default`),
   inert: words(`
     cluster-infrastructure cluster-name cluster-recheck-interval dc-version expected-quorum-votes have-watchdog
@@ -89,32 +117,46 @@ export const RESOURCE_META = {
     targetRole: option("target-role", role, "Started"),
     managed: option("is-managed", boolean, true),
     maintenance: option("maintenance", boolean, false),
-    stickiness: option("resource-stickiness", score, 0),
+    stickiness: optional("resource-stickiness", score),
     priority: option("priority", score, 0),
     migrationThreshold: option("migration-threshold", count(0), INFINITY),
-    failureTimeoutMs: option("failure-timeout", duration(0, 3650 * DAY_MS), 0),
+    failureTimeoutMs: option("failure-timeout", lifetime, 0),
     multipleActive: option(
       "multiple-active",
       choice(["stop_start", "stop_only", "stop_unexpected", "block"]),
       "stop_start",
     ),
+    critical: option("critical", boolean, true),
+    allowMigrate: option("allow-migrate", boolean, false),
+    allowUnhealthyNodes: option("allow-unhealthy-nodes", boolean, false),
+    requires: optional("requires", choice(["nothing", "quorum", "fencing", "unfencing"])),
+    provides: optional("provides", choice(["unfencing"])),
+    ordered: optional("ordered", boolean),
+    collocated: option("collocated", boolean, true),
+    cloneMax: optional("clone-max", count(0)),
+    cloneNodeMax: option("clone-node-max", count(0), 1),
+    cloneMin: option("clone-min", count(0), 0),
+    globallyUnique: optional("globally-unique", boolean),
+    interleave: option("interleave", boolean, false),
+    notify: option("notify", boolean, false),
+    promotable: option("promotable", boolean, false),
+    promotedMax: option(["promoted-max", "master-max"], count(0), 1),
+    promotedNodeMax: option(["promoted-node-max", "master-node-max"], count(0), 1),
   },
   ignored: words(`
-    allow-migrate allow-unhealthy-nodes clone-max clone-min clone-node-max collocated container
-    container-attribute-target critical globally-unique interleave master-max master-node-max notify ordered
-    promotable promoted-max promoted-node-max provides remote-addr remote-allow-migrate remote-connect-timeout
-    remote-node remote-port requires restart-type`),
+    container container-attribute-target remote-addr remote-allow-migrate remote-connect-timeout remote-node
+    remote-port restart-type`),
   inert: ["description"],
 } satisfies OptionTable;
 
-const onFail = choice(["restart", "ignore", "block", "stop", "standby", "fence"], ["demote", "restart-container"]);
+const onFail = choice(["restart", "ignore", "block", "stop", "standby", "fence", "demote"], ["restart-container"]);
 
 export const OPERATION_DEFAULTS = {
   noun: "operation default",
   honoured: {
     timeoutMs: option("timeout", timeout, 20 * SECOND_MS),
     startDelayMs: option("start-delay", delay, 0),
-    onFail: option<ReturnType<typeof onFail.read>>("on-fail", onFail, undefined),
+    onFail: optional("on-fail", onFail),
   },
   ignored: words("enabled interval interval-origin requires role"),
   inert: words("description record-pending"),
@@ -127,20 +169,27 @@ export const OPERATION_OPTIONS = {
     intervalMs: option("interval", delay, 0),
     enabled: option("enabled", boolean, true),
     role: option("role", role, "Started"),
-    checkLevel: option<number | undefined>(["OCF_CHECK_LEVEL", "depth"], count(0), undefined),
+    checkLevel: optional(["OCF_CHECK_LEVEL", "depth"], count(0)),
   },
   ignored: words("interval-origin requires"),
   inert: OPERATION_DEFAULTS.inert,
 } satisfies OptionTable;
+
+/** Tools write the time of the request in place of `true`. */
+const request: ValueType<boolean> = {
+  ...boolean,
+  read: (text) => boolean.read(text) ?? (/^\d+$/.test(text) ? Number(text) > 0 : undefined),
+};
 
 export const NODE_ATTRIBUTES = {
   noun: "node attribute",
   honoured: {
     standby: option("standby", boolean, false),
     maintenance: option("maintenance", boolean, false),
+    terminate: option("terminate", request, false),
     watchdogDevice: option("watchdog-device", devicePath, undefined),
   },
-  ignored: ["terminate"],
+  ignored: [],
   inert: [],
   isOpen: true,
 } satisfies OptionTable;
@@ -151,15 +200,15 @@ export const FENCE_PARAMETERS = {
   honoured: {
     hostList: option<string>("pcmk_host_list", { expected: "node names", read: (text) => text }, ""),
     hostMap: option("pcmk_host_map", hostMap, new Map()),
-    hostCheck: option<ReturnType<typeof hostCheck.read>>("pcmk_host_check", hostCheck, undefined),
+    hostCheck: optional("pcmk_host_check", hostCheck),
     delayBaseMs: option("pcmk_delay_base", byNode(delay), 0),
     delayMaxMs: option("pcmk_delay_max", delay, 0),
     actionLimit: option("pcmk_action_limit", actionLimit, 1),
-    rebootTimeoutMs: option<number | undefined>("pcmk_reboot_timeout", timeout, undefined),
-    offTimeoutMs: option<number | undefined>("pcmk_off_timeout", timeout, undefined),
-    onTimeoutMs: option<number | undefined>("pcmk_on_timeout", timeout, undefined),
-    listTimeoutMs: option<number | undefined>("pcmk_list_timeout", timeout, undefined),
-    statusTimeoutMs: option<number | undefined>("pcmk_status_timeout", timeout, undefined),
+    rebootTimeoutMs: optional("pcmk_reboot_timeout", timeout),
+    offTimeoutMs: optional("pcmk_off_timeout", timeout),
+    onTimeoutMs: optional("pcmk_on_timeout", timeout),
+    listTimeoutMs: optional("pcmk_list_timeout", timeout),
+    statusTimeoutMs: optional("pcmk_status_timeout", timeout),
     rebootTries: option("pcmk_reboot_retries", count(0), 2),
     offTries: option("pcmk_off_retries", count(0), 2),
     onTries: option("pcmk_on_retries", count(0), 2),
@@ -183,7 +232,7 @@ export function readOptions<Table extends OptionTable>(
   for (const [key, { names, type, fallback }] of honouredIn(table)) {
     let text: string | undefined;
     for (const name of names) text ??= values.get(name);
-    meanings[key] = text === undefined ? fallback : (type.read(text) ?? fallback);
+    meanings[key] = text === undefined ? fallback : (type.read(text) ?? type.salvage?.(text) ?? fallback);
   }
   return meanings as OptionValues<Table>;
 }

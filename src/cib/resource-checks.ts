@@ -126,7 +126,8 @@ function* checkOperationOptions(id: string, operation: Operation): Iterable<Prob
 }
 
 function* checkOperationMeaning(configuration: Configuration, id: string, operation: Operation): Iterable<Problem> {
-  const { action, intervalMs, onFail } = operationSettings(configuration, operation);
+  const settings = operationSettings(configuration, operation);
+  const { action, intervalMs, onFail } = settings;
   if ((action === "start" || action === "stop") && intervalMs > 0) {
     yield error({ id, word: "interval" }, `${id}: ${action} cannot recur.`, "Remove its interval, or set it to 0.");
   }
@@ -134,7 +135,7 @@ function* checkOperationMeaning(configuration: Configuration, id: string, operat
     const cause = `${id}: a monitor without an interval does not recur.`;
     yield warning({ id, word: action }, cause, "Add one, such as interval=10s.");
   }
-  if (onFail !== undefined && Object.hasOwn(operation.options, "on-fail") && !canAnswer(onFail, action)) {
+  if (onFail !== undefined && Object.hasOwn(operation.options, "on-fail") && !canAnswer(onFail, settings)) {
     const cause = `${id}: on-fail=${onFail} cannot answer a failed ${action}, and is not used.`;
     yield warning({ id, word: "on-fail" }, cause, "Use fence or block.");
   }

@@ -1,53 +1,81 @@
-// Whether a rule holds for one node at one moment.
-import type { AttributeTest, DateTest, Rule } from "./configuration.ts";
-import { parseDate, SECOND_MS } from "./values.ts";
+// Whether a rule holds: for one node, resource or operation, at one moment.
+import type { Agent, AttributeTest, NestedRule, OperationTest, ResourceTest, Rule, Test } from "./configuration.ts";
+import { evaluateDate, type Verdict } from "./dates.ts";
+import { foldRule } from "./nesting.ts";
+import { parseDurationMs } from "./values.ts";
 
+export { configurationAt } from "./moment.ts";
+
+/** A test of something that is left out here fails, except that a node attribute is then simply not defined. */
 export interface RuleContext {
   /** The node's attributes, with built-in ones such as `#uname`. */
-  readonly attributes: ReadonlyMap<string, string>;
+  readonly attributes?: ReadonlyMap<string, string>;
   /** Wall clock, in milliseconds since 1970. */
-  readonly now: number;
+  readonly now?: number;
+  readonly agent?: Agent;
+  readonly operation?: { readonly name: string; readonly intervalMs: number };
+  /** The resource's, for tests that take their value from one. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  readonly meta?: ReadonlyMap<string, string>;
+  /** What a location's pattern matched in the resource's id, for `%0` to `%9`. */
+  readonly submatches?: readonly (string | undefined)[];
 }
 
-export interface RuleResult {
-  readonly holds: boolean;
-  /** The next moment at which one of its date tests turns. */
-  readonly changesAt?: number;
+export type RuleResult = Verdict;
+
+export function evaluateRule(rule: Rule, context: RuleContext): RuleResult {
+  return foldRule(rule, (test) => evaluateTest(test, context), join);
 }
 
-export function evaluateRule(rule: Rule, { attributes, now }: RuleContext): RuleResult {
-  const results = rule.tests.map((test): RuleResult =>
-    test.kind === "date" ? evaluateDate(test, now) : { holds: matches(test, attributes.get(test.attribute)) },
-  );
-  const holds = rule.join === "or" ? results.some(({ holds }) => holds) : results.every(({ holds }) => holds);
-  const turns = results.flatMap(({ changesAt }) => changesAt ?? []);
-  return turns.length === 0 ? { holds } : { holds, changesAt: Math.min(...turns) };
+function join(rule: Rule | NestedRule, verdicts: readonly Verdict[]): Verdict {
+  const holds = rule.join === "or" ? verdicts.some(({ holds }) => holds) : verdicts.every(({ holds }) => holds);
+  const changesAt = verdicts.reduce((soonest, verdict) => Math.min(soonest, verdict.changesAt ?? Infinity), Infinity);
+  return changesAt === Infinity ? { holds } : { holds, changesAt };
 }
 
-function evaluateDate(test: DateTest, now: number): RuleResult {
-  const [from, until] = spanOf(test);
-  if (now < from) return { holds: false, changesAt: from };
-  if (now < until) return until === Infinity ? { holds: true } : { holds: true, changesAt: until };
-  return { holds: false };
+function evaluateTest(test: Exclude<Test, NestedRule>, context: RuleContext): Verdict {
+  switch (test.kind) {
+    case "date":
+      return context.now === undefined ? { holds: false } : evaluateDate(test, context.now);
+    case "resource":
+      return { holds: isAgent(test, context) };
+    case "operation":
+      return { holds: isOperation(test, context) };
+    case "attribute": {
+      const actual = context.attributes?.get(expandSubmatches(test.attribute, context.submatches));
+      return { holds: matches(test, actual, comparandOf(test, context)) };
+    }
+  }
 }
 
-/** When a test begins to hold, and when it no longer does. Dates count whole seconds; one that does not read is never. */
-function spanOf({ operation, start, end }: DateTest): [from: number, until: number] {
-  const startMs = start === undefined ? -Infinity : (parseDate(start) ?? NaN);
-  const endMs = end === undefined ? Infinity : (parseDate(end) ?? NaN);
-  const [from, until] = {
-    lt: [-Infinity, endMs] as const,
-    gt: [startMs + SECOND_MS, Infinity] as const,
-    in_range: [startMs, endMs + SECOND_MS] as const,
-  }[operation];
-  return from < until ? [from, until] : [-Infinity, -Infinity];
+/** Fills in `%0` to `%9` in the name of a node attribute. */
+export function expandSubmatches(name: string, submatches: RuleContext["submatches"]): string {
+  return submatches ? name.replace(/%(\d)/g, (_, digit: string) => submatches[Number(digit)] ?? "") : name;
 }
 
-function matches(test: AttributeTest, actual: string | undefined): boolean {
-  const { operation, value } = test;
+function isAgent(test: ResourceTest, { agent }: RuleContext): boolean {
+  const parts = ["class", "provider", "type"] as const;
+  return agent !== undefined && parts.every((part) => test[part] === undefined || test[part] === agent[part]);
+}
+
+function isOperation({ name, interval }: OperationTest, { operation }: RuleContext): boolean {
+  return operation?.name === name && (interval === undefined || parseDurationMs(interval) === operation.intervalMs);
+}
+
+function comparandOf(
+  { value, valueSource }: AttributeTest,
+  { parameters = {}, meta }: RuleContext,
+): string | undefined {
+  if (value === undefined) return undefined;
+  if (valueSource === "param") return Object.hasOwn(parameters, value) ? parameters[value] : undefined;
+  return valueSource === "meta" ? meta?.get(value) : value;
+}
+
+function matches(test: AttributeTest, actual: string | undefined, value: string | undefined): boolean {
+  const { operation } = test;
   if (operation === "defined") return actual !== undefined;
   if (operation === "not_defined") return actual === undefined;
-  if (actual === undefined || value === undefined) return operation === "ne";
+  if (actual === undefined || value === undefined) return operation === (actual === value ? "eq" : "ne");
   const order = compare(actual, value, test.type ?? impliedType(operation, actual + value));
   return { eq: order === 0, ne: order !== 0, lt: order < 0, lte: order <= 0, gt: order > 0, gte: order >= 0 }[
     operation

@@ -1,12 +1,22 @@
 // The kinds of value that an option can take. Each reads text, and says what is wrong with text that it cannot read.
 import type { Role } from "./configuration.ts";
 import { closest } from "./suggest.ts";
-import { DURATION_UNITS_MS, formatDuration, parseBoolean, parseDurationMs, parseRole, parseScore } from "./values.ts";
+import {
+  DURATION_UNITS_MS,
+  formatDuration,
+  parseBoolean,
+  parseDurationMs,
+  parseRole,
+  parseScore,
+  salvageScore,
+} from "./values.ts";
 
 export interface ValueType<Value> {
   /** Completes "It must be …". */
   readonly expected: string;
   readonly read: (text: string) => Value | undefined;
+  /** What Pacemaker makes of text that does not read. Such text gets in only with a CIB. */
+  readonly salvage?: (text: string) => Value | undefined;
   /** What was probably meant by text that does not read. */
   readonly guess?: (text: string) => string | undefined;
   /** Whether the text is one of Pacemaker's values that systole does not act on. */
@@ -22,6 +32,7 @@ export const boolean: ValueType<boolean> = {
 export const score: ValueType<number> = {
   expected: "a whole number, INFINITY or -INFINITY",
   read: parseScore,
+  salvage: salvageScore,
   guess: (text) => closest(text, ["INFINITY", "-INFINITY"]),
 };
 
@@ -29,6 +40,7 @@ export function count(least: number): ValueType<number> {
   return {
     expected: `a whole number from ${least} up, or INFINITY`,
     read: (text) => within(parseScore(text), least, Infinity),
+    salvage: (text) => within(salvageScore(text), least, Infinity),
     guess: (text) => closest(text, ["INFINITY"]),
   };
 }
@@ -66,19 +78,15 @@ export function choice<const Word extends string>(
   unsupported: readonly string[] = [],
 ): ValueType<Word> {
   return {
-    expected: `${words.slice(0, -1).join(", ")} or ${words.slice(-1).join()}`,
+    expected: words.join(", ").replace(/, (?=[^,]*$)/, " or "),
     read: (text) => words.find((word) => word === text.trim().toLowerCase()),
     guess: (text) => closest(text, words),
     isUnsupported: (text) => unsupported.includes(text.trim().toLowerCase()),
   };
 }
 
-export const role: ValueType<Extract<Role, "Started" | "Stopped">> = {
-  expected: "Started or Stopped",
-  read: (text) => {
-    const parsed = parseRole(text);
-    return parsed === "Started" || parsed === "Stopped" ? parsed : undefined;
-  },
-  guess: (text) => closest(text, ["Started", "Stopped"]),
-  isUnsupported: (text) => parseRole(text) !== undefined,
+export const role: ValueType<Role> = {
+  expected: "Started, Stopped, Promoted or Unpromoted",
+  read: parseRole,
+  guess: (text) => closest(text, ["Started", "Stopped", "Promoted", "Unpromoted", "Master", "Slave"]),
 };

@@ -2,6 +2,8 @@
 // Each parser returns undefined for text that it cannot read.
 import type { Role } from "./configuration.ts";
 
+export { parseDate } from "./dates.ts";
+
 export const INFINITY = 1_000_000;
 
 function clampScore(score: number): number {
@@ -20,6 +22,11 @@ export function parseScore(text: string): number | undefined {
   if (!match) return undefined;
   const size = match[2] === undefined ? INFINITY : clampScore(Number(match[2]));
   return match[1] === "-" && size > 0 ? -size : size;
+}
+
+/** The whole number that text begins with, which is how Pacemaker reads a score such as `1.0`. */
+export function salvageScore(text: string): number | undefined {
+  return parseScore(text) ?? parseScore(/^\s*[+-]?\d+/.exec(text)?.[0] ?? "");
 }
 
 export function formatScore(score: number): string {
@@ -94,22 +101,6 @@ export function formatDuration(durationMs: number): string {
   if (wholeMs % HOUR_MS === 0) return `${wholeMs / HOUR_MS}h`;
   if (wholeMs % MINUTE_MS === 0) return `${wholeMs / MINUTE_MS}min`;
   return wholeMs % SECOND_MS === 0 ? `${wholeMs / SECOND_MS}s` : `${wholeMs}ms`;
-}
-
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d{1,9})? ?(?:Z|([+-])(\d\d)(?::?([0-5]\d))?)?)?$/;
-
-/** Milliseconds since 1970. A date without a zone is UTC, so that every node reads it alike. */
-export function parseDate(text: string): number | undefined {
-  const match = DATE.exec(text.trim());
-  if (!match) return undefined;
-  const [, day = "", time = "00:00", seconds = ":00", fraction = "0", sign, zoneHours = "0", zoneMinutes = "0"] = match;
-  const wallClock = `${day}T${time}${seconds}`;
-  const wallClockMs = Date.parse(`${wallClock}Z`);
-  // Date.parse rolls 30 February over into March.
-  if (Number.isNaN(wallClockMs) || !new Date(wallClockMs).toISOString().startsWith(wallClock)) return undefined;
-  const offsetMs = Number(zoneHours) * HOUR_MS + Number(zoneMinutes) * MINUTE_MS;
-  if (offsetMs >= DAY_MS) return undefined;
-  return wallClockMs + Math.round(Number(fraction) * SECOND_MS) + (sign === "-" ? offsetMs : -offsetMs);
 }
 
 /** To the second, as crmsh writes it: `2026-12-25 11:00:00Z`. */
