@@ -11,6 +11,8 @@ export interface Action {
   readonly replica?: { readonly clone: string; readonly number: number };
   /** The other node of a `migrate_to` or a `migrate_from`. */
   readonly peer?: string;
+  /** What a `notify` tells of. */
+  readonly notification?: { readonly type: "pre" | "post"; readonly operation: LaneAction };
   /** The actions that must end first. Whatever has none may run now. */
   readonly after: readonly number[];
   /** The node has it already, so it is only waited for. */
