@@ -1,6 +1,7 @@
 // Why the scheduler decided as it did, as data. `explain.ts` and `wording.ts` put it into words.
 import type { Role } from "../cib/configuration.ts";
 import type { Failure } from "../cib/status.ts";
+import type { DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait } from "./causes.ts";
 
 export interface Incident {
   readonly resource: string;
@@ -89,32 +90,6 @@ export type Hold =
   | { readonly kind: "blocked-for-running-twice"; readonly nodes: readonly string[] }
   | ({ readonly kind: "blocked"; readonly by: "on-fail" | "fencing-off" | "no-fence" | "missing-agent" } & Incident);
 
-/** Something that the instance depends on is down, is about to start, or is in no state to be relied on. */
-export interface Dependence {
-  readonly kind: "needs" | "restarts-with";
-  readonly other: string;
-  readonly origin: Origin;
-}
+export type { DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait };
 
-/** Why an instance that runs has to stop, be it only to start again. */
-export type StopCause =
-  | Veto
-  | Dependence
-  | { readonly kind: "stopping" | "parameters-changed" | "agent-changed" | "banned" | "displaced" }
-  | { readonly kind: "running-twice"; readonly nodes: readonly string[] }
-  | ({ readonly kind: "failed" } & Incident);
-
-/** Why an instance that ought to run will not. */
-export type DownCause = Veto | Hold | Dependence | { readonly kind: "nowhere" };
-
-/** Why an action can never run. */
-export type Obstacle =
-  | { readonly kind: "ordering-loop" }
-  | { readonly kind: "stops-after"; readonly other: string }
-  | { readonly kind: "awaits-start"; readonly other: string; readonly origin: Origin };
-
-/** What an action that cannot run yet is waiting for in the end. */
-export type Wait =
-  Closure | { readonly kind: "action"; readonly action: string; readonly resource: string; readonly node: string };
-
-export type Reason = ScoreSource | StopCause | DownCause | PromotionBar | Obstacle | Wait;
+export type Reason = ScoreSource | DemoteCause | DownCause | PromotionBar | Obstacle | Wait;

@@ -3,7 +3,8 @@ import type { Configuration, Role } from "../cib/configuration.ts";
 import type { ClusterSettings, OnFail, ResourceSettings } from "../cib/settings.ts";
 import type { Failure, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
 import type { Colocation, Need, Resource, Rivalry, Sequence } from "./blueprint.ts";
-import type { Closure, Dependence, DownCause, Hold, Obstacle, PromotionBar, StopCause, Veto, Wait } from "./reasons.ts";
+import type { Fate } from "./fate.ts";
+import type { Closure, Hold, PromotionBar, Veto } from "./reasons.ts";
 import type { Contribution, Scores, Totals } from "./scores.ts";
 
 export interface Cluster {
@@ -85,7 +86,7 @@ export interface Candidacy {
 }
 
 /** One copy of a primitive that the cluster is asked to run. */
-export interface Instance {
+export interface Instance extends Fate {
   /** Unique: the primitive's id, with `:N` in any clone. */
   readonly id: string;
   /** Its name in records and actions: without a number in an anonymous clone. */
@@ -143,17 +144,6 @@ export interface Instance {
   promoted: boolean;
   /** Set in a promotable clone. The members of a replica share it. */
   candidacy: Candidacy | undefined;
-
-  // What becomes of it.
-  role: Role;
-  starts: boolean;
-  stopCause: StopCause | undefined;
-  /** It may go on running, but not start. */
-  barredBy: Dependence | undefined;
-  downCause: DownCause | undefined;
-  /** Why an action of its own was left out of the plan. */
-  obstacle: Obstacle | undefined;
-  wait: Wait | undefined;
 }
 
 /** Whether it stays as it is, wherever it would rather be. */
