@@ -17,7 +17,7 @@ export interface Cib {
   readonly configuration: Configuration;
   readonly problems: readonly Problem[];
   /** The attributes of `<cib>`, such as `have-quorum` and `dc-uuid`. */
-  readonly header: Readonly<Record<string, string | undefined>>;
+  readonly header: Readonly<Record<string, string>>;
   /** The `<status>` element with its tags, unchecked, and the line on which it begins. */
   readonly status: { readonly text: string; readonly line: number } | undefined;
   readonly locate: Draft["locate"];
@@ -55,7 +55,7 @@ function readDocument(source: Source): Pick<Cib, "header" | "status"> & { draft:
       resolve: (existing) => (isBroken ? unresolved() : withTemplatesAgents(configuration, existing)),
       locate: (subject) => locate(reader, (subjects ??= subjectsIn(element)), subject),
     },
-    header: root.name === "cib" ? root.attributes : {},
+    header: root.name === "cib" ? (root.attributes as Cib["header"]) : {},
     status: status && {
       text: source.text.slice(status.start, status.end),
       line: positionAt(source, status.start).line,

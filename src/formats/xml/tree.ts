@@ -79,7 +79,8 @@ class TreeBuilder {
     const statusTags = /<status(?:\s[^<>]*)?>/g;
     while (statusTags.test(text)) {
       this.readTo(statusTags.lastIndex);
-      if (this.open.at(-1)?.name !== "status" || this.open.length > 2) continue;
+      const [top, inner, deeper] = this.open;
+      if (top?.name !== "cib" || inner?.name !== "status" || deeper) continue;
       statusTags.lastIndex = this.endOfStatus();
       this.skipped += statusTags.lastIndex - this.offset;
       this.offset = statusTags.lastIndex;

@@ -1,0 +1,85 @@
+// What the printers of all sections share: ids that are valid and unique, and the foreign parts of each element.
+import type { Configuration, Foreign } from "../../cib/configuration.ts";
+import { quote } from "../../cib/problem.ts";
+import { resourcesOf } from "../../cib/resources.ts";
+import { type Markup, NotXml } from "./markup.ts";
+import { descendantsOf, type Element, parseTree } from "./tree.ts";
+
+/** Fields whose keys are the user's words. */
+const FREE_FIELDS = new Set(["values", "options", "spec", "duration"]);
+
+export class Writer {
+  /** Those that the configuration names, which no made-up id may take. */
+  private readonly reserved: Set<string>;
+  private readonly used: Set<string>;
+  private readonly serials = new Map<string, number>();
+  private readonly foreign = new Map<string | undefined, Pick<Markup, "attributes"> & { children: Markup[] }>();
+
+  constructor(configuration: Configuration) {
+    const { templates, tags, constraints } = configuration;
+    const objects = [resourcesOf(configuration).map(({ resource }) => resource), templates, tags, constraints].flat();
+    this.used = new Set(objects.map(({ id }) => id));
+    this.reserved = idsIn(configuration);
+    for (const part of configuration.foreign) this.addForeign(part);
+  }
+
+  /** The wanted id if it is free, and otherwise the usual one, numbered if need be. */
+  id(wanted: string | undefined, usual: string): string {
+    let id = wanted !== undefined && !this.used.has(wanted) ? wanted : undefined;
+    for (let serial = this.serials.get(usual) ?? 0; id === undefined; serial++) {
+      const candidate = serial === 0 ? usual : `${usual}-${serial}`;
+      if (!this.used.has(candidate) && !this.reserved.has(candidate)) id = candidate;
+      if (serial > 0) this.serials.set(usual, serial);
+    }
+    this.used.add(id);
+    return id;
+  }
+
+  /** The element, with what was foreign in it. Its own attributes win. */
+  whole(element: Markup, owner: string | undefined): Markup {
+    const parts = owner === undefined ? undefined : this.foreign.get(owner);
+    return parts ? joined(element, parts) : element;
+  }
+
+  /** The attributes and the sections of `<configuration>` that are foreign. */
+  get unowned(): Pick<Markup, "attributes" | "children"> {
+    return this.foreign.get(undefined) ?? { attributes: {}, children: [] };
+  }
+
+  private addForeign({ owner, name, text }: Foreign): void {
+    const parts = this.foreign.get(owner) ?? { attributes: {}, children: [] };
+    if (name.startsWith("@")) {
+      this.foreign.set(owner, { ...parts, attributes: { ...parts.attributes, [name.slice(1)]: text } });
+      return;
+    }
+    const element = parseForeign(name, text);
+    for (const { attributes } of descendantsOf(element)) if (attributes.id) this.reserved.add(attributes.id);
+    parts.children.push(element);
+    this.foreign.set(owner, parts);
+  }
+}
+
+export function joined(element: Markup, extra: Pick<Markup, "attributes" | "children">): Markup {
+  const added = Object.entries(extra.attributes).filter(([name]) => element.attributes[name] === undefined);
+  const attributes = { ...element.attributes, ...Object.fromEntries(added) };
+  return { ...element, attributes, children: [...element.children, ...extra.children] };
+}
+
+/** JSON can put any text there, so it is never copied out unread. */
+function parseForeign(name: string, text: string): Element {
+  const parsed = parseTree({ name, text });
+  if ("root" in parsed) return parsed.root;
+  throw new NotXml(`The foreign part ${quote(name)} is not well-formed XML.`);
+}
+
+function idsIn(configuration: Configuration): Set<string> {
+  const ids = new Set<string>();
+  const pending: object[] = [configuration];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    for (const [field, value] of Object.entries(next) as [string, unknown][]) {
+      if (field === "id" && typeof value === "string") ids.add(value);
+      else if (typeof value === "object" && value !== null && !FREE_FIELDS.has(field)) pending.push(value);
+    }
+  }
+  return ids;
+}
