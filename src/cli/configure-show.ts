@@ -13,11 +13,9 @@ import { localTime } from "./time.ts";
 const CHANGES_LISTED = 3;
 
 export async function show(context: Context, words: readonly string[]): Promise<void> {
-  if (words[0] === "xml") {
-    throw new SystoleError("usage", '"configure show xml" is not supported. Use "show" or "show json".');
-  }
-  const { configuration } = await (await context.client()).configuration();
-  if (words[0] === "json") await printAsJson(context, configuration, words.slice(1));
+  const { configuration, version } = await (await context.client()).configuration();
+  if (words[0] === "xml") await printAsXml(context, selected(configuration, words.slice(1)), version);
+  else if (words[0] === "json") await printAsJson(context, configuration, words.slice(1));
   else await print(context, configuration, words);
 }
 
@@ -54,5 +52,23 @@ async function print(context: Context, configuration: Configuration, ids: readon
 
 async function printAsJson(context: Context, configuration: Configuration, ids: readonly string[]): Promise<void> {
   const { printJson } = await import("../formats/json.ts");
-  context.output.document(printJson(assemble(selectStatements(configuration, ids), configuration).configuration));
+  context.output.document(printJson(selected(configuration, ids)));
+}
+
+async function printAsXml(context: Context, configuration: Configuration, version: number): Promise<void> {
+  const [{ printCib }, { NotXml }] = await Promise.all([
+    import("../formats/xml/print.ts"),
+    import("../formats/xml/markup.ts"),
+  ]);
+  try {
+    context.output.document(printCib(configuration, { header: { epoch: version } }));
+  } catch (error) {
+    if (error instanceof NotXml)
+      throw new SystoleError("failed", `${error.message} Use "systole configure show json".`);
+    throw error;
+  }
+}
+
+function selected(configuration: Configuration, ids: readonly string[]): Configuration {
+  return ids.length === 0 ? configuration : assemble(selectStatements(configuration, ids), configuration).configuration;
 }

@@ -7,7 +7,7 @@ import type { CrmDraft } from "../formats/crm/read.ts";
 import { revise } from "../formats/crm/revise.ts";
 import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
-import { readSource } from "../formats/read.ts";
+import { readAnySource } from "../formats/read.ts";
 import { openingOf, type Source } from "../formats/source.ts";
 import { SystoleError } from "./errors.ts";
 import { fencesToKeep, keptFenceWarning } from "./local-fences.ts";
@@ -20,8 +20,8 @@ export interface Proposal {
   readonly apply: (current: Configuration) => Resolved;
 }
 
-export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposal {
-  const drafts = sources.map(readSource);
+export async function proposeLoad(mode: LoadMode, sources: readonly Source[]): Promise<Proposal> {
+  const drafts = await Promise.all(sources.map(readAnySource));
   if (mode === "update") return { drafts, apply: (current) => merge(current, drafts) };
   // A pipe whose writer failed looks just like this, and would stop every resource.
   if (sources.some((source) => openingOf(source) === undefined)) {

@@ -1,7 +1,9 @@
-import { createReadStream } from "node:fs";
-import { decode, MAX_SOURCE_BYTES, type Source, tooLarge } from "../formats/source.ts";
+import { createReadStream, statSync } from "node:fs";
+import { decode, isXml, MAX_SOURCE_BYTES, MAX_XML_BYTES, type Source, tooLarge } from "../formats/source.ts";
 import { messageOf } from "../system/errors.ts";
 import { SystoleError } from "./errors.ts";
+
+const OPENING_BYTES = 4096;
 
 const CAUSES = new Map([
   ["ENOENT", "there is no such file"],
@@ -14,17 +16,27 @@ export async function readSourceFile(path: string): Promise<Source> {
   const name = path === "-" ? "standard input" : path;
   const chunks: Buffer[] = [];
   let sizeBytes = 0;
+  let limitBytes = MAX_SOURCE_BYTES;
   try {
-    const stream: AsyncIterable<Buffer> = path === "-" ? process.stdin : createReadStream(path);
+    const stream: AsyncIterable<Buffer> = path === "-" ? process.stdin : inOnePiece(path);
     for await (const chunk of stream) {
       chunks.push(chunk);
       sizeBytes += chunk.length;
-      if (sizeBytes > MAX_SOURCE_BYTES) break;
+      if (sizeBytes > limitBytes && isXml(decode(Buffer.concat(chunks, OPENING_BYTES)))) limitBytes = MAX_XML_BYTES;
+      if (sizeBytes > limitBytes) break;
     }
   } catch (error) {
     const cause = CAUSES.get((error as NodeJS.ErrnoException).code ?? "") ?? messageOf(error);
     throw new SystoleError("unreadable", `Cannot read ${name}: ${cause}.`);
   }
-  if (sizeBytes > MAX_SOURCE_BYTES) throw new SystoleError("unreadable", `Cannot read ${name}.`, [tooLarge(name)]);
-  return { name, text: decode(Buffer.concat(chunks)) };
+  if (sizeBytes > limitBytes)
+    throw new SystoleError("unreadable", `Cannot read ${name}.`, [tooLarge(name, limitBytes)]);
+  const [first, second] = chunks;
+  return { name, text: decode(first && !second ? first : Buffer.concat(chunks)) };
+}
+
+/** Joining pieces would hold a large CIB in memory once more. */
+function inOnePiece(path: string): AsyncIterable<Buffer> {
+  const { size } = statSync(path);
+  return createReadStream(path, size > 0 && size <= MAX_XML_BYTES ? { highWaterMark: size } : {});
 }

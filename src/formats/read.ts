@@ -2,7 +2,7 @@
 import { readCrm } from "./crm/read.ts";
 import { type Draft, unreadable } from "./draft.ts";
 import { readJson } from "./json.ts";
-import { MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
+import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
 
 interface Format {
   /** Matches the first line that is neither blank nor a comment. */
@@ -13,15 +13,19 @@ interface Format {
 const FORMATS: readonly Format[] = [
   { opening: /^\{/, read: readJson },
   {
-    opening: /^</,
-    read: refuse("CIB XML", 'Convert it to crm text with crmsh: "CIB_file=FILE crm configure show".'),
-  },
-  {
     opening: /^(---|%YAML|(apiVersion|kind|metadata|items|spec):)/,
     read: refuse("Kubernetes YAML", "Describe the resources in crm text or in systole's JSON."),
   },
 ];
 
+/** The XML reader is loaded only for XML. */
+export async function readAnySource(given: Source): Promise<Draft> {
+  if (!isXml(given.text)) return readSource(given);
+  const { readXml } = await import("./xml/read.ts");
+  return readXml(normalize(given));
+}
+
+/** Any format but XML. */
 export function readSource(given: Source): Draft {
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);

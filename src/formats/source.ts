@@ -9,8 +9,14 @@ export interface Source {
 
 export type Position = NonNullable<Problem["at"]>;
 
-const MAX_SOURCE_MIB = 16;
-export const MAX_SOURCE_BYTES = MAX_SOURCE_MIB * 1024 * 1024;
+const MIB = 1024 * 1024;
+export const MAX_SOURCE_BYTES = 16 * MIB;
+/** A CIB brings its status, which grows with nodes times resources. */
+export const MAX_XML_BYTES = 256 * MIB;
+
+export function isXml(text: string): boolean {
+  return /^\s*</.test(text);
+}
 
 /** Reads UTF-8 or UTF-16. A byte that fits neither becomes U+FFFD, which the formats refuse outside comments. */
 export function decode(bytes: Uint8Array): string {
@@ -46,11 +52,11 @@ export function positionAt({ name, text }: Source, offset: number): Position {
   return { file: name, line, column: offset - lineStart + 1 };
 }
 
-export function tooLarge(name: string): Problem {
+export function tooLarge(name: string, limitBytes = MAX_SOURCE_BYTES): Problem {
   return {
     severity: "error",
     at: { file: name, line: 1, column: 1 },
-    cause: `The input is larger than the limit of ${MAX_SOURCE_MIB} MiB.`,
+    cause: `The input is larger than the limit of ${limitBytes / MIB} MiB.`,
     remedy: "Check that it is the right file, or load it in parts.",
   };
 }

@@ -77,7 +77,6 @@ describe("systole configure", () => {
     await load("primitive taken ocf:systole:dummy");
     expect(await refused(108, () => configure("primitive", "taken", "ocf:systole:dummy"))).to.contain("already exists");
     expect(await refused(105, () => configure("delete", "taken", "takn"))).to.contain('Did you mean "taken"?');
-    expect(await refused(64, () => configure("show", "xml"))).to.contain("not supported");
     expect(await refused(65, () => configure("load", "update", "/no/such.crm"))).to.contain("no such file");
     expect(await refused(65, () => configure("load", "update", "/dev/zero"))).to.contain("limit of 16 MiB");
     expect(await refused(65, () => cluster.pipe("# Nothing\n", "configure", "load", "replace", "-"))).to.contain(

@@ -197,7 +197,6 @@ describe("crm text", () => {
       ["colocation c inf: a b:Master", "1:21", "Master"],
       ["order o Serialize: a b", "1:9", "Serialize"],
       ["node n:remote", "1:6", "Remote nodes"],
-      ['<?xml version="1.0"?>\n<cib/>', "1:1", "CIB XML"],
       ["# A volume\napiVersion: v1\nkind: PersistentVolume", "2:1", "Kubernetes YAML"],
     ]) {
       it(`locates and explains ${JSON.stringify(text)}`, () => {

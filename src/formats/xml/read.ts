@@ -6,7 +6,7 @@ import { didYouMean, error, type Problem, quote, type Subject } from "../../cib/
 import { emptyConfiguration } from "../../cib/resources.ts";
 import { closest } from "../../cib/suggest.ts";
 import { type Draft, type Resolved, unreadable } from "../draft.ts";
-import { normalize, type Position, positionAt, type Source } from "../source.ts";
+import { MAX_XML_BYTES, normalize, type Position, positionAt, type Source, tooLarge } from "../source.ts";
 import { GRAMMAR, SECTIONS } from "./grammar.ts";
 import { readSections } from "./read-sections.ts";
 import { childrenOf, Reader } from "./reader.ts";
@@ -38,7 +38,8 @@ export function readXml(source: Source): Draft {
 }
 
 function readDocument(source: Source): Pick<Cib, "header" | "status"> & { draft: Draft } {
-  const parsed = parseTree(source);
+  const parsed =
+    source.text.length > MAX_XML_BYTES ? { problem: tooLarge(source.name, MAX_XML_BYTES) } : parseTree(source);
   if ("problem" in parsed) return { draft: unreadable(parsed.problem), header: {}, status: undefined };
   const { root } = parsed;
   const reader = new Reader(source, root);
