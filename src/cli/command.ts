@@ -3,6 +3,7 @@ import { Command, CommanderError, type HelpContext, type ParseOptionsResult } fr
 import { didYouMean, quote } from "../cib/problem.ts";
 import { closest } from "../cib/suggest.ts";
 import { parseDurationMs } from "../cib/values.ts";
+import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import { Context, type GlobalOptions } from "./context.ts";
 
@@ -34,11 +35,24 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
   return command.action(async () => {
     const context = new Context(command.optsWithGlobals<GlobalOptions & Own>());
     try {
+      if (context.options.dryRun) requirePlannable(command);
       await run(context, command.args);
+    } catch (error) {
+      if (!(error instanceof Withheld)) throw error;
+      await (await import("./simulate-run.ts")).reportDryRun(context, error);
     } finally {
       await context.close();
     }
   });
+}
+
+/** These change things only through the client, which withholds each change in a dry run. */
+const PLANNABLE = /^systole (configure(?! backup)|resource|node|ticket) /;
+
+function requirePlannable(command: Command): void {
+  const path = pathOf(command);
+  if (PLANNABLE.test(path)) return;
+  throw new SystoleError("usage", `"${path}" cannot be planned, so it takes no --dry-run. Nothing was changed.`);
 }
 
 /** Declares a command that people know from elsewhere and that systole lacks, so that it is refused by name. */

@@ -12,11 +12,19 @@ import { localTime } from "./time.ts";
 
 const CHANGES_LISTED = 3;
 
-export async function show(context: Context, words: readonly string[]): Promise<void> {
+export async function show(context: Context<{ status?: boolean }>, words: readonly string[]): Promise<void> {
+  if (context.options.status) return showWithStatus(context, words);
   const { configuration, version } = await (await context.client()).configuration();
   if (words[0] === "xml") await printAsXml(context, selected(configuration, words.slice(1)), version);
   else if (words[0] === "json") await printAsJson(context, configuration, words.slice(1));
   else await print(context, configuration, words);
+}
+
+async function showWithStatus(context: Context, words: readonly string[]): Promise<void> {
+  if (words.join(" ") !== "xml") throw new SystoleError("usage", '--status goes with "show xml", and with no ids.');
+  const { configuration, status } = await (await context.client()).observe();
+  const { printStatus } = await import("../formats/xml/status-print.ts");
+  await printXml(context, () => printStatus(configuration, status));
 }
 
 export async function versions(context: Context, number: string | undefined): Promise<void> {
@@ -56,12 +64,14 @@ async function printAsJson(context: Context, configuration: Configuration, ids: 
 }
 
 async function printAsXml(context: Context, configuration: Configuration, version: number): Promise<void> {
-  const [{ printCib }, { NotXml }] = await Promise.all([
-    import("../formats/xml/print.ts"),
-    import("../formats/xml/markup.ts"),
-  ]);
+  const { printCib } = await import("../formats/xml/print.ts");
+  await printXml(context, () => printCib(configuration, { header: { epoch: version } }));
+}
+
+async function printXml(context: Context, print: () => string): Promise<void> {
+  const { NotXml } = await import("../formats/xml/markup.ts");
   try {
-    context.output.document(printCib(configuration, { header: { epoch: version } }));
+    context.output.document(print());
   } catch (error) {
     if (error instanceof NotXml)
       throw new SystoleError("failed", `${error.message} Use "systole configure show json".`);

@@ -80,8 +80,9 @@ export function registerConfigure(program: Command): void {
 }
 
 function registerReading(configure: Command): void {
-  addCommand(configure, {
+  addCommand<{ status?: boolean }>(configure, {
     usage: "show [ids...]",
+    options: { "--status": 'after "xml", add the status, for "systole simulate --xml-file" or crm_simulate' },
     summary: 'Print the configuration or some of its objects, as crm text or, after "json", as JSON',
     examples: ["systole configure show", "systole configure show json web"],
     run: async (context, words) => (await import("./configure-show.ts")).show(context, words),

@@ -12,6 +12,7 @@ export interface GlobalOptions {
   readonly verbose?: boolean;
   /** True after --wait, false after --no-wait. */
   readonly wait?: boolean;
+  readonly dryRun?: boolean;
   readonly force?: boolean;
   readonly yes?: boolean;
 }
@@ -34,6 +35,7 @@ export class Context<Own extends object = object> {
     return (this.#client ??= await connect({
       dir: this.dir,
       timeoutMs: this.options.timeout,
+      dryRun: this.options.dryRun,
       log: (message) => {
         this.output.detail(message);
       },
@@ -50,7 +52,7 @@ export class Context<Own extends object = object> {
 
   /** Throws unless the user agrees. A script, which has no terminal, is not asked. */
   async confirm(question: string): Promise<void> {
-    if (this.options.force || this.options.yes || !process.stdin.isTTY) return;
+    if (this.options.force || this.options.yes || this.options.dryRun || !process.stdin.isTTY) return;
     const { createInterface } = await import("node:readline");
     const terminal = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await new Promise<string>((resolve) => {

@@ -18,6 +18,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["node", async () => (await import("./node.ts")).registerNode],
   ["ra", async () => (await import("./ra.ts")).registerRa],
   ["explain", async () => (await import("./explain.ts")).registerExplain],
+  ["simulate", async () => (await import("./simulate.ts")).registerSimulate],
   ["wait", async () => (await import("./wait.ts")).registerWait],
   ["history", async () => (await import("./history.ts")).registerHistory],
   ["cluster", async () => (await import("./cluster.ts")).registerCluster],
@@ -26,7 +27,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
 ]);
 
 const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
-const UNSUPPORTED = ["simulate", "apply", "get", "describe", "delete", "volume", "compat"];
+const UNSUPPORTED = ["apply", "get", "describe", "delete", "volume", "compat"];
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
@@ -62,6 +63,7 @@ function createProgram(): Command {
     )
     .option("-w, --wait", "after an edit, wait for the cluster to settle")
     .option("--no-wait", "return once the wish is stored")
+    .option("--dry-run", "show what the cluster would do, and change nothing")
     .option("-F, --force", "do not ask for confirmation")
     .option("-y, --yes", "the same as --force")
     .option("--verbose", "tell each step on standard error")

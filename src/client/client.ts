@@ -5,13 +5,14 @@ import type { Problem } from "../cib/problem.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { Overview } from "../cluster/overview.ts";
-import type { Explanation, Outcome, Wish } from "../cluster/requests.ts";
+import type { Explanation, Observation, Outcome, Wish } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
 import { ClientStore } from "../store/client-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
+import { changesAnything, Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
 import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
@@ -34,6 +35,8 @@ export interface ClientOptions {
   readonly reachTimeoutMs?: number;
   /** Told each step. It never gets a password or a parameter's value. */
   readonly log?: (message: string) => void;
+  /** Any call that would change something throws `Withheld` instead. */
+  readonly dryRun?: boolean;
   /** Told what a wait is waiting for, whenever that changes. */
   readonly onProgress?: (message: string) => void;
 }
@@ -58,7 +61,7 @@ export interface Underway extends Receipt {
 /** Runs again after each conflict, on a newer configuration, so it must leave no trace of an earlier run. */
 export type Change = (configuration: Configuration) => Configuration | Promise<Configuration>;
 
-type Question = Exclude<Wish, { type: "edit" | "explain" }>;
+type Question = Exclude<Wish, { type: "edit" | "explain" | "observe" }>;
 
 /** Finds the cluster of a directory. Whether it answers shows at the first call. `close` the client when done. */
 export async function connect(options: ClientOptions = {}): Promise<Client> {
@@ -176,6 +179,14 @@ export class Client {
     return outcome.explanations;
   }
 
+  /** All that the controller plans on, with all that was acknowledged before this call. */
+  async observe(deadline = this.deadline()): Promise<Observation> {
+    await this.#reachQuorum(deadline, "");
+    const outcome = await this.#ask({ type: "observe" }, deadline);
+    if (outcome.type !== "observed") throw unexpected(outcome);
+    return outcome;
+  }
+
   /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */
   async edit(change: Change, deadline = this.deadline()): Promise<Receipt> {
     const { review } = await import("./review.ts");
@@ -184,6 +195,7 @@ export class Client {
       const { version: base, configuration: before } = await this.storedConfiguration(deadline);
       const configuration = await change(before);
       const { changes, warnings } = review(before, configuration);
+      if (this.#options.dryRun) throw new Withheld({ type: "edit", base, configuration }, changes, warnings);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
       const idle = changes.length === 0;
       const outcome = await this.#ask(idle ? { type: "sync" } : { type: "edit", base, configuration }, deadline);
@@ -255,6 +267,7 @@ export class Client {
   }
 
   async #ask(wish: Wish, deadline: Deadline, consequence?: string): Promise<Outcome> {
+    if (this.#options.dryRun && changesAnything(wish)) throw new Withheld(wish);
     const { signRequest, fateOf } = await import("./request.ts");
     const request = signRequest(wish);
     const fate = consequence ?? fateOf(wish);

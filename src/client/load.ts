@@ -7,6 +7,7 @@ import type { Draft, Resolved } from "../formats/draft.ts";
 import type { Source } from "../formats/source.ts";
 import { AgentChecker } from "./agent-checks.ts";
 import type { Client, Receipt } from "./client.ts";
+import { Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
 import { checkMembers } from "./member-checks.ts";
 import { abridged, inReadingOrder, isError, located } from "./problems.ts";
@@ -36,13 +37,17 @@ export async function loadSources(
 export async function submit(client: Client, proposal: Proposal, options: LoadOptions = {}): Promise<Loaded> {
   const checker = new AgentChecker();
   let warnings: readonly Problem[] = [];
-  const receipt = await client.edit(async (current) => {
-    const { configuration, problems } = await examine(current, proposal, { ...options, checker });
-    throwOnErrors(proposal, problems, " Nothing was changed.");
-    const strangers = abridged(await checkMembers(client, configuration, current));
-    warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
-    return configuration;
-  });
+  const receipt = await client
+    .edit(async (current) => {
+      const { configuration, problems } = await examine(current, proposal, { ...options, checker });
+      throwOnErrors(proposal, problems, " Nothing was changed.");
+      const strangers = abridged(await checkMembers(client, configuration, current));
+      warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
+      return configuration;
+    })
+    .catch((error: unknown) => {
+      throw error instanceof Withheld ? new Withheld(error.wish, error.changes, warnings) : error;
+    });
   return { receipt: { ...receipt, warnings }, warnings: warnings.map(formatProblem) };
 }
 

@@ -8,7 +8,7 @@ export function signRequest(wish: Wish): Request {
 
 /** What can honestly be said of a request that got no answer. */
 export function fateOf({ type }: Wish): string {
-  if (type === "explain") return "";
+  if (type === "explain" || type === "observe") return "";
   if (type === "sync") return "Nothing was changed.";
   if (type === "edit") return 'The edit may or may not have been stored: check with "systole configure show".';
   return `The ${type} may or may not have been carried out: check with "systole status".`;

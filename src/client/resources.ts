@@ -1,56 +1,76 @@
-// What an operator does to resources. An id may name a primitive or a group.
+// What an operator does to resources. An id may name a primitive, a group, a clone or a tag.
 import { valuesOf } from "../cib/attributes.ts";
-import type { Configuration } from "../cib/configuration.ts";
-import { setMeta, setTargetRole } from "../cib/edits.ts";
-import { findResource, membersOf } from "../cib/resources.ts";
-import type { Overview } from "../cluster/overview.ts";
+import type { Configuration, Resource, Role } from "../cib/configuration.ts";
+import { setMeta } from "../cib/edits.ts";
+import { findResource } from "../cib/resources.ts";
+import { splitLane, type Overview } from "../cluster/overview.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Client, Receipt, Underway } from "./client.ts";
 import { Deadline } from "./deadline.ts";
+import { Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
-import { atRest, started, stopped, type Goal } from "./goals.ts";
-import { primitiveIds, requireNode, requireObserved, requireResource } from "./lookup.ts";
+import { atRest, demoted, promoted, started, stopped, type Goal } from "./goals.ts";
+import { requireNode } from "./lookup.ts";
+import { requireObserved } from "./observed.ts";
+import { familyOf, primitiveIdsOf, promotableTargetsOf, targetsOf } from "./targets.ts";
 
 /** For putting the roles back after a restart has used up its own time. */
 const RESTORE_TIMEOUT_MS = 10_000;
 
 export async function startResources(client: Client, ids: readonly string[]): Promise<Underway> {
-  return editEach(client, ids, (configuration, id) => setTargetRole(configuration, id, "Started"), started);
+  return editEach(client, ids, { find: targetsOf, change: toRole("Started"), goal: started });
 }
 
 export async function stopResources(client: Client, ids: readonly string[]): Promise<Underway> {
-  return editEach(client, ids, (configuration, id) => setTargetRole(configuration, id, "Stopped"), stopped);
+  return editEach(client, ids, { find: targetsOf, change: toRole("Stopped"), goal: stopped });
 }
 
-/** Sets `is-managed` or `maintenance`. A group's members give up their own value, which would outrank the group's. */
+/** It lets the cluster promote. Which instance that is, the promotion scores decide. */
+export async function promoteResources(client: Client, ids: readonly string[]): Promise<Underway> {
+  return editEach(client, ids, { find: promotableTargetsOf, change: toRole("Promoted"), goal: promoted });
+}
+
+export async function demoteResources(client: Client, ids: readonly string[]): Promise<Underway> {
+  return editEach(client, ids, { find: promotableTargetsOf, change: toRole("Unpromoted"), goal: demoted });
+}
+
 export async function setSwitch(
   client: Client,
   ids: readonly string[],
   name: "is-managed" | "maintenance",
   on: boolean,
 ): Promise<Underway> {
-  const change = (configuration: Configuration, id: string): Configuration => {
-    const members = primitiveIds(configuration, [id]).filter((member) => member !== id);
-    const cleared = members.reduce((draft, member) => setMeta(draft, member, name, undefined), configuration);
-    return setMeta(cleared, id, name, String(on));
-  };
-  return editEach(client, ids, change, atRest);
+  return editEach(client, ids, { find: targetsOf, change: imposing(name, String(on)), goal: atRest });
 }
 
-/** Makes one edit of a change to each resource. The goal is about their primitives. */
-export async function editEach(
-  client: Client,
-  ids: readonly string[],
-  change: (configuration: Configuration, id: string) => Configuration,
-  goalFor: (primitives: readonly string[]) => Goal,
-  deadline = client.deadline(),
-): Promise<Underway> {
-  let primitives: string[] = [];
+type ResourceChange = (configuration: Configuration, resource: Resource) => Configuration;
+
+interface Editing {
+  readonly find: (configuration: Configuration, ids: readonly string[]) => Resource[];
+  readonly change: ResourceChange;
+  readonly goal: (primitives: readonly string[]) => Goal;
+}
+
+/** Makes one edit of a change to each resource. */
+async function editEach(client: Client, ids: readonly string[], { find, change, goal }: Editing): Promise<Underway> {
+  let targets: Resource[] = [];
   const receipt = await client.edit((configuration) => {
-    primitives = primitiveIds(configuration, ids);
-    return ids.reduce((draft, id) => change(draft, id), configuration);
-  }, deadline);
-  return { ...receipt, goal: goalFor(primitives) };
+    targets = find(configuration, ids);
+    return targets.reduce(change, configuration);
+  });
+  return { ...receipt, goal: goal(primitiveIdsOf(targets)) };
+}
+
+/** What a resource holds gives up its own value, which would outrank the new one. */
+function imposing(name: string, value: string): ResourceChange {
+  return (configuration, resource) =>
+    familyOf(resource)
+      .filter((part) => part === resource || part.meta.some(({ values }) => Object.hasOwn(values, name)))
+      .reduce((draft, part) => setMeta(draft, part.id, name, part === resource ? value : undefined), configuration);
+}
+
+function toRole(role: Role): ResourceChange {
+  return imposing("target-role", role);
 }
 
 /** Without `id` or `node`, all of them. */
@@ -63,7 +83,9 @@ export async function recheck(
   const overview = await client.freshStatus(deadline);
   const resources = id === undefined ? undefined : requireObserved(overview, id).map((resource) => resource.id);
   if (node !== undefined) requireNode(overview, node);
-  return { ...(await client.request({ type, resources, node }, deadline)), goal: atRest(resources) };
+  const { number } = splitLane(id ?? "");
+  const lanes = number === undefined ? resources : resources?.map((resource) => `${resource}:${number}`);
+  return { ...(await client.request({ type, resources: lanes, node }, deadline)), goal: atRest(resources) };
 }
 
 /**
@@ -89,11 +111,13 @@ export async function restartResources(
   };
   try {
     const receipt = await client.edit((configuration) => {
-      formerRoles = ownRoles(configuration, ids);
-      return ids.reduce((draft, id) => setTargetRole(draft, id, "Stopped"), configuration);
+      const targets = targetsOf(configuration, ids);
+      formerRoles = ownRoles(targets);
+      return targets.reduce(toRole("Stopped"), configuration);
     }, deadline);
     await client.waitFor(stopped(running), receipt, signal);
   } catch (error) {
+    if (error instanceof Withheld) throw Object.assign(error, { isUndone: true });
     if (formerRoles.size === 0) throw error;
     await restore();
     if (!(error instanceof SystoleError)) throw error;
@@ -117,9 +141,8 @@ function requireRestartable(overview: Overview, ids: readonly string[]): string[
 }
 
 /** The `target-role` that each resource and each of its members has of its own. */
-function ownRoles(configuration: Configuration, ids: readonly string[]): Map<string, string | undefined> {
-  const resources = ids.map((id) => requireResource(configuration, id)).flatMap((one) => [one, ...membersOf(one)]);
-  return new Map(resources.map(({ id, meta }) => [id, valuesOf(meta).get("target-role")]));
+function ownRoles(resources: readonly Resource[]): Map<string, string | undefined> {
+  return new Map(resources.flatMap(familyOf).map(({ id, meta }) => [id, valuesOf(meta).get("target-role")]));
 }
 
 function withOwnRoles(configuration: Configuration, roles: ReadonlyMap<string, string | undefined>): Configuration {

@@ -1,5 +1,6 @@
 // What a client asks of the controller. A client repeats a request, unchanged, until it is answered.
 import type { Configuration } from "../cib/configuration.ts";
+import type { ClusterStatus } from "../cib/status.ts";
 import type { Site } from "./ledger.ts";
 import type { Revision } from "./revision.ts";
 
@@ -24,8 +25,11 @@ export type Wish =
     }
   /** Answered once the node is marked as departing. It is removed when it is down. */
   | { readonly type: "dismiss"; readonly node: string }
+  | { readonly type: "ticket"; readonly ticket: string; readonly change: "grant" | "revoke" | "standby" | "activate" }
   /** Gives a cluster of one its address. */
   | { readonly type: "locate"; readonly site: Site }
+  /** Asks for all that the controller plans on. */
+  | { readonly type: "observe" }
   /** Without `resource`, all of them. */
   | { readonly type: "explain"; readonly resource?: string };
 
@@ -40,6 +44,7 @@ export type Outcome =
   /** Any overview at `seenFrom` or later reflects the request. `version` is the configuration's, as the request left it. */
   | { readonly type: "done"; readonly version: number; readonly seenFrom: Revision }
   | { readonly type: "explained"; readonly explanations: readonly Explanation[] }
+  | ({ readonly type: "observed" } & Observation)
   /** Another edit came first, so this one never will: read the configuration again and redo it under a new id. */
   | { readonly type: "conflict" }
   | {
@@ -47,6 +52,15 @@ export type Outcome =
       readonly kind: "invalid" | "no-such-object" | "exists" | "failed";
       readonly reason: string;
     };
+
+export interface Observation {
+  readonly configuration: Configuration;
+  readonly status: ClusterStatus;
+  /** Every member, witnesses too. */
+  readonly voters: readonly { readonly name: string; readonly heard: boolean }[];
+  /** The controller's clock. */
+  readonly wall: number;
+}
 
 export interface Answer {
   readonly id: string;

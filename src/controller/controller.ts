@@ -16,7 +16,10 @@ import { Fencer, type Shot } from "./fencer.ts";
 import { isDueForFence, rulingOn, withWatchdogOf } from "./membership.ts";
 import { Roster, type MemberView } from "./roster.ts";
 import { withSeatChange } from "./seating.ts";
+import { hasLocksToNote, withLocksOf } from "./shutdown-locks.ts";
 import { assess, type Situation } from "./situation.ts";
+import { changesOfTickets } from "./tickets.ts";
+import { Unfencer } from "./unfencer.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
 const OVERVIEW_PAUSE_MS = 100;
@@ -45,6 +48,7 @@ export class Controller {
   readonly #scribe: Scribe;
   readonly #roster: Roster;
   readonly #fencer: Fencer;
+  readonly #unfencer = new Unfencer();
   readonly #desk: Desk;
   #announced: Ledger | undefined;
   #progressedAt: number;
@@ -62,7 +66,7 @@ export class Controller {
     this.#office = office;
     this.#progressedAt = now;
     this.#scribe = new Scribe(term, inherited, board);
-    this.#roster = new Roster(term, board, hearing);
+    this.#roster = new Roster(office.name, term, board, hearing);
     this.#fencer = new Fencer((shot) => {
       emit({ type: "fence", shot });
     });
@@ -145,17 +149,23 @@ export class Controller {
     const look = (): Situation => assess(ledger, this.#roster.survey(ledger, time), time, this.#situation);
     let situation = look();
     this.#desk.explain(situation);
+    this.#desk.show(situation);
     if (hearsMajority) {
       if (this.#desk.runErrands(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
-      this.#giveOrders(situation);
+      if (!hasLocksToNote(situation)) this.#giveOrders(situation);
       this.#fencer.restorePower(situation.configuration, now);
     }
     this.#situation = situation;
     const { actions, recheckAt = Infinity } = situation.plan;
     this.#overviewAt = actions.length === 0 ? now : this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
     const recheckInMs = recheckAt === Infinity ? Infinity : Math.min(Math.max(1, recheckAt - wall), LONGEST_SLEEP_MS);
-    this.#planAt = Math.min(now + recheckInMs, this.#roster.wakeAt, this.#fencer.wakeAt(now));
+    this.#planAt = Math.min(
+      now + recheckInMs,
+      this.#roster.wakeAt,
+      this.#fencer.wakeAt(now),
+      this.#unfencer.wakeAt(now),
+    );
   }
 
   #amendLedger(situation: Situation): void {
@@ -166,6 +176,8 @@ export class Controller {
       if (ruling) draft = withStanding(draft, member.name, ruling.standing, ruling.why);
       else this.#fenceIfDue(member, situation);
       draft = withWatchdogOf(member, draft);
+      draft = withLocksOf(member, situation, draft);
+      draft = this.#unfencer.amend(member, situation, draft);
     }
     draft = withSeatChange(draft, situation.members, {
       hasLatestLedger: (member) => this.#scribe.isStoredBy(member),
@@ -178,7 +190,7 @@ export class Controller {
   /** Never while a write is under way: that may void the verdict, and a fence cannot be recalled. */
   #fenceIfDue(member: MemberView, situation: Situation): void {
     if (member.state === "offline") this.#fencer.forget(member.name);
-    if (isDueForFence(member, situation, this.#office.name))
+    if (isDueForFence(member, situation, this.#office.name) && !this.#unfencer.mayBeAtWork(member, situation))
       this.#fencer.pursue(member, situation.configuration, situation.time.now);
   }
 
@@ -219,6 +231,7 @@ export class Controller {
       record({ type: "configuration", version, who, changes });
     }
     for (const happening of changesOfMembers(before, ledger)) record(happening);
+    for (const happening of before ? changesOfTickets(before, ledger) : []) record(happening);
     this.#announced = ledger;
     this.#planAt = -Infinity;
     this.#desk.committed();

@@ -9,6 +9,7 @@ import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
 import type { MemberView } from "./roster.ts";
+import { liftsLocks } from "./shutdown-locks.ts";
 import { instancesOn, type Situation } from "./situation.ts";
 
 const ANSWERS_KEPT = 256;
@@ -61,6 +62,15 @@ export class Desk {
     }
   }
 
+  show({ configuration, status, members, time }: Situation): void {
+    for (const [id, { request }] of this.#waiting) {
+      if (request.wish.type !== "observe") continue;
+      const voters = members.map(({ name, heard }) => ({ name, heard }));
+      this.#waiting.delete(id);
+      this.#send(id, { type: "observed", configuration, status, voters, wall: time.wall });
+    }
+  }
+
   /** A write takes at most one new version, so that clients get to see each. */
   amend(first: Ledger, situation: Situation): Ledger {
     let draft = first;
@@ -86,6 +96,11 @@ export class Desk {
   runErrands(situation: Situation): boolean {
     let ordered = false;
     for (const [id, errand] of this.#errands) {
+      if (liftsLocks(errand.wish, situation.ledger) || situation.ledger.receipts.some((receipt) => receipt.id === id)) {
+        this.#errands.delete(id);
+        this.#waiting.set(id, { request: errand.request, until: situation.time.now + REQUEST_LIFE_MS });
+        continue;
+      }
       const { node } = errand.wish;
       const members = situation.members.filter(({ name }) => node === undefined || name === node);
       const reachable = members.filter(mayTakeErrands);

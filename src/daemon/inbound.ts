@@ -30,7 +30,13 @@ const Wish = z.discriminatedUnion("type", [
     site: Site.optional(),
   }),
   z.strictObject({ type: z.literal("dismiss"), node: z.string() }),
+  z.strictObject({
+    type: z.literal("ticket"),
+    ticket: z.string().min(1).max(256),
+    change: z.enum(["grant", "revoke", "standby", "activate"]),
+  }),
   z.strictObject({ type: z.literal("locate"), site: Site }),
+  z.strictObject({ type: z.literal("observe") }),
   z.strictObject({ type: z.literal("explain"), resource: z.string().optional() }),
 ]);
 

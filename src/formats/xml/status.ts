@@ -33,7 +33,7 @@ const ABSORBED = new Set(["shutdown", "terminate", "#node-unfenced"]);
 export function readStatus(
   text: string,
   configuration: Configuration,
-  header: Readonly<Record<string, string>>,
+  header: Readonly<Record<string, string | undefined>>,
   now: number,
 ): ClusterStatus {
   const namesById = new Map(configuration.nodes.map(({ id, name }) => [id ?? name, name]));

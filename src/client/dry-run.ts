@@ -1,0 +1,24 @@
+// Every change passes through the client as a wish. Under `dryRun` the client throws this instead of sending it.
+import type { Problem } from "../cib/problem.ts";
+import type { Wish } from "../cluster/requests.ts";
+
+export class Withheld extends Error {
+  override readonly name = "Withheld";
+  readonly wish: Wish;
+  readonly changes: readonly string[];
+  readonly warnings: readonly Problem[];
+  /** The command goes on to undo its edit, as a restart does. */
+  isUndone = false;
+
+  constructor(wish: Wish, changes: readonly string[] = [], warnings: readonly Problem[] = []) {
+    super("This is a dry run, so nothing was changed.");
+    this.wish = wish;
+    this.changes = changes;
+    this.warnings = warnings;
+  }
+}
+
+/** Whatever is not known to be harmless counts as a change. */
+export function changesAnything({ type }: Wish): boolean {
+  return type !== "sync" && type !== "explain" && type !== "observe";
+}

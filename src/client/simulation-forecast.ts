@@ -1,0 +1,133 @@
+// Plans, carries the plan out on paper, and plans again until nothing is left: the steps, and where everything ends up.
+import type { Configuration } from "../cib/configuration.ts";
+import { primitiveIdOf, primitivesOf } from "../cib/resources.ts";
+import { configurationAt } from "../cib/rules.ts";
+import { isActive, type ClusterStatus } from "../cib/status.ts";
+import { shortReason } from "../scheduler/explain.ts";
+import type { Schedule } from "../scheduler/schedule.ts";
+import { carryOut } from "./simulation-effects.ts";
+import { failNode } from "./simulation-events.ts";
+import { type Step, stepsOf } from "./simulation-steps.ts";
+import { planOf, type Scene } from "./simulation.ts";
+
+const MAX_ROUNDS = 12;
+
+export interface Copy {
+  readonly node: string;
+  readonly role: string;
+}
+
+export interface Destination {
+  readonly id: string;
+  readonly before: readonly Copy[];
+  readonly instances: readonly Copy[];
+  /** Why it is down or stuck in the end. */
+  readonly reason?: string;
+}
+
+export interface Forecast {
+  readonly actions: readonly Step[];
+  /** The plans that follow once `actions` are done, in turn. */
+  readonly later: readonly (readonly Step[])[];
+  /** False if there was still something to do after the last of them. */
+  readonly settles: boolean;
+  readonly quorum: boolean;
+  readonly resources: readonly Destination[];
+}
+
+export interface Loss {
+  readonly node: string;
+  readonly quorum: boolean;
+  /** What is left with no instance, with none promoted, or with none that is known to run. */
+  readonly down: readonly { readonly id: string; readonly role: "Started" | "Promoted"; readonly reason?: string }[];
+  /** What runs on a node where it did not before. */
+  readonly moved: readonly string[];
+}
+
+interface Rest {
+  readonly scene: Scene;
+  /** The last plan, which has nothing to do unless the rounds ran out. */
+  readonly plan: Schedule;
+}
+
+/** `onPlan` sees each plan that has anything to do. */
+export function settle(first: Scene, onPlan?: (plan: Schedule, scene: Scene) => void): Rest {
+  let scene = first;
+  let plan = planOf(scene);
+  for (let round = 0; round < MAX_ROUNDS && hasWork(plan); round++) {
+    onPlan?.(plan, scene);
+    scene = { ...scene, status: carryOut(inEffect(scene), scene.status, plan.actions) };
+    plan = planOf(scene, { restarts: plan.restarts });
+  }
+  return { scene, plan };
+}
+
+function hasWork({ actions }: Schedule): boolean {
+  return actions.some(({ action }) => action !== "point");
+}
+
+function inEffect({ configuration, now }: Scene): Configuration {
+  return configurationAt(configuration, now).configuration;
+}
+
+/** `sequel` is what happens to the scene once it has come to rest, as the start does in a restart. */
+export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Forecast {
+  const rounds: Step[][] = [];
+  const record = (plan: Schedule, at: Scene): void => {
+    rounds.push(stepsOf(plan, inEffect(at)));
+  };
+  const first = settle(scene, record);
+  const rest = sequel ? settle(sequel(first.scene), record) : first;
+  const [actions = [], ...later] = rounds;
+  return {
+    actions,
+    later,
+    settles: !hasWork(rest.plan),
+    quorum: rest.scene.status.quorum,
+    resources: destinationsOf(scene.status, rest),
+  };
+}
+
+/** What the loss of each node would cost, once the cluster has done what it is about to do. */
+export function lossesOf(scene: Scene): Loss[] {
+  const rested = settle(scene).scene;
+  const online = rested.status.nodes.filter(({ state }) => state === "online");
+  return online.map(({ name }) => {
+    const rest = settle(failNode(rested, name));
+    const destinations = destinationsOf(rested.status, rest);
+    const isPromoted = ({ role }: Copy): boolean => role === "Promoted";
+    const down = destinations.flatMap(({ id, before, instances, reason }): Loss["down"] => {
+      const left = instances.filter(({ node }) => node !== name);
+      if (before.length > 0 && left.length === 0) return [{ id, role: "Started", reason }];
+      return before.some(isPromoted) && !left.some(isPromoted) ? [{ id, role: "Promoted", reason }] : [];
+    });
+    const moved = destinations.filter(({ before, instances }) =>
+      instances.some(({ node, role }) => !before.some((copy) => copy.node === node && copy.role === role)),
+    );
+    return { node: name, quorum: rest.scene.status.quorum, down, moved: moved.map(({ id }) => id) };
+  });
+}
+
+function destinationsOf(from: ClusterStatus, { scene, plan }: Rest): Destination[] {
+  const [before, after] = [copiesIn(from), copiesIn(scene.status)];
+  const configured = primitivesOf(scene.configuration).map(({ primitive }) => primitive.id);
+  return [...new Set([...configured, ...before.keys(), ...after.keys()])].map((id) => ({
+    id,
+    before: before.get(id) ?? [],
+    instances: after.get(id) ?? [],
+    reason: shortReason(plan, id),
+  }));
+}
+
+function copiesIn({ nodes }: ClusterStatus): Map<string, Copy[]> {
+  const copies = new Map<string, Copy[]>();
+  for (const { name, instances } of nodes) {
+    for (const record of instances) {
+      if (!isActive(record)) continue;
+      const id = primitiveIdOf(record.resource);
+      if (!copies.has(id)) copies.set(id, []);
+      copies.get(id)?.push({ node: name, role: record.role });
+    }
+  }
+  return copies;
+}

@@ -1,0 +1,79 @@
+// A plan as `simulate` shows it: with its notifications, its recurring monitors and the reason for each step.
+import type { Configuration } from "../cib/configuration.ts";
+import { motive } from "../scheduler/explain.ts";
+import { withNotifications } from "../scheduler/notifications.ts";
+import type { Action } from "../scheduler/plan.ts";
+import type { Schedule } from "../scheduler/schedule.ts";
+import { inRunningOrder } from "./simulation-effects.ts";
+import { monitorsOf } from "./simulation-events.ts";
+
+export interface Step extends Pick<
+  Action,
+  "id" | "resource" | "node" | "peer" | "notification" | "inFlight" | "after"
+> {
+  readonly action: Action["action"] | "monitor";
+  readonly intervalMs?: number;
+  readonly reason?: string;
+}
+
+/** After these, an instance is watched by the monitors of its new role. */
+const ROLE_GIVERS = new Set<Step["action"]>(["start", "promote", "demote", "migrate_from"]);
+
+/** In an order in which they could run, and numbered so from 1. */
+export function stepsOf(plan: Schedule, configuration: Configuration): Step[] {
+  const actions = inRunningOrder(withNotifications(plan));
+  const numbers = new Map(actions.map(({ id }, index) => [id, index + 1]));
+  const steps = actions.map((step, index): Step => {
+    const { action, resource, node, peer, notification, inFlight } = step;
+    const after = step.after.map((id) => numbers.get(id) ?? 0).sort((one, other) => one - other);
+    return {
+      id: index + 1,
+      action,
+      resource,
+      node,
+      peer,
+      notification,
+      inFlight,
+      after,
+      reason: reasonFor(plan, step),
+    };
+  });
+  return [...steps, ...monitorsAfter(steps, configuration)];
+}
+
+function reasonFor(plan: Schedule, step: Action): string | undefined {
+  const { action, cause, causedBy } = step;
+  switch (action) {
+    case "point":
+    case "notify":
+      return undefined;
+    case "fence":
+      return cause === "failure" && causedBy ? `${causedBy} has failed there` : "it is lost";
+    case "unfence":
+      return "it has not been unfenced since it came up";
+    case "shutdown":
+      return "it has asked to leave";
+    case "probe":
+      return "its state there is not known";
+    default:
+      return motive(plan, step.resource ?? "", action === "start" ? "start" : "stop");
+  }
+}
+
+function monitorsAfter(steps: readonly Step[], configuration: Configuration): Step[] {
+  const lasts = new Map<string, Step>();
+  for (const step of steps) {
+    if (ROLE_GIVERS.has(step.action) || step.action === "stop") lasts.set(`${step.resource} ${step.node}`, step);
+  }
+  let id = steps.length;
+  return [...lasts.values()].flatMap(({ id: last, action, resource = "", node }) =>
+    (action === "stop" ? [] : monitorsOf(configuration, resource, action === "promote")).map((intervalMs): Step => ({
+      id: ++id,
+      action: "monitor",
+      resource,
+      node,
+      intervalMs,
+      after: [last],
+    })),
+  );
+}

@@ -1,0 +1,37 @@
+// What a wish that was withheld would have led to.
+import type { Wish } from "../cluster/requests.ts";
+import type { Withheld } from "./dry-run.ts";
+import { SystoleError } from "./errors.ts";
+import { failNode, forgetFailures, powerOffNode, reconfigure, setTicket } from "./simulation-events.ts";
+import { type Forecast, forecast } from "./simulation-forecast.ts";
+import type { Scene } from "./simulation.ts";
+
+const TICKET_CHANGES = {
+  grant: { granted: true },
+  revoke: { granted: false },
+  standby: { standby: true },
+  activate: { standby: false },
+};
+
+export function forecastWish(scene: Scene, { wish, isUndone }: Withheld): Forecast {
+  const undo = (rested: Scene): Scene => reconfigure(rested, scene.configuration);
+  return forecast(grant(scene, wish), isUndone ? undo : undefined);
+}
+
+function grant(scene: Scene, wish: Wish): Scene {
+  switch (wish.type) {
+    case "edit":
+      return reconfigure(scene, wish.configuration);
+    case "cleanup":
+    case "refresh":
+      return forgetFailures(scene, wish.resources, wish.node);
+    case "fence":
+      return failNode(scene, wish.node);
+    case "clearstate":
+      return powerOffNode(scene, wish.node);
+    case "ticket":
+      return setTicket(scene, wish.ticket, TICKET_CHANGES[wish.change]);
+    default:
+      throw new SystoleError("usage", `This request (${wish.type}) cannot be planned. Nothing was changed.`);
+  }
+}

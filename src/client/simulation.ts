@@ -1,0 +1,79 @@
+// What `simulate`, `--dry-run` and `explain --xml-file` plan on: a cluster at one moment, from a file or live.
+import type { Configuration } from "../cib/configuration.ts";
+import type { Problem } from "../cib/problem.ts";
+import { configurationAt } from "../cib/rules.ts";
+import type { ClusterStatus } from "../cib/status.ts";
+import { validate } from "../cib/validate.ts";
+import { parseDate } from "../cib/values.ts";
+import { positionAt, type Source } from "../formats/source.ts";
+import { type Cib, readCib } from "../formats/xml/read.ts";
+import { MalformedXml } from "../formats/xml/status-scanner.ts";
+import { readStatus } from "../formats/xml/status.ts";
+import { type Schedule, schedule } from "../scheduler/schedule.ts";
+import type { Client } from "./client.ts";
+import { SystoleError } from "./errors.ts";
+import { abridged, isError } from "./problems.ts";
+import { readSourceFile } from "./source-file.ts";
+
+export interface Scene {
+  readonly configuration: Configuration;
+  readonly status: ClusterStatus;
+  /** Wall clock, in milliseconds since 1970. */
+  readonly now: number;
+  /** The members that vote, witnesses too, and whether each is there. A file does not say who votes. */
+  readonly voters?: ReadonlyMap<string, boolean>;
+  /** What systole would refuse to load, or would not act on. The plan is made all the same. */
+  readonly warnings: readonly Problem[];
+}
+
+export function planOf({ configuration, status, now }: Scene, previous?: Pick<Schedule, "restarts">): Schedule {
+  return schedule(configuration, status, now, previous);
+}
+
+/** Reads the value of `--now`. */
+export function readTime(text: string): number {
+  const time = parseDate(text);
+  if (time !== undefined) return time;
+  throw new SystoleError("usage", `--now takes a time such as 2030-01-31T12:00:00Z, not ${JSON.stringify(text)}.`);
+}
+
+/** A CIB with its status. `-` is standard input. */
+export async function readScene(path: string, now = Date.now()): Promise<Scene> {
+  return sceneOf(await readSourceFile(path), now);
+}
+
+export function sceneOf(source: Source, now: number): Scene {
+  const cib = readCib(source);
+  const { configuration, problems } = cib;
+  if (problems.some(isError)) throw new SystoleError("unreadable", `Cannot read ${source.name}.`, abridged(problems));
+  const doubts = abridged(validate(configuration)).map((problem): Problem => ({
+    ...problem,
+    severity: "warning",
+    at: problem.subject && cib.locate(problem.subject),
+  }));
+  return { configuration, status: statusOf(cib, source.name, now), now, warnings: [...abridged(problems), ...doubts] };
+}
+
+function statusOf({ configuration, header, status }: Cib, file: string, now: number): ClusterStatus {
+  const { text = "", line = 1 } = status ?? {};
+  try {
+    return readStatus(text, configurationAt(configuration, now).configuration, header, now);
+  } catch (error) {
+    if (!(error instanceof MalformedXml)) throw error;
+    const within = positionAt({ name: file, text }, error.offset);
+    const at = { ...within, line: line + within.line - 1 };
+    throw new SystoleError("unreadable", `Cannot read ${file}.`, [{ severity: "error", cause: error.message, at }]);
+  }
+}
+
+/** What the controller plans on at this moment. */
+export async function liveScene(client: Client, now?: number): Promise<Scene> {
+  const { configuration, status, voters, wall } = await client.observe();
+  return {
+    configuration,
+    status,
+    now: now ?? wall,
+    voters: new Map(voters.map(({ name, heard }) => [name, heard])),
+    warnings: [],
+  };
+}
