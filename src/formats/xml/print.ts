@@ -15,14 +15,14 @@ const REQUIRED_SECTIONS = new Set(["crm_config", "nodes", "resources", "constrai
 export interface CibState {
   /** Attributes of `<cib>`. */
   readonly header?: Markup["attributes"];
-  /** The `<status>` element, as XML. */
-  readonly text?: string;
+  /** What stands in `<status>`. */
+  readonly status?: readonly Markup[];
 }
 
 /** Throws `NotXml`. */
-export function printCib(configuration: Configuration, { header, text = "  <status/>" }: CibState = {}): string {
-  const cib = serialise(markup("cib", { ...HEADER, ...header }, [printConfiguration(configuration)]));
-  return `${cib.slice(0, cib.lastIndexOf("\n"))}\n${text.trimEnd()}\n</cib>\n`;
+export function printCib(configuration: Configuration, { header, status }: CibState = {}): string {
+  const parts = [printConfiguration(configuration), markup("status", {}, status)];
+  return `${serialise(markup("cib", { ...HEADER, ...header }, parts))}\n`;
 }
 
 function printConfiguration(configuration: Configuration): Markup {

@@ -3,7 +3,7 @@ import type { Configuration } from "../../cib/configuration.ts";
 import { parseAgentName } from "../../cib/resources.ts";
 import type { ClusterStatus, Failure, InstanceStatus, NodeStatus, TicketState } from "../../cib/status.ts";
 import { formatScore, SECOND_MS } from "../../cib/values.ts";
-import { type Markup, markup, serialise } from "./markup.ts";
+import { type Markup, markup } from "./markup.ts";
 import { type CibState, printCib } from "./print.ts";
 
 /** Every operation is attributed to one transition of one controller. */
@@ -55,13 +55,10 @@ function stateOf(configuration: Configuration, { quorum, nodes, tickets = [] }: 
       "have-quorum": Number(quorum),
       "dc-uuid": leader && idOf(configuration, leader.name),
     },
-    text: serialise(
-      markup("status", {}, [
-        ...nodes.map((node) => nodeState(idOf(configuration, node.name), node)),
-        ...(tickets.length > 0 ? [markup("tickets", {}, tickets.map(ticketState))] : []),
-      ]),
-      1,
-    ),
+    status: [
+      ...nodes.map((node) => nodeState(idOf(configuration, node.name), node)),
+      ...(tickets.length > 0 ? [markup("tickets", {}, tickets.map(ticketState))] : []),
+    ],
   };
 }
 
