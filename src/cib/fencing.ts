@@ -31,6 +31,7 @@ export interface FenceDevice {
   readonly settings: OptionValues<typeof FENCE_PARAMETERS>;
   readonly hostCheck: "static-list" | "none" | NonNullable<FenceCall["hostCheck"]>["method"];
   readonly isStopped: boolean;
+  readonly unfences: boolean;
 }
 
 export const fenceDevicesIn = memoise((configuration: Configuration): ReadonlyMap<string, FenceDevice> => {
@@ -46,6 +47,7 @@ export const fenceDevicesIn = memoise((configuration: Configuration): ReadonlyMa
       settings,
       hostCheck: settings.hostCheck ?? (namesNodes ? "static-list" : "as-offered"),
       isStopped: resourceSettings(configuration, primitive, parents).targetRole === "Stopped",
+      unfences: resourceSettings(configuration, primitive, parents).provides === "unfencing",
     });
   }
   return devices;
@@ -72,6 +74,13 @@ export const fenceMethodsFor = memoiseWithin((configuration: Configuration, targ
     return { cuts: steps(fenceAction), restores: [] };
   });
 });
+
+/** Every device that has to let this node in before it runs what requires unfencing. */
+export const unfenceStepsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceStep[] =>
+  [...fenceDevicesIn(configuration).values()]
+    .filter((device) => device.unfences && !device.isStopped && mayReach(device, target))
+    .map((device) => stepOf(configuration, device, { target, action: "on" })),
+);
 
 /** Whether some device could fence this node. */
 export function isCovered(configuration: Configuration, node: string): boolean {

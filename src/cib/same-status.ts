@@ -3,7 +3,10 @@ import type { ClusterStatus, InstanceStatus, NodeStatus } from "./status.ts";
 /** Quick rather than thorough: it may call equal things different, but never the reverse. */
 export function isSameStatus(a: ClusterStatus, b: ClusterStatus): boolean {
   return (
-    a.quorum === b.quorum && a.formerDependencies === b.formerDependencies && isSameList(a.nodes, b.nodes, isSameNode)
+    a.quorum === b.quorum &&
+    a.tickets === b.tickets &&
+    a.formerDependencies === b.formerDependencies &&
+    isSameList(a.nodes, b.nodes, isSameNode)
   );
 }
 
@@ -13,6 +16,9 @@ function isSameNode(a: NodeStatus, b: NodeStatus): boolean {
     a.state === b.state &&
     a.leaving === b.leaving &&
     a.fenceable === b.fenceable &&
+    a.leads === b.leads &&
+    a.unfenced === b.unfenced &&
+    a.locks === b.locks &&
     a.attributes === b.attributes &&
     isSameList(a.instances, b.instances, isSameInstance)
   );
@@ -24,6 +30,9 @@ function isSameInstance(a: InstanceStatus, b: InstanceStatus): boolean {
     a.agent === b.agent &&
     a.role === b.role &&
     a.parameters === b.parameters &&
+    a.reloadable === b.reloadable &&
+    a.migration === b.migration &&
+    a.awaits === b.awaits &&
     a.failed === b.failed &&
     isSameList(a.failures, b.failures, Object.is) &&
     isSameList(a.pending, b.pending, Object.is)

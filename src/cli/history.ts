@@ -48,6 +48,8 @@ function describe(entry: HistoryEntry): Span[] {
     }
     case "member":
       return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];
+    case "ticket":
+      return [`ticket ${entry.ticket}`, entry.state];
     case "controller":
       return ["controller", "elected", `term ${entry.term}`];
     case "clock":

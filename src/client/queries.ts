@@ -44,6 +44,8 @@ function subjectsOf(entry: HistoryEntry): string[] {
       return [entry.target, entry.device];
     case "member":
       return [entry.member];
+    case "ticket":
+      return [entry.ticket];
     case "controller":
     case "clock":
       return [entry.node];

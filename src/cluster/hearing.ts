@@ -84,6 +84,10 @@ export class Hearing {
     return name === this.#name || now < (this.#peers.get(name)?.movedAt ?? -Infinity) + HEARD_MS;
   }
 
+  incarnationOf(name: string): number | undefined {
+    return this.#peers.get(name)?.heartbeat.count.era;
+  }
+
   /** When it last heard a member that leads or stands for this term, or a later one. */
   leaderHeardAt(term: number): number {
     let heardAt = -Infinity;

@@ -28,6 +28,7 @@ export type Happening =
       readonly state: "up" | "condemned" | "away" | "down" | "joined" | "removed";
       readonly why: string;
     }
+  | { readonly type: "ticket"; readonly ticket: string; readonly state: "granted" | "revoked" | "standby" | "active" }
   | { readonly type: "controller"; readonly term: number }
   /** The node's wall clock jumped. */
   | { readonly type: "clock"; readonly byMs: number }

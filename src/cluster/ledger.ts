@@ -1,7 +1,8 @@
 // All that the cluster must not forget. It counts once a majority of its members have it on disk.
 import type { Configuration } from "../cib/configuration.ts";
-import type { Dependency, InstanceStatus } from "../cib/status.ts";
+import type { Dependency, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
 import { NO_REVISION, type Revision } from "./revision.ts";
+import type { Unfencing } from "./unfencing.ts";
 
 export type VerdictCause = "silent" | "unresponsive" | "failure" | "request" | "leftovers";
 
@@ -52,6 +53,8 @@ export interface Member extends Seat {
   readonly watchdog?: WatchdogTerms;
   /** It is to be removed as soon as it is down. */
   readonly departing?: true;
+  readonly unfencing?: Unfencing;
+  readonly locks?: NodeStatus["locks"];
 }
 
 /** One version of the configuration. */
@@ -75,6 +78,7 @@ export interface Ledger {
   /** The highest `life` given out so far. */
   readonly lives: number;
   readonly edition: Edition;
+  readonly tickets?: readonly TicketState[];
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
   /** Deleted primitives that some node may still run, and the dependencies that order their stops. */
@@ -111,6 +115,11 @@ export function isShunned(member: Member | undefined): boolean {
   return member?.watchdog !== undefined && member.standing.state === "condemned";
 }
 
+/** How many members can run resources. */
+export function workerCount({ members }: Ledger): number {
+  return members.filter(({ witness }) => !witness).length;
+}
+
 export function majorityOf(memberCount: number): number {
   return Math.floor(memberCount / 2) + 1;
 }
@@ -133,5 +142,12 @@ export function withStanding(draft: Ledger, name: string, standing: Standing, wh
     timesUp: member.timesUp + (standing.state === "up" ? 1 : 0),
     timesDown: member.timesDown + (standing.state === "down" ? 1 : 0),
     watchdog: standing.state === "condemned" ? member.watchdog : undefined,
+    unfencing: unfencingUnder(standing, member.unfencing),
   }));
+}
+
+/** A fence may have cut a condemned member off even if nothing confirms it. Its warrant may still be in use. */
+function unfencingUnder({ state }: Standing, unfencing: Unfencing | undefined): Unfencing | undefined {
+  if (state === "down") return undefined;
+  return unfencing && state === "condemned" ? { ...unfencing, devices: [] } : unfencing;
 }

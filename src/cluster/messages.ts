@@ -1,9 +1,11 @@
 // What nodes tell each other through the store. Each message is whole, so only the newest in a slot matters.
 import type { Grant } from "../cib/definition.ts";
-import type { InstanceStatus, LaneAction } from "../cib/status.ts";
+import type { InstanceStatus, LaneAction, Migration } from "../cib/status.ts";
+import type { Attribute, Mail } from "./attributes.ts";
 import type { Edition, Ledger, WatchdogTerms } from "./ledger.ts";
 import type { Overview } from "./overview.ts";
 import type { Revision } from "./revision.ts";
+import type { UnfenceResult } from "./unfencing.ts";
 
 /** What a node has on its disk. */
 export interface Vote {
@@ -27,6 +29,11 @@ export interface Order {
   readonly basis: number;
   readonly why: string;
   readonly grant?: Grant;
+  /** The parameters that it was planned with, if the node might work out others. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** The instance's number in its clone, and the notification variables. */
+  readonly meta?: Readonly<Record<string, string>>;
+  readonly migration?: Migration;
 }
 
 /** Orders are numbered afresh for each controller, and each time that a node is admitted. */
@@ -57,6 +64,9 @@ export interface Report {
   /** Its disk has not taken the ledger for a good while, so it casts no votes. */
   readonly cannotSave: boolean;
   readonly vitals: Vitals;
+  readonly attributes?: readonly Attribute[];
+  /** How its latest attempt at being unfenced has ended. */
+  readonly unfenced?: UnfenceResult;
 }
 
 /** How a node's machine is doing. */
@@ -80,10 +90,11 @@ export interface Heartbeat {
   readonly leads: number;
 }
 
-/** Each node writes its own vote and report. The controller writes the rest. */
+/** Each node writes its own vote, report and mail. The controller writes the rest. */
 export interface Slots {
   [slot: `vote/${string}`]: Vote;
   [slot: `report/${string}`]: Report;
+  [slot: `mail/${string}`]: Mail;
   [slot: `orders/${string}`]: Orders;
   /** The latest write, committed or not. */
   ledger: Ledger;

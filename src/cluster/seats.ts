@@ -48,6 +48,8 @@ export function refounded(ballot: Ballot, name: string, site?: Site): Ballot {
     applicants: [],
     former: [...new Set([...ledger.former, ...others.map((member) => member.name)])],
     lives: ledger.lives + REFOUNDING_LEAP,
+    // It may have missed a revocation too, after which another site was given the ticket.
+    tickets: ledger.tickets?.map((ticket) => ({ ...ticket, granted: false })),
   };
   // Nobody is left to carry out a verdict against it.
   const pardoned =

@@ -7,7 +7,9 @@ import { withConfiguration } from "./editions.ts";
 import { obstacleToFencing } from "./fenceability.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
 import { dismiss, enrol, locate } from "./seating.ts";
+import { withLocksLifted } from "./shutdown-locks.ts";
 import type { Situation } from "./situation.ts";
+import { withTicket } from "./tickets.ts";
 
 const RECEIPTS_KEPT = 256;
 
@@ -40,6 +42,10 @@ function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): 
       return dismiss(draft, wish.node, situation);
     case "locate":
       return locate(draft, wish.site);
+    case "ticket":
+      return withTicket(draft, wish);
+    case "refresh":
+      return withLocksLifted(draft, wish);
     default:
       return draft;
   }

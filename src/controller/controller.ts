@@ -10,9 +10,10 @@ import { Scribe } from "../cluster/scribe.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
-import { dispatch } from "./dispatch.ts";
+import { dispatch, proclaim } from "./dispatch.ts";
 import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
+import { Herald } from "./herald.ts";
 import { isDueForFence, rulingOn, withWatchdogOf } from "./membership.ts";
 import { Roster, type MemberView } from "./roster.ts";
 import { withSeatChange } from "./seating.ts";
@@ -49,6 +50,7 @@ export class Controller {
   readonly #roster: Roster;
   readonly #fencer: Fencer;
   readonly #unfencer = new Unfencer();
+  readonly #herald = new Herald();
   readonly #desk: Desk;
   #announced: Ledger | undefined;
   #progressedAt: number;
@@ -153,7 +155,10 @@ export class Controller {
     if (hearsMajority) {
       if (this.#desk.runErrands(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
-      if (!hasLocksToNote(situation)) this.#giveOrders(situation);
+      if (!hasLocksToNote(situation)) {
+        if (proclaim(situation, this.#herald)) situation = look();
+        this.#giveOrders(situation);
+      }
       this.#fencer.restorePower(situation.configuration, now);
     }
     this.#situation = situation;
@@ -196,7 +201,7 @@ export class Controller {
 
   #giveOrders(situation: Situation): void {
     const { board, term } = this.#office;
-    dispatch(situation, () => `${term}.${++this.#starts}`);
+    dispatch(situation, this.#herald, () => `${term}.${++this.#starts}`);
     for (const { name, outbox } of situation.members) {
       const orders = outbox?.drain();
       if (orders) board.post(`orders/${name}`, term, orders);

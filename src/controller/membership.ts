@@ -122,7 +122,7 @@ function condemnation(cause: VerdictCause, why: string, { configuration }: Situa
 }
 
 function actionsOn({ name }: MemberView, { plan }: Situation): Action[] {
-  return plan.actions.filter(({ node }) => node === name);
+  return plan.actions.filter(({ action, node }) => node === name && action !== "shutdown");
 }
 
 /** Its daemon is shutting down, and has carried out all that it was told. */
@@ -146,6 +146,6 @@ function wasOnlyAbsent({ standing }: MemberView): boolean {
   return standing.state === "condemned" && standing.cause !== "failure" && standing.cause !== "request";
 }
 
-function isUnderFire({ name }: MemberView, { members }: Situation): boolean {
+export function isUnderFire({ name }: MemberView, { members }: Situation): boolean {
   return members.some(({ heard, report }) => heard && report?.fencing.includes(name));
 }

@@ -1,6 +1,7 @@
 // The controller's picture of each member.
 import { clusterSettings } from "../cib/settings.ts";
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
+import type { Attribute } from "../cluster/attributes.ts";
 import type { Board } from "../cluster/board.ts";
 import type { Hearing } from "../cluster/hearing.ts";
 import type { Ledger, Member } from "../cluster/ledger.ts";
@@ -10,14 +11,19 @@ import { isSame, type Revision } from "../cluster/revision.ts";
 import { lifeOf } from "../cluster/seats.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
 import { resetWithinMs } from "../cluster/watchdog-terms.ts";
+import { Dampener } from "./dampener.ts";
 import { FailureDates } from "./failure-dates.ts";
 
 export interface MemberView extends Member {
+  /** It is this controller's own node. */
+  readonly leads: boolean;
   readonly heard: boolean;
   readonly lost: "silent" | "unresponsive" | undefined;
   /** Its newest report, from whatever term. */
   readonly report: Report | undefined;
   readonly instances: readonly InstanceStatus[];
+  /** Its transient attributes, as the scheduler is to see them. */
+  readonly attributes: NodeStatus["attributes"];
   /** The report is from this term, so only this controller's orders can have added to what it shows. */
   readonly reported: boolean;
   /** The report also shows that the member knows its standing. */
@@ -32,6 +38,7 @@ export interface MemberView extends Member {
 }
 
 export class Roster {
+  readonly #self: string;
   readonly #term: number;
   readonly #board: Board;
   readonly #hearing: Hearing;
@@ -40,22 +47,25 @@ export class Roster {
   /** When this controller first saw each verdict committed. What an earlier one waited does not count. */
   readonly #verdicts = new Map<string, { readonly verdict: Revision; readonly at: number }>();
   readonly #dates = new FailureDates();
+  readonly #dampener = new Dampener();
   #wakeAt = Infinity;
 
-  constructor(term: number, board: Board, hearing: Hearing) {
+  constructor(self: string, term: number, board: Board, hearing: Hearing) {
+    this.#self = self;
     this.#term = term;
     this.#board = board;
     this.#hearing = hearing;
   }
 
-  /** When a member that has not answered runs out of time, or a watchdog has run out. */
+  /** When a member that has not answered runs out of time, or a watchdog or a dampening has run out. */
   get wakeAt(): number {
-    return this.#wakeAt;
+    return Math.min(this.#wakeAt, this.#dampener.wakeAt);
   }
 
   survey(ledger: Ledger, { now, wall }: Instant): MemberView[] {
     const { nodeTimeoutMs } = clusterSettings(ledger.edition.configuration);
     this.#wakeAt = Infinity;
+    this.#dampener.observe(this.#reportedAttributes(ledger), now);
     return ledger.members.map((member) => {
       const { name, life, witness, site, standing, since, why, timesUp, timesDown, watchdog, departing } = member;
       const posted = this.#board.read(`report/${name}`);
@@ -86,10 +96,14 @@ export class Roster {
         timesDown,
         watchdog,
         departing,
+        unfencing: member.unfencing,
+        locks: member.locks,
+        leads: name === this.#self,
         heard,
         lost,
         report,
         instances: report ? this.#dates.date(name, report, wall) : [],
+        attributes: this.#dampener.valuesOf(name),
         reported,
         current,
         outbox: open,
@@ -98,6 +112,17 @@ export class Roster {
         state,
       };
     });
+  }
+
+  /** A store that rolled back may show a report from before the member was last down. Those attributes are gone. */
+  #reportedAttributes({ members }: Ledger): Map<string, readonly Attribute[]> {
+    const reported = new Map<string, readonly Attribute[]>();
+    for (const { name, life, standing } of members) {
+      const report = this.#board.read(`report/${name}`);
+      if (!report?.attributes || standing.state === "down" || lifeOf(report.incarnation) !== life) continue;
+      if (standing.state !== "up" || report.incarnation >= standing.incarnation) reported.set(name, report.attributes);
+    }
+    return reported;
   }
 
   /** A condemned member keeps its last outbox until it learns of the verdict: it may still take those orders. */

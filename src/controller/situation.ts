@@ -1,20 +1,22 @@
 import type { Configuration } from "../cib/configuration.ts";
+import { configurationAt } from "../cib/moment.ts";
 import { isSameStatus } from "../cib/same-status.ts";
 import type { ClusterStatus, InstanceStatus } from "../cib/status.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Instant } from "../cluster/time.ts";
+import { isUnfenced } from "../cluster/unfencing.ts";
 import { schedule, type Schedule } from "../scheduler/schedule.ts";
 import { obstacleToFencing } from "./fenceability.ts";
+import { withMigrationsJoined } from "./migrations.ts";
 import { instancesOf } from "./presumption.ts";
 import { isOnItsWayOut, type MemberView } from "./roster.ts";
-
-const NO_ATTRIBUTES = {};
 
 /** What the controller knows at one moment, and the plan that follows from it. */
 export interface Situation {
   readonly time: Instant;
   /** Committed. */
   readonly ledger: Ledger;
+  /** With its dates settled for this moment. An edit starts from the ledger's. */
   readonly configuration: Configuration;
   readonly members: readonly MemberView[];
   /** It leaves out the witnesses. */
@@ -23,27 +25,33 @@ export interface Situation {
 }
 
 export function assess(ledger: Ledger, members: readonly MemberView[], time: Instant, last?: Situation): Situation {
-  const { configuration } = ledger.edition;
+  const { configuration } = configurationAt(ledger.edition.configuration, time.wall);
   const status: ClusterStatus = {
     // A controller that hears no majority withholds every order, so it can plan for when it does.
     quorum: true,
-    nodes: members
-      .filter(({ witness }) => !witness)
-      .map((member) => ({
-        name: member.name,
-        // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
-        state: member.state === "away" ? "online" : member.state,
-        leaving: member.state === "away" || isOnItsWayOut(member),
-        fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
-        attributes: NO_ATTRIBUTES,
-        instances: instancesOf(member, members, ledger),
-      })),
+    tickets: ledger.tickets,
+    nodes: withMigrationsJoined(
+      members
+        .filter(({ witness }) => !witness)
+        .map((member) => ({
+          name: member.name,
+          // To the scheduler, one that is away is still leaving. As soon as the plan needs anything of it, it is fenced.
+          state: member.state === "away" ? "online" : member.state,
+          leaving: member.state === "away" || isOnItsWayOut(member),
+          fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
+          leads: member.leads || undefined,
+          unfenced: isUnfenced(member, configuration) || undefined,
+          locks: member.locks,
+          attributes: member.attributes,
+          instances: instancesOf(member, members, ledger),
+        })),
+    ),
     formerDependencies: ledger.removed.dependencies,
   };
   const plan =
     last && stillHolds(last, configuration, status, time)
       ? last.plan
-      : schedule(configuration, status, time.wall, last?.plan);
+      : schedule(ledger.edition.configuration, status, time.wall, last?.plan);
   return { time, ledger, configuration, members, status, plan };
 }
 

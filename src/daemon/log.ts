@@ -64,6 +64,8 @@ function describe(happening: Happening): string {
       return `${happening.action === "on" ? "power-on" : "fence"} of ${happening.target} by ${meansOf(happening)} ${happening.ok ? "done" : `failed (${happening.error ?? ""})`}`;
     case "member":
       return `${happening.member} ${happening.state === "joined" ? "has" : "is"} ${happening.state}: ${happening.why}`;
+    case "ticket":
+      return `ticket ${happening.ticket} is ${happening.state === "standby" ? "in standby" : happening.state}`;
     case "controller":
       return `this node is the controller, in term ${happening.term}`;
     case "clock":

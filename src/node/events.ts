@@ -1,5 +1,8 @@
 // All that goes into a node, and all that comes out. The daemon and the simulator each stand on the other side.
+import type { Agent } from "../cib/configuration.ts";
+import type { Reloading } from "../cib/metadata.ts";
 import type { AgentResult } from "../cib/status.ts";
+import type { AttributeReply } from "../cluster/attributes.ts";
 import type { BoardEffect } from "../cluster/board.ts";
 import type { Notice, Sighting, Slot } from "../cluster/messages.ts";
 import type { Pulse } from "../cluster/pacer.ts";
@@ -9,6 +12,8 @@ import type { VoterEffect } from "../cluster/voter.ts";
 import type { ControllerEffect } from "../controller/controller.ts";
 import type { Shot } from "../controller/fencer.ts";
 import type { ExecutorEffect } from "../executor/executor.ts";
+import type { KeptAttributes } from "./attribute-table.ts";
+import type { AttributeRequest } from "./courier.ts";
 import type { WatchdogEffect } from "./watchdog.ts";
 
 export type NodeEvent =
@@ -26,6 +31,10 @@ export type NodeEvent =
   | { readonly type: "exited"; readonly resource: string; readonly result: AgentResult }
   | { readonly type: "outwaited"; readonly resource: string }
   | { readonly type: "fenced"; readonly shot: Shot; readonly result: AgentResult }
+  /** Something on this machine reads or writes a transient attribute. One `reply` follows. */
+  | ({ readonly type: "attribute" } & AttributeRequest)
+  /** The result of `describe`. Until it comes, a change of parameters means a restart. */
+  | { readonly type: "described"; readonly agent: Agent; readonly reloading: Reloading | undefined }
   /** The watchdog has been opened, or could not be opened or fed. */
   | { readonly type: "watchdog"; readonly error?: string }
   /** The store holds something in a newer format, so this node can no longer know what the cluster has decided. */
@@ -39,6 +48,9 @@ export type NodeEffect =
   | ControllerEffect
   | ExecutorEffect
   | WatchdogEffect
+  /** Note these for the next daemon, before any later effect. A reboot must erase the note. */
+  | { readonly type: "keep"; readonly attributes: KeptAttributes }
+  | { readonly type: "reply"; readonly id: number; readonly reply: AttributeReply }
   /** Hand this to the heartbeat thread. */
   | { readonly type: "pulse"; readonly pulse: Pulse }
   /** Take the clients' requests out of the store. */

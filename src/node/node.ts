@@ -3,7 +3,7 @@ import type { AgentResult } from "../cib/status.ts";
 import { Board } from "../cluster/board.ts";
 import { Election } from "../cluster/election.ts";
 import { Hearing } from "../cluster/hearing.ts";
-import { isShunned, memberOf, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
+import { isShunned, memberOf, type Edition, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
 import type { Sighting, Slot, Vitals } from "../cluster/messages.ts";
 import { NO_REVISION } from "../cluster/revision.ts";
 import { ownMember } from "../cluster/seats.ts";
@@ -12,8 +12,11 @@ import { Voter, type Ballot } from "../cluster/voter.ts";
 import { Controller } from "../controller/controller.ts";
 import type { Shot } from "../controller/fencer.ts";
 import { Executor, type Inheritance } from "../executor/executor.ts";
+import { AttributeTable, type KeptAttributes } from "./attribute-table.ts";
+import { Courier } from "./courier.ts";
 import type { NodeEffect, NodeEvent } from "./events.ts";
 import { SelfFence } from "./self-fence.ts";
+import { Unfence } from "./unfence.ts";
 import { WallClock } from "./wall-clock.ts";
 import { Watchdog } from "./watchdog.ts";
 import { shareOf, Worker } from "./worker.ts";
@@ -24,6 +27,7 @@ const TURN_LIMIT = 16;
 export interface Outset extends Inheritance {
   /** What an earlier daemon has armed the watchdog with since the machine booted. */
   readonly watchdog?: WatchdogTerms;
+  readonly attributes?: KeptAttributes;
   /** The version of systole. */
   readonly release?: string;
 }
@@ -42,8 +46,12 @@ export class Node {
   readonly #worker: Worker;
   readonly #watchdog: Watchdog;
   readonly #selfFence: SelfFence;
+  readonly #unfence: Unfence;
+  readonly #attributes: AttributeTable;
+  readonly #courier: Courier;
   readonly #wallClock = new WallClock((byMs) => this.#emit({ type: "record", happening: { type: "clock", byMs } }));
   #vitals: Vitals;
+  #kept: KeptAttributes;
   #controller: Controller | undefined;
   readonly #effects: NodeEffect[] = [];
   /** The targets of its running fence agents, which outlive the term that launched them. */
@@ -64,12 +72,25 @@ export class Node {
     this.#worker = new Worker(name, this.#voter, this.#board, this.#hearing, this.#executor, left);
     this.#watchdog = new Watchdog(left.watchdog, this.#hearing, this.#emit);
     this.#selfFence = new SelfFence(this.#hearing, (shot) => this.#emit({ type: "fence", shot }));
+    this.#unfence = new Unfence(name, this.#board, this.#hearing, (shot) => this.#emit({ type: "fence", shot }));
+    this.#kept = left.attributes ?? { timesDown: memberOf(stored.ledger, name)?.timesDown ?? 0, attributes: [] };
+    this.#attributes = new AttributeTable(this.#kept);
+    this.#courier = new Courier(name, this.#attributes, { board: this.#board, hearing: this.#hearing }, (id, reply) =>
+      this.#emit({ type: "reply", id, reply }),
+    );
+    this.#followStanding();
     this.#vitals = { release: left.release };
   }
 
   /** The newest ledger that it has, committed or not. */
   get ledger(): Ledger {
     return this.#voter.ballot.ledger;
+  }
+
+  /** The newest configuration that it has seen committed; or that of its ledger, until it has seen one as recent. */
+  get edition(): Edition {
+    const [committed, own] = [this.#board.read("edition"), this.ledger.edition];
+    return committed && committed.version >= own.version - 1 ? committed : own;
   }
 
   get isController(): boolean {
@@ -80,7 +101,7 @@ export class Node {
     if (!this.#voter.hasVoice || this.#hasExited) return Infinity;
     if (this.#board.changes !== this.#seenChanges) return -Infinity;
     const wakeAt = this.#worker.isRetired ? Infinity : (this.#controller ?? this.#election).wakeAt;
-    return Math.min(wakeAt, this.#worker.wakeAt, this.#watchdog.wakeAt, this.#selfFence.wakeAt);
+    return Math.min(wakeAt, this.#worker.wakeAt, this.#watchdog.wakeAt, this.#selfFence.wakeAt, this.#courier.wakeAt);
   }
 
   handle(event: NodeEvent, time: Instant): void {
@@ -109,8 +130,14 @@ export class Node {
       case "outwaited":
         this.#executor.survivorEnded(event.resource);
         return;
+      case "described":
+        this.#executor.described(event.agent, event.reloading);
+        return;
       case "fenced":
         this.#fenced(event.shot, event.result, time.now);
+        return;
+      case "attribute":
+        this.#courier.requested(event, this.ledger, time.now);
         return;
       case "watchdog":
         this.#watchdog.answered(event.error);
@@ -133,9 +160,12 @@ export class Node {
       this.#pulse(time.now);
       this.#exitIfDone(time.now);
     }
-    // Messages go first, as launching an agent takes a while.
     const effects: NodeEffect[] = [];
     const send = (effect: NodeEffect): void => void effects.push(effect);
+    // Nobody is told of an attribute that the next daemon would not find.
+    if (this.#kept !== this.#attributes.kept) send({ type: "keep", attributes: this.#attributes.kept });
+    this.#kept = this.#attributes.kept;
+    // Messages go before agents, as launching one takes a while.
     this.#voter.drain(send, time.now);
     this.#board.drain((effect) => {
       // What it cannot read it must not write over. Its own report tells the others that it has stopped everything.
@@ -176,16 +206,36 @@ export class Node {
     for (let turn = 0; turn < TURN_LIMIT; turn++) {
       if (this.#seenChanges !== this.#board.changes && !this.#worker.isRetired) this.#listen(time.now);
       this.#seenChanges = this.#board.changes;
-      this.#worker.advance(this.isController, this.#fencing, this.#vitals, time.now);
+      this.#work(time);
       if (!this.#worker.isRetired) this.#lead(time);
       if (this.#board.changes === this.#seenChanges) return;
     }
   }
 
+  #work(time: Instant): void {
+    const [{ ballot }, { now }] = [this.#voter, time];
+    this.#courier.advance(ballot, now);
+    if (!this.#worker.isRetired) this.#unfence.advance(ballot, now);
+    const [attributes, unfenced] = [this.#attributes.reported, this.#unfence.result];
+    this.#worker.advance(
+      this.isController,
+      { fencing: this.#fencing, vitals: this.#vitals, attributes, unfenced },
+      time,
+    );
+    this.#courier.post(ballot.incarnation);
+  }
+
+  #followStanding(): void {
+    const self = ownMember(this.#voter.ballot, this.#name);
+    if (self) this.#attributes.follow(self, this.#voter.ballot.incarnation);
+  }
+
   #listen(now: number): void {
     const before = this.ledger;
     this.#voter.listen();
-    if (this.ledger !== before) this.#hearing.observe([], this.ledger, now);
+    if (this.ledger === before) return;
+    this.#hearing.observe([], this.ledger, now);
+    this.#followStanding();
   }
 
   #lead(time: Instant): void {
@@ -237,6 +287,7 @@ export class Node {
     this.#fencing = this.#fencing.toSpliced(this.#fencing.indexOf(target), 1);
     this.#controller?.fenced(shot, result, now);
     this.#selfFence.fenced(shot, result, now);
+    this.#unfence.fenced(shot, result);
   }
 
   #pulse(now: number): void {

@@ -1,22 +1,28 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { memoise } from "../cib/memoise.ts";
+import { configurationAt } from "../cib/moment.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
 import type { Hearing } from "../cluster/hearing.ts";
-import type { Standing } from "../cluster/ledger.ts";
-import type { Report, Vitals } from "../cluster/messages.ts";
+import { workerCount, type Standing } from "../cluster/ledger.ts";
+import type { Report } from "../cluster/messages.ts";
 import { Inbox } from "../cluster/orders.ts";
 import { isSame } from "../cluster/revision.ts";
 import { ownMember, ownSeat } from "../cluster/seats.ts";
 import { isCommitted } from "../cluster/tally.ts";
+import type { Instant } from "../cluster/time.ts";
 import type { Ballot, Voter } from "../cluster/voter.ts";
-import { evacuate } from "../executor/evacuation.ts";
-import type { Executor, Inheritance } from "../executor/executor.ts";
+import { evacuate, type Evacuation } from "../executor/evacuation.ts";
+import type { Executor, Inheritance, Share } from "../executor/executor.ts";
+import { ADVANCES } from "../executor/job.ts";
 
 /** A node that is leaving stops its resources itself after this long without a controller, or without an order. */
 const LEAVE_UNLED_MS = 4000;
 const LEAVE_IDLE_MS = 60_000;
+
+/** The parts of a report that come from the rest of the node. */
+type News = Pick<Report, "fencing" | "vitals" | "attributes" | "unfenced">;
 
 /** A node's side of the protocol for resources: it takes orders, reports, and stops on its own when it must. */
 export class Worker {
@@ -35,6 +41,7 @@ export class Worker {
   #orderedAt = -Infinity;
   #hasLeft = false;
   #knownVersion = 0;
+  #configuration: Configuration;
   #report: Report | undefined;
   /** A start that was planned on an earlier report than this may count on something that it has since stopped itself. */
   #leastBasis = 0;
@@ -46,6 +53,7 @@ export class Worker {
     this.#board = board;
     this.#hearing = hearing;
     this.#executor = executor;
+    this.#configuration = voter.ballot.ledger.edition.configuration;
     this.#inbox = new Inbox(name);
     this.#ordersSlot = `orders/${name}`;
     this.#isDown = standingOf(voter.ballot, name) === "down";
@@ -85,10 +93,10 @@ export class Worker {
     this.#isRetired = true;
   }
 
-  /** `leads` says whether this node is the controller, and `fencing` which nodes it has fence agents running against. */
-  advance(leads: boolean, fencing: readonly string[], vitals: Vitals, now: number): void {
-    const { ballot } = this.#voter;
-    this.#follow(ballot, now);
+  /** `leads` says whether this node is the controller. */
+  advance(leads: boolean, news: News, time: Instant): void {
+    const [{ ballot }, { now }] = [this.#voter, time];
+    this.#follow(ballot, time);
     if (this.#hearing.hearsMajority(now)) {
       this.#ledAt = Math.max(this.#ledAt, leads ? now : this.#hearing.leaderHeardAt(ballot.term));
     }
@@ -101,32 +109,34 @@ export class Worker {
 
     let isEmpty = false;
     if (this.#isClearing) {
-      isEmpty = this.#evacuate(ballot, "the cluster counts this node as down", now);
+      isEmpty = this.#evacuate(ballot, { why: "the cluster counts this node as down" }, now);
       this.#isClearing = !isEmpty;
     } else if (this.#isRetired) {
-      isEmpty = this.#evacuate(ballot, "the cluster has moved on to a newer format", now);
+      isEmpty = this.#evacuate(ballot, { why: "the cluster has moved on to a newer format" }, now);
     } else if (now >= aloneAt) {
-      isEmpty = this.#evacuate(ballot, "the node is shutting down, and gets no orders", now);
+      isEmpty = this.#evacuate(ballot, { why: "the node is shutting down, and gets no orders" }, now);
     } else if (this.#hearing.hasQuorum(quorumTimeoutMs, now)) {
       this.#takeOrders(now);
     } else if (now >= lapsesAt && noQuorumPolicy !== "freeze" && noQuorumPolicy !== "ignore") {
-      this.#evacuate(ballot, "quorum was lost", now);
+      this.#evacuate(ballot, { why: "quorum was lost", keepsUnpromoted: noQuorumPolicy === "demote" }, now);
     } else {
       this.#executor.withdrawStarts();
     }
     this.#executor.advance(now);
     this.#hasLeft = (this.#isLeaving || this.#voter.isDismissed) && this.#mayExit(isEmpty);
-    this.#tell(ballot.incarnation, fencing, this.#voter.cannotSave(now), vitals);
+    this.#tell(ballot.incarnation, this.#voter.cannotSave(now), news);
   }
 
-  #follow(ballot: Ballot, now: number): void {
+  #follow(ballot: Ballot, time: Instant): void {
     this.#inbox.follow(ballot);
     // Only a committed configuration is acted on. That of its own ledger may be one ahead, but no more.
     const edition = this.#board.read("edition");
     if (edition && edition.version >= ballot.ledger.edition.version - 1) {
       this.#knownVersion = edition.version;
-      this.#executor.configure(shareOf(edition.configuration, ballot, this.#name), now);
+      this.#configuration = edition.configuration;
     }
+    const { configuration } = configurationAt(this.#configuration, time.wall);
+    this.#executor.configure(shareOf(configuration, ballot, this.#name), time);
     // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
     const wasDown = this.#isDown;
     this.#isDown = standingOf(ballot, this.#name) === "down" || this.#voter.isDismissed;
@@ -136,15 +146,16 @@ export class Worker {
   #takeOrders(now: number): void {
     const message = this.#board.read(this.#ordersSlot);
     if (!message) return;
-    for (const { resource, action, why, grant, basis } of this.#inbox.take(message, this.#knownVersion)) {
+    for (const order of this.#inbox.take(message, this.#knownVersion)) {
+      const { resource, action, basis } = order;
       this.#orderedAt = now;
-      const isOutdated = (action === "start" || action === "promote") && basis < this.#leastBasis;
-      if (!isOutdated) this.#executor.add(resource, { action, why, grant });
+      const isOutdated = ADVANCES.includes(action) && basis < this.#leastBasis;
+      if (!isOutdated) this.#executor.add(resource, order);
     }
   }
 
-  #evacuate({ ledger }: Ballot, why: string, now: number): boolean {
-    const isEmpty = evacuate(this.#executor, ledger.removed.dependencies, why, now);
+  #evacuate({ ledger }: Ballot, how: Evacuation, now: number): boolean {
+    const isEmpty = evacuate(this.#executor, ledger.removed.dependencies, how, now);
     this.#executor.advance(now);
     const report = this.#report;
     if (report && report.instances !== this.#executor.instances) this.#leastBasis = report.number + 1;
@@ -156,7 +167,7 @@ export class Worker {
     return isEmpty || this.#isAway || (this.#isDown && !this.#isClearing);
   }
 
-  #tell(incarnation: number, fencing: readonly string[], cannotSave: boolean, vitals: Vitals): void {
+  #tell(incarnation: number, cannotSave: boolean, news: News): void {
     const last = this.#report;
     const { term, standing, taken } = this.#inbox.position;
     const { instances } = this.#executor;
@@ -167,19 +178,22 @@ export class Worker {
       isSame(last.standing, standing) &&
       last.taken === taken &&
       last.intent === intent &&
-      last.fencing === fencing &&
+      last.fencing === news.fencing &&
       last.cannotSave === cannotSave &&
-      last.vitals === vitals;
+      last.vitals === news.vitals &&
+      last.attributes === news.attributes &&
+      last.unfenced === news.unfenced;
     if (isOld) return;
     const number = (last?.number ?? 0) + 1;
-    this.#report = { incarnation, number, term, standing, taken, intent, instances, fencing, cannotSave, vitals };
+    this.#report = { incarnation, number, term, standing, taken, intent, instances, cannotSave, ...news };
     this.#board.post(`report/${this.#name}`, incarnation, this.#report);
   }
 }
 
-/** The configuration as this node's executor is to see it. A witness does not even probe. */
-export function shareOf(configuration: Configuration, ballot: Ballot, name: string): Configuration {
-  return ownSeat(ballot, name)?.witness ? withoutResources(configuration) : configuration;
+/** A witness does not even probe. */
+export function shareOf(configuration: Configuration, ballot: Ballot, name: string): Share {
+  const own = ownSeat(ballot, name)?.witness ? withoutResources(configuration) : configuration;
+  return { configuration: own, nodeCount: workerCount(ballot.ledger) };
 }
 
 const withoutResources = memoise((configuration: Configuration): Configuration => ({

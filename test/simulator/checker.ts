@@ -85,7 +85,7 @@ export class Checker {
 
   effect(machine: Machine, effect: NodeEffect): void {
     if (effect.type === "post") this.#posted(machine, effect.notice);
-    if (effect.type === "fence" && effect.shot.call.target === machine.name) {
+    if (effect.type === "fence" && effect.shot.call.target === machine.name && effect.shot.call.action !== "on") {
       const { noQuorumPolicy } = clusterSettings(this.committed.edition.configuration);
       if (noQuorumPolicy === "fence" || noQuorumPolicy === "suicide") return;
       this.fail("G1", `${machine.name} fences itself, so nobody will hear the result`);

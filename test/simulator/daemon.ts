@@ -1,4 +1,5 @@
 // Stands where `src/daemon` stands: it gives the shipped `Node` a clock, a disk, the store and agents.
+import type { AttributeCall, AttributeReply } from "../../src/cluster/attributes.ts";
 import type { Sighting } from "../../src/cluster/messages.ts";
 import { Pacer } from "../../src/cluster/pacer.ts";
 import { HEARTBEAT_MS } from "../../src/cluster/time.ts";
@@ -23,6 +24,8 @@ export class Daemon {
   readonly incarnation: number;
   readonly #world: World;
   readonly #pacer = new Pacer();
+  readonly #callers = new Map<number, (reply: AttributeReply) => void>();
+  #calls = 0;
   /** While its main thread hangs, what that would have done. */
   #hung: (() => void)[] | undefined;
   #timerAt = Infinity;
@@ -36,7 +39,7 @@ export class Daemon {
     this.incarnation = ballot.incarnation + 1;
     const { journal, agents, watchdog } = machine;
     const left = { instances: [...journal.values()], survivors: agents.survivors(), watchdog: watchdog.terms };
-    this.node = new Node(machine.name, ballot, left, machine.now);
+    this.node = new Node(machine.name, ballot, { ...left, attributes: machine.attributes }, machine.now);
     machine.link.onPush = this.handle;
     this.#advanceSoon();
     machine.after(world.random.between(5, HEARTBEAT_MS), this.#tick);
@@ -63,6 +66,13 @@ export class Daemon {
       this.#advanceSoon();
     });
   };
+
+  /** What `crm_attribute` does on this machine. If the daemon dies first, no reply comes. */
+  callAttribute(call: AttributeCall, onReply: (reply: AttributeReply) => void = () => undefined, node?: string): void {
+    const id = ++this.#calls;
+    this.#callers.set(id, onReply);
+    this.handle({ type: "attribute", id, node, call });
+  }
 
   #onMainThread(step: () => void): void {
     if (!this.#isAlive) return;
@@ -143,10 +153,19 @@ export class Daemon {
         if (effect.instance) journal.set(effect.resource, effect.instance);
         else journal.delete(effect.resource);
         return;
+      case "keep":
+        machine.attributes = effect.attributes;
+        return;
+      case "reply":
+        this.#callers.get(effect.id)?.(effect.reply);
+        this.#callers.delete(effect.id);
+        return;
       case "run":
         return agents.run(effect.call, (result) =>
           handle({ type: "exited", resource: effect.call.resource.id, result }),
         );
+      case "describe":
+        return;
       case "outwait":
         return agents.outwait(effect.resource, () => handle({ type: "outwaited", resource: effect.resource }));
       case "fence":

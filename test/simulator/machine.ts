@@ -4,6 +4,7 @@ import { lifeOf } from "../../src/cluster/seats.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
 import type { Instant } from "../../src/cluster/time.ts";
 import type { Instance } from "../../src/executor/instance.ts";
+import type { KeptAttributes } from "../../src/node/attribute-table.ts";
 import { Agents } from "./agents.ts";
 import { Daemon } from "./daemon.ts";
 import type { Link } from "./network.ts";
@@ -45,6 +46,7 @@ export class Machine {
   isMainConnectionBroken = false;
   /** Unsynced, so a power cut empties it. */
   readonly journal = new Map<string, Instance>();
+  attributes: KeptAttributes | undefined;
   readonly #world: World;
   #bootedAt = 0;
   #boots = 0;
@@ -121,6 +123,7 @@ export class Machine {
     this.#endDaemon();
     this.#endServers();
     this.journal.clear();
+    this.attributes = undefined;
     this.agents.powerOff();
     const unsynced = this.#unsynced;
     this.#unsynced = undefined;
