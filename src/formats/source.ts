@@ -32,7 +32,9 @@ function encodingOf([first, second]: Uint8Array): string {
 
 /** Drops a byte order mark, and ends every line with LF. */
 export function normalize({ name, text }: Source): Source {
-  return { name, text: text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n") };
+  const bare = text.startsWith("\ufeff") ? text.slice(1) : text;
+  // Looking for one character is many times quicker than a pattern, which shows on a large CIB.
+  return { name, text: bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare };
 }
 
 /** The first line that is neither blank nor a comment, without its indentation. */

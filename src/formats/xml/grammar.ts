@@ -76,8 +76,12 @@ export const GRAMMAR: ReadonlyMap<string, Shape> = new Map(
 );
 
 /** Old CIBs have `boolean_op` for `boolean-op`, and so on. */
+export const OLD_NAMES: ReadonlyMap<string, string> = new Map(
+  [...GRAMMAR.values()].flatMap(({ attributes }) => [...attributes]).map((name) => [name, name.replaceAll("-", "_")]),
+);
+
 export function modernName(attribute: string): string {
-  return attribute.replaceAll("_", "-");
+  return attribute.includes("_") ? attribute.replaceAll("_", "-") : attribute;
 }
 
 /**

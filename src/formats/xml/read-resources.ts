@@ -3,7 +3,7 @@ import { valuesOf } from "../../cib/attributes.ts";
 import type { Agent, AttributeSet, Clone, Configuration, Group } from "../../cib/configuration.ts";
 import type { Operation, Primitive, Template } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
-import { OPERATION_ATTRIBUTES, usualId } from "./grammar.ts";
+import { modernName, OPERATION_ATTRIBUTES, usualId } from "./grammar.ts";
 import { readSet, readSets } from "./read-sets.ts";
 import { childrenOf, given, type Reader } from "./reader.ts";
 import { type Element, tagOf } from "./tree.ts";
@@ -51,15 +51,18 @@ function readCommon(reader: Reader, element: Element): Common {
 }
 
 function readTemplate(reader: Reader, element: Element): Template {
-  const common = readCommon(reader, element);
-  return {
-    ...common,
+  const { id, description, parameters, meta } = readCommon(reader, element);
+  return given({
+    id,
+    description,
+    parameters,
+    meta,
     agent: element.attributes.template === undefined ? readAgent(reader, element) : TEMPLATES_AGENT,
-    utilization: readSets(reader, element, "utilization", common.id),
+    utilization: readSets(reader, element, "utilization", id),
     operations: childrenOf(element, "operations").flatMap(
-      (child) => reader.following(child, (list) => readOperations(reader, list, common.id)) ?? [],
+      (child) => reader.following(child, (list) => readOperations(reader, list, id)) ?? [],
     ),
-  };
+  });
 }
 
 function readAgent(reader: Reader, element: Element): Agent {
@@ -108,9 +111,9 @@ function readOperations(reader: Reader, list: Element, resourceId: string): Oper
     const usual = usualId(resourceId, `${name}-${element.attributes.interval ?? "0"}`);
     const id = reader.ownId(element, usual);
     const options: Record<string, string> = {};
-    for (const option of OPERATION_ATTRIBUTES) {
-      const value = reader.text(element, option);
-      if (value !== undefined) options[option] = value;
+    for (const attribute in element.attributes) {
+      const option = modernName(attribute);
+      if (OPERATION_ATTRIBUTES.has(option)) options[option] ??= reader.required(element, option);
     }
     if (element.children.length === 0) return given({ id, name, options, parameters: [] });
     const parameters = readSets(reader, element, "instance_attributes", element.attributes.id ?? usual);

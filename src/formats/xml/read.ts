@@ -77,7 +77,13 @@ const FOREIGN_SECTIONS = new Map([
 
 /** A section or an object is read as if the rest of a configuration stood around it. */
 function configurationIn(reader: Reader, root: Element): Element {
-  const around = (name: string, children: Element[]): Element => ({ ...root, name, attributes: {}, children });
+  const around = (name: string, children: Element[]): Element => ({
+    ...root,
+    name,
+    attributes: {},
+    children,
+    text: undefined,
+  });
   if (root.name === "configuration") return root;
   if (root.name === "cib") {
     const [configuration] = childrenOf(root, "configuration");

@@ -5,7 +5,7 @@ import { didYouMean, type Problem, quote } from "../../cib/problem.ts";
 import { closest } from "../../cib/suggest.ts";
 import { parseBoolean, parseRole, parseScore } from "../../cib/values.ts";
 import { type Position, positionAt, type Source } from "../source.ts";
-import { GRAMMAR, modernName, type Shape } from "./grammar.ts";
+import { GRAMMAR, modernName, OLD_NAMES, type Shape } from "./grammar.ts";
 import { serialise } from "./markup.ts";
 import { descendantsOf, type Element, MAX_CONFIGURATION_LENGTH, tagOf, XML_LIMITS } from "./tree.ts";
 
@@ -51,7 +51,7 @@ export class Reader {
   }
 
   text({ attributes }: Element, name: string): string | undefined {
-    return attributes[name] ?? (name.includes("-") ? attributes[name.replaceAll("-", "_")] : undefined);
+    return attributes[name] ?? attributes[OLD_NAMES.get(name) ?? name];
   }
 
   required(element: Element, name: string): string {
@@ -98,7 +98,7 @@ export class Reader {
 
   /** Reads the element, or the one that its `id-ref` names. */
   following<Value>(element: Element, read: (target: Element) => Value): Value | undefined {
-    const id = element.attributes["id-ref"];
+    const id = this.text(element, "id-ref");
     if (id === undefined) return read(element);
     const target = this.targetOf(element, id);
     if (target === undefined) return undefined;

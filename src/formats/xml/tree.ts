@@ -106,6 +106,8 @@ class TreeBuilder {
   /** No attribute can hold a `<`, so only comments and their kin can hide a closing tag. */
   private endOfStatus(): number {
     const { text } = this.source;
+    const last = text.lastIndexOf("</status>");
+    if (last >= this.offset && !text.includes("!", this.offset) && !text.includes("?", this.offset)) return last;
     const marks = /<(?:\/status\s*>|!--|!\[CDATA\[|\?)/g;
     marks.lastIndex = this.offset;
     for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
