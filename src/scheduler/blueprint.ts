@@ -1,25 +1,34 @@
 // What follows from the configuration alone. A configuration never changes, so this is worked out once for each.
-import type { Configuration, Location, Order, Primitive } from "../cib/configuration.ts";
-import { agentName, membersOf, primitivesOf } from "../cib/resources.ts";
+import type {
+  Clone,
+  Configuration,
+  Group,
+  Location,
+  Primitive,
+  ResourceSet,
+  Role,
+  TicketConstraint,
+} from "../cib/configuration.ts";
+import { memoise } from "../cib/memoise.ts";
+import { agentName, cloneOf, primitivesOf, referentsOf } from "../cib/resources.ts";
 import {
-  type ClusterSettings,
   type ResourceSettings,
-  clusterSettings,
+  hasParameterRules,
   parametersOf,
   resourceSettings,
+  utilizationOf,
 } from "../cib/settings.ts";
-import { INFINITY } from "../cib/values.ts";
+import { type Bond, type CloneRole, type Pairing, bondsOf, byPrecedence, pairingsOf } from "./bonds.ts";
 import type { Origin } from "./reasons.ts";
 
 export interface Resource {
   readonly primitive: Primitive;
+  readonly parents: readonly (Group | Clone)[];
   readonly agent: string;
-  readonly parameters: Readonly<Record<string, string>>;
+  /** Undefined if rules make them differ from node to node. */
+  readonly parameters: Readonly<Record<string, string>> | undefined;
   readonly settings: ResourceSettings;
-  /** Its own location constraints, and its group's. */
-  readonly locations: { readonly constraint: Location; readonly scored: boolean }[];
-  /** When its turn comes. It is placed then, once its primaries have had theirs. */
-  turn: number;
+  readonly utilization: ReadonlyMap<string, number>;
 }
 
 export interface Colocation<T> {
@@ -27,10 +36,10 @@ export interface Colocation<T> {
   readonly primary: T;
   readonly score: number;
   readonly origin: Origin;
-}
-
-export function isMandatory({ score }: Colocation<unknown>): boolean {
-  return Math.abs(score) >= INFINITY;
+  /** Nodes that agree in this attribute count as one. */
+  readonly attribute?: string;
+  /** The role that the primary has to be in. */
+  readonly role?: CloneRole;
 }
 
 /** `then` cannot start unless `first` runs. If the need is lasting, it cannot go on running without it either. */
@@ -56,171 +65,103 @@ export interface Sequence<T> {
 /** Two sides that never share a node. */
 export type Rivalry<T> = readonly [readonly T[], readonly T[]];
 
-/** Groups and constraints, reduced to four relations between primitives, which are named by id. */
+/** A constraint as it applies to one of the resources that it names. */
+export interface Application<Constraint> {
+  readonly constraint: Constraint;
+  readonly resource: string;
+  readonly role: Role | undefined;
+  /** What the groups of a pattern matched in the id. */
+  readonly submatches?: readonly string[];
+}
+
 export interface Blueprint {
-  readonly settings: ClusterSettings;
-  /** In the order of placement. */
+  /** By the primitive's id. */
   readonly resources: ReadonlyMap<string, Resource>;
-  /** The primitives that each id stands for. */
-  readonly members: ReadonlyMap<string, readonly string[]>;
-  readonly colocations: Colocation<string>[];
-  readonly needs: Need<string>[];
-  readonly sequences: Sequence<string>[];
-  readonly rivalries: Rivalry<string>[];
+  /** By the id of the resource that they apply to. */
+  readonly locations: ReadonlyMap<string, readonly Application<Location>[]>;
+  readonly tickets: readonly Application<TicketConstraint>[];
+  readonly pairings: readonly Pairing[];
+  /** The parties that each is to run with, whichever of the two follows the other. */
+  readonly companions: ReadonlyMap<string, readonly string[]>;
+  /** The same bonds twice: as a dependent follows them, and as a primary hears them. */
+  readonly bondsByPrimary: readonly Bond[];
+  readonly bondsByDependent: readonly Bond[];
 }
 
-const blueprints = new WeakMap<Configuration, Blueprint>();
-
-export function blueprintOf(configuration: Configuration): Blueprint {
-  let blueprint = blueprints.get(configuration);
-  if (!blueprint) blueprints.set(configuration, (blueprint = draw(configuration)));
-  return blueprint;
-}
-
-function draw(configuration: Configuration): Blueprint {
-  const resources = new Map<string, Resource>();
-  const members = new Map<string, string[]>();
-  for (const { primitive, parents } of primitivesOf(configuration)) {
-    members.set(primitive.id, [primitive.id]);
-    resources.set(primitive.id, {
-      primitive,
-      agent: agentName(primitive.agent),
-      parameters: parametersOf(primitive, parents),
-      settings: resourceSettings(configuration, primitive, parents),
-      locations: [],
-      turn: 0,
-    });
-  }
-  const settings = clusterSettings(configuration);
-  const blueprint: Blueprint = {
-    settings,
-    resources,
-    members,
-    colocations: [],
-    needs: [],
-    sequences: [],
-    rivalries: [],
+export const blueprintOf = memoise((configuration: Configuration): Blueprint => {
+  const { constraints } = configuration;
+  const pairings = pairingsOf(configuration);
+  const bonds = bondsOf(pairings);
+  return {
+    resources: new Map(
+      primitivesOf(configuration).map(({ primitive, parents }) => [
+        primitive.id,
+        describe(configuration, primitive, parents),
+      ]),
+    ),
+    locations: byResource(
+      constraints.flatMap((each) => (each.kind === "location" ? locationsOf(configuration, each) : [])),
+    ),
+    tickets: constraints.flatMap((each) => (each.kind === "ticket" ? applicationsOf(configuration, each) : [])),
+    pairings,
+    companions: companionsOf(bonds),
+    bondsByPrimary: bonds.toSorted((a, b) => byPrecedence(a.pairing.primary, b.pairing.primary)),
+    bondsByDependent: bonds.toSorted((a, b) => byPrecedence(a.pairing.dependent, b.pairing.dependent)),
   };
+});
 
-  for (const resource of configuration.resources) {
-    const ids = membersOf(resource).map(({ id }) => id);
-    members.set(resource.id, ids);
-    chainMembers(blueprint, ids, { kind: "group", id: resource.id });
+function byResource(applications: readonly Application<Location>[]): Map<string, Application<Location>[]> {
+  const sorted = new Map(applications.map(({ resource }) => [resource, new Array<Application<Location>>()]));
+  for (const application of applications) sorted.get(application.resource)?.push(application);
+  return sorted;
+}
+
+function companionsOf(bonds: readonly Bond[]): Map<string, string[]> {
+  const companions = new Map(
+    bonds.flatMap(({ dependent, primary }) => [dependent, primary]).map((id) => [id, new Array<string>()]),
+  );
+  for (const { dependent, primary, pairing } of bonds) {
+    if (pairing.score < 0) continue;
+    companions.get(dependent)?.push(primary);
+    companions.get(primary)?.push(dependent);
   }
-  for (const constraint of configuration.constraints) {
-    if (constraint.kind === "location") addLocation(blueprint, constraint);
-    else if (constraint.kind === "order") addOrder(blueprint, constraint);
-    else {
-      const origin: Origin = { kind: "colocation", id: constraint.id };
-      addColocation(blueprint, {
-        dependent: constraint.resource,
-        primary: constraint.with,
-        score: constraint.score,
-        origin,
-      });
-    }
-  }
-  const sifted = { ...blueprint, colocations: withoutMoot(blueprint.colocations) };
-  sortColocations(sifted);
-  return { ...sifted, resources: inPlacementOrder(configuration, sifted) };
+  return companions;
 }
 
-/** Each member of a group runs with, and after, the one before it. */
-function chainMembers(blueprint: Blueprint, ids: readonly string[], origin: Origin): void {
-  ids.forEach((id, index) => {
-    const previous = ids[index - 1];
-    if (previous === undefined) return;
-    blueprint.colocations.push({ dependent: id, primary: previous, score: INFINITY, origin });
-    blueprint.needs.push({ first: previous, then: id, lasting: true, origin });
-  });
-}
-
-/** A group's score counts once, for its first member. The others follow, and are only let onto the same nodes. */
-function addLocation({ members, resources }: Blueprint, constraint: Location): void {
-  if (constraint.role === "Promoted" || constraint.role === "Stopped") return;
-  members.get(constraint.resource)?.forEach((id, index) => {
-    resources.get(id)?.locations.push({ constraint, scored: index === 0 });
-  });
-}
-
-/** A group follows through its first member. What must run with a group needs all of it, and so its last member. */
-function addColocation({ members, colocations, rivalries }: Blueprint, colocation: Colocation<string>): void {
-  const dependents = members.get(colocation.dependent) ?? [];
-  const primaries = members.get(colocation.primary) ?? [];
-  const [dependent] = dependents;
-  const primary = primaries.at(colocation.score >= INFINITY ? -1 : 0);
-  if (dependent === undefined || primary === undefined || dependent === primary || colocation.score === 0) return;
-  colocations.push({ ...colocation, dependent, primary });
-  if (colocation.score <= -INFINITY) rivalries.push([dependents, primaries]);
-}
-
-/** A wish between two resources adds nothing to a mandatory colocation, and against it would have one chase the other. */
-function withoutMoot(colocations: readonly Colocation<string>[]): Colocation<string>[] {
-  const pairOf = ({ dependent, primary }: Colocation<string>): string => [dependent, primary].sort().join(" ");
-  const bound = new Set(colocations.filter(isMandatory).map(pairOf));
-  return colocations.filter((colocation) => isMandatory(colocation) || !bound.has(pairOf(colocation)));
-}
-
-/** Where colocations compete, the other resource's priority decides which comes first, and then its id. */
-function sortColocations({ colocations, resources }: Blueprint): void {
-  const priorityOf = (id: string): number => resources.get(id)?.settings.priority ?? 0;
-  const compare = (a: string, b: string): number => priorityOf(b) - priorityOf(a) || Number(a > b) - Number(a < b);
-  colocations.sort((a, b) => compare(a.primary, b.primary) || compare(a.dependent, b.dependent));
-}
-
-const OPPOSITE = { start: "stop", stop: "start" } as const;
-
-function addOrder(blueprint: Blueprint, order: Order): void {
-  const firstVerb = order.firstAction ?? "start";
-  const sequence: Sequence<string> = {
-    firsts: blueprint.members.get(order.first) ?? [],
-    firstVerb,
-    thens: blueprint.members.get(order.then) ?? [],
-    thenVerb: order.thenAction ?? firstVerb,
-    mandatory: order.strength === "Mandatory",
-    origin: { kind: "order", id: order.id },
+function describe(configuration: Configuration, primitive: Primitive, parents: Resource["parents"]): Resource {
+  return {
+    primitive,
+    parents,
+    agent: agentName(primitive.agent),
+    parameters: hasParameterRules(primitive, parents) ? undefined : parametersOf(primitive, parents),
+    settings: resourceSettings(configuration, primitive, parents),
+    utilization: utilizationOf(primitive),
   };
-  const symmetrical = order.symmetrical ?? true;
-  for (const direction of symmetrical ? [sequence, inverseOf(sequence)] : [sequence]) {
-    const { firsts, thens, mandatory, origin } = direction;
-    const first = firsts.at(-1);
-    if (first === undefined) continue;
-    if (mandatory && direction.firstVerb === "start" && direction.thenVerb === "start") {
-      for (const then of thens) blueprint.needs.push({ first, then, lasting: symmetrical, origin });
-    } else {
-      blueprint.sequences.push(direction);
-    }
-  }
 }
 
-function inverseOf(sequence: Sequence<string>): Sequence<string> {
-  const { firsts, firstVerb, thens, thenVerb } = sequence;
-  return { ...sequence, firsts: thens, firstVerb: OPPOSITE[thenVerb], thens: firsts, thenVerb: OPPOSITE[firstVerb] };
+/** What is inside a clone stands for the clone. */
+function applicationsOf<Constraint extends Location | TicketConstraint>(
+  configuration: Configuration,
+  constraint: Constraint,
+): Application<Constraint>[] {
+  const sets: readonly ResourceSet[] = constraint.sets ?? [
+    { resources: constraint.resource === undefined ? [] : [constraint.resource] },
+  ];
+  return sets.flatMap(({ resources, role = constraint.role }) =>
+    resources
+      .flatMap((id) => referentsOf(configuration, id))
+      .map((id) => ({ constraint, role, resource: cloneOf(configuration, id)?.id ?? id })),
+  );
 }
 
-/** By falling priority, then as written; but each after those that it is colocated with. */
-function inPlacementOrder(configuration: Configuration, blueprint: Blueprint): Map<string, Resource> {
-  const primariesOf = new Map<string, string[]>();
-  for (const id of blueprint.resources.keys()) primariesOf.set(id, []);
-  for (const { dependent, primary } of blueprint.colocations) primariesOf.get(dependent)?.push(primary);
-
-  const workList = configuration.resources
-    .map((resource) => ({ id: resource.id, priority: resourceSettings(configuration, resource, []).priority }))
-    .sort((a, b) => b.priority - a.priority)
-    .flatMap(({ id }) => blueprint.members.get(id) ?? [])
-    .map((id) => ({ id, primariesPlaced: false }))
-    .reverse();
-  const visited = new Set<string>();
-  const ordered = new Map<string, Resource>();
-  for (let next = workList.pop(); next; next = workList.pop()) {
-    const { id, primariesPlaced } = next;
-    const resource = blueprint.resources.get(id);
-    if (resource && primariesPlaced) ordered.set(id, resource);
-    if (!resource || visited.has(id)) continue;
-    resource.turn = visited.add(id).size;
-    workList.push({ id, primariesPlaced: true });
-    for (const primary of primariesOf.get(id)?.toReversed() ?? [])
-      workList.push({ id: primary, primariesPlaced: false });
-  }
-  return ordered;
+/** A pattern is tried on the resources that are part of no other. */
+function locationsOf(configuration: Configuration, constraint: Location): Application<Location>[] {
+  const { pattern, role } = constraint;
+  if (pattern === undefined) return applicationsOf(configuration, constraint);
+  const inverted = pattern.startsWith("!");
+  const expression = new RegExp(pattern.slice(Number(inverted)));
+  return configuration.resources.flatMap(({ id }) => {
+    const match = expression.exec(id);
+    return (match === null) === inverted ? [{ constraint, role, resource: id, submatches: [...(match ?? [])] }] : [];
+  });
 }

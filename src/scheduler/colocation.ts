@@ -1,93 +1,104 @@
-// Colocation works both ways: a dependent follows its primary, and the primary first hears its dependents' wishes.
-import { INFINITY, addScores } from "../cib/values.ts";
-import type { Colocation } from "./blueprint.ts";
+// A dependent follows its primary. `wishes.ts` has the other direction.
+import { INFINITY } from "../cib/values.ts";
+import type { End } from "./bonds.ts";
+import type { Party, Tie } from "./parties.ts";
 import type { ScoreSource } from "./reasons.ts";
-import { type Totals, isBearable } from "./scores.ts";
-import { type Instance, type Node, isFixed } from "./state.ts";
+import type { Scores, Wish } from "./scores.ts";
+import { type Cluster, type Instance, type Node, isFixed } from "./state.ts";
 
-/** How many dependents are heard one by one, when what they want together is out of the question. */
-const MAX_DEPENDENTS_HEARD = 100;
-
-/** What each instance and all that follow it want, taken together. */
-export type Wishes = ReadonlyMap<Instance, Totals>;
-
-/** Dependents are placed after their primaries, so one pass from the back sums up every chain. */
-export function gatherWishes(instances: readonly Instance[]): Wishes {
-  const wishes = new Map<Instance, Totals>();
-  for (const instance of instances.toReversed()) {
-    if (instance.primaries.length === 0) continue;
-    let totals = ownWish(instance);
-    for (const { dependent, score } of instance.dependents) {
-      const wish = scale(wishes.get(dependent) ?? [], score / INFINITY);
-      if (isBearable(totals, wish)) totals = totals.map((total, index) => addScores(total, wish[index] ?? 0));
-    }
-    wishes.set(instance, totals);
-  }
-  return wishes;
+export function sourceOf({ primary, pairing }: Tie): ScoreSource {
+  const { role } = pairing.primary;
+  return {
+    kind: pairing.score > 0 ? "with" : "apart",
+    other: primary.id,
+    origin: pairing.origin,
+    ...(role && { role }),
+  };
 }
 
-function ownWish(instance: Instance): Totals {
-  if (!isFixed(instance)) return instance.ownTotals;
-  const totals = [...instance.ownTotals];
-  for (const { node } of instance.copies) totals[node.index] = INFINITY;
-  return totals;
-}
-
-/** A wish counts in proportion to the colocation's score, but never rounds away. */
-function scale(wish: Totals, factor: number): Totals {
-  if (factor === 1) return wish;
-  return wish.map((score) => {
-    // That a rival cannot have a node is no reason to take it.
-    if (score === 0 || (factor < 0 && score < 0)) return 0;
-    return Math.sign(score * factor) * Math.max(1, Math.round(Math.abs(score * factor)));
-  });
-}
-
-/** Lets a dependent, and those that follow it in turn, weigh in, as far as that leaves the primary a node. */
-export function hearDependent(first: Colocation<Instance>, wishes: Wishes): void {
-  const { scores } = first.primary;
-  const workList = [{ colocation: first, factor: first.score / INFINITY }];
-  for (const { colocation, factor } of workList) {
-    const { dependent, origin } = colocation;
-    const source: ScoreSource = { kind: "dependent", other: dependent.id, origin };
-    const grant = (wish: Totals): boolean => scores.addIfBearable(scale(narrow(wish, colocation), factor), source);
-    if (grant(wishes.get(dependent) ?? []) || !grant(ownWish(dependent))) continue;
-    for (const next of dependent.dependents.slice(0, MAX_DEPENDENTS_HEARD - workList.length)) {
-      workList.push({ colocation: next, factor: (factor * next.score) / INFINITY });
-    }
-  }
-}
-
-/** A dependent that has its primaries placed in its own turn tells each of them where the earlier ones went. */
-function narrow(wish: Totals, { dependent, primary }: Colocation<Instance>): Totals {
-  if ((dependent.resource?.turn ?? 0) > (primary.resource?.turn ?? 0)) return wish;
-  const node = dependent.primaries.find((other) => other.score >= INFINITY && other.primary.node)?.primary.node;
-  return node ? wish.map((score, index) => (index === node.index ? score : -INFINITY)) : wish;
-}
-
-export function followPrimary(colocation: Colocation<Instance>): void {
-  const { dependent, primary, score, origin } = colocation;
-  if (primary.unseen) return;
-  const { scores } = dependent;
-  const source: ScoreSource = { kind: score > 0 ? "with" : "apart", other: primary.id, origin };
-  if (score >= INFINITY) {
-    for (const node of scores.nodes) if (node !== primary.node) scores.ban(node, source);
-  } else if (score <= -INFINITY) {
-    for (const node of nodesTakenBy(primary)) scores.ban(node, source);
-  } else if (primary.node) {
-    scores.addIfBearable(
-      scores.nodes.map((node) => (node === primary.node ? score : 0)),
-      source,
-    );
-  }
-}
-
-/** A primary has to give way to a dependent that cannot move, or that a loop of colocations has placed before it. */
-export function avoidDependent({ dependent, primary, origin }: Colocation<Instance>): void {
-  for (const node of nodesTakenBy(dependent)) primary.scores.ban(node, { kind: "apart", other: dependent.id, origin });
+/** The instances that stand for a party: one for each replica in the role. "With" a replica means with all of it. */
+function delegatesOf({ clone, instances }: Party, { role }: End, score: number): readonly Instance[] {
+  if (!clone) return instances;
+  return clone.replicas
+    .flatMap(({ members }) => members.at(score >= INFINITY ? -1 : 0) ?? [])
+    .filter(({ promoted }) => role === undefined || promoted === (role === "Promoted"));
 }
 
 function nodesTakenBy(instance: Instance): Node[] {
   if (isFixed(instance)) return [...instance.copies, ...instance.strays].map(({ node }) => node);
   return instance.node ? [instance.node] : [];
+}
+
+function alike(nodes: readonly Node[], hosts: readonly Node[], attribute: string | undefined): readonly Node[] {
+  if (attribute === undefined) return hosts;
+  const values = new Set(hosts.map(({ attributes }) => attributes.get(attribute)?.toLowerCase()));
+  return nodes.filter(({ attributes }) => values.has(attributes.get(attribute)?.toLowerCase()));
+}
+
+/** The nodes that count as being with the primary. */
+export function nodesWith({ primary, pairing }: Tie): readonly Node[] {
+  const { score, attribute } = pairing;
+  const delegates = delegatesOf(primary, pairing.primary, score);
+  const hosts = delegates.flatMap(score <= -INFINITY ? nodesTakenBy : ({ node }) => node ?? []);
+  return alike(primary.scores.nodes, hosts, attribute);
+}
+
+/** Nothing follows from a primary of which nobody knows whether it runs. */
+export function isKnown({ primary }: Tie): boolean {
+  return !primary.instances.every(({ unseen }) => unseen);
+}
+
+export function obey(tie: Tie, followers: readonly { readonly scores: Scores }[]): void {
+  const [nodes, source] = [nodesWith(tie), sourceOf(tie)];
+  for (const { scores } of followers) {
+    if (tie.pairing.score > 0) scores.banAllBut(nodes, source);
+    else for (const node of nodes) scores.ban(node, source);
+  }
+}
+
+export function wishToFollow(tie: Tie): Wish {
+  const totals = tie.primary.scores.nodes.map(() => 0);
+  for (const { index } of nodesWith(tie)) totals[index] = tie.pairing.score;
+  return { totals, source: sourceOf(tie) };
+}
+
+/** A primary has to give way to a dependent that cannot move, or that a loop of colocations has placed before it. */
+export function giveWay({ dependent, primary, pairing }: Tie): void {
+  if (pairing.score > -INFINITY || pairing.dependent.role || pairing.primary.role) return;
+  const taken = alike(primary.scores.nodes, dependent.instances.flatMap(nodesTakenBy), pairing.attribute);
+  for (const node of taken) {
+    for (const { scores } of primary.instances)
+      scores.ban(node, { kind: "apart", other: dependent.id, origin: pairing.origin });
+  }
+}
+
+/** Notes which instance each has ended up beside, for the stages that follow. */
+export function linkInstances({ groups }: Cluster, parties: Iterable<Party>): void {
+  for (const { primaries } of parties) for (const tie of primaries) linkAlong(tie);
+  for (const { id, settings, members } of groups) {
+    if (!members[0]?.replica || !settings.collocated) continue;
+    members.forEach((dependent, position) => {
+      const primary = members[position - 1];
+      if (primary) link({ dependent, primary, score: INFINITY, origin: { kind: "group", id } });
+    });
+  }
+}
+
+function linkAlong(tie: Tie): void {
+  const { score, origin, attribute } = tie.pairing;
+  if (tie.pairing.dependent.role) return;
+  const { role } = tie.pairing.primary;
+  const placeOf = (node: Node | undefined): string | undefined =>
+    attribute === undefined ? node?.name : node?.attributes.get(attribute)?.toLowerCase();
+  const delegates = delegatesOf(tie.primary, tie.pairing.primary, score);
+  const byPlace = new Map(delegates.filter(({ node }) => node).map((primary) => [placeOf(primary.node), primary]));
+  for (const dependent of delegatesOf(tie.dependent, tie.pairing.dependent, 0)) {
+    const primary = byPlace.get(placeOf(dependent.node ?? dependent.home)) ?? delegates[0] ?? tie.primary.instances[0];
+    if (primary) link({ dependent, primary, score, origin, attribute, role });
+  }
+}
+
+function link(colocation: Instance["primaries"][number]): void {
+  colocation.dependent.primaries.push(colocation);
+  colocation.primary.dependents.push(colocation);
 }

@@ -2,8 +2,9 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { type OnFail, onFailOf } from "../cib/settings.ts";
 import type { Failure } from "../cib/status.ts";
-import type { Incident } from "./reasons.ts";
-import { type Cluster, type Instance, type Sighting, recheckBy } from "./state.ts";
+import type { Resource } from "./blueprint.ts";
+import type { Incident, ScoreSource } from "./reasons.ts";
+import { type Cluster, type Instance, type Node, type Sighting, isAnonymous, recheckBy } from "./state.ts";
 
 /** Invalid arguments, unimplemented, no permission, not installed: trying again on that node is pointless. */
 const NODE_ERRORS = new Set([2, 3, 4, 5]);
@@ -15,15 +16,15 @@ export function isProbe(failure: Failure): boolean {
 
 function configuredResponse(
   configuration: Configuration,
-  { resource }: Instance,
+  resource: Resource | undefined,
   failure: Failure,
 ): OnFail | undefined {
   if (!resource || isProbe(failure)) return undefined;
   return onFailOf(configuration, resource.primitive, failure.action, failure.intervalMs);
 }
 
-export function responseTo(configuration: Configuration, instance: Instance, failure: Failure): OnFail {
-  const configured = configuredResponse(configuration, instance, failure);
+export function responseTo(configuration: Configuration, resource: Resource | undefined, failure: Failure): OnFail {
+  const configured = configuredResponse(configuration, resource, failure);
   if (failure.action !== "stop") return configured ?? "restart";
   // The other responses begin with a stop, which is just what does not work.
   return configured === "ignore" || configured === "block" ? configured : "fence";
@@ -44,7 +45,8 @@ export function forgiveFailures(cluster: Cluster): void {
 function expiryOf({ configuration }: Cluster, instance: Instance, { record, failed }: Sighting): number | undefined {
   const timeoutMs = instance.resource?.settings.failureTimeoutMs;
   if (!timeoutMs || failed) return undefined;
-  if (record.failures.some((failure) => responseTo(configuration, instance, failure) === "block")) return undefined;
+  if (record.failures.some((failure) => responseTo(configuration, instance.resource, failure) === "block"))
+    return undefined;
   return Math.max(...record.failures.map(({ at, seenAt }) => seenAt ?? at)) + timeoutMs;
 }
 
@@ -63,7 +65,7 @@ export function respondToFailures(cluster: Cluster): void {
 function escalate(cluster: Cluster, instance: Instance, { node, record }: Sighting, failure: Failure): void {
   if (instance.hold || node.fence) return;
   const incident: Incident = { resource: instance.id, node: node.name, failure };
-  const response = responseTo(cluster.configuration, instance, failure);
+  const response = responseTo(cluster.configuration, instance.resource, failure);
   if (response === "block") instance.hold = { kind: "blocked", by: "on-fail", ...incident };
   if (response !== "fence") return;
 
@@ -81,47 +83,64 @@ function escalate(cluster: Cluster, instance: Instance, { node, record }: Sighti
 }
 
 /** Some responses last until the failure is cleaned up. */
-function remember(cluster: Cluster, instance: Instance, { node }: Sighting, failure: Failure): void {
+function remember(cluster: Cluster, instance: Instance, { node, active }: Sighting, failure: Failure): void {
   const incident: Incident = { resource: instance.id, node: node.name, failure };
-  const response = responseTo(cluster.configuration, instance, failure);
-  const cannotFence = response === "fence" && failure.action !== "stop" && !cluster.settings.fencingEnabled;
-  if (response === "stop" || cannotFence) instance.veto ??= { kind: "stopped-after-failure", ...incident };
+  const response = responseTo(cluster.configuration, instance.resource, failure);
+  if (keepsItStopped(cluster, response, failure) && (active || !isAnonymous(instance))) {
+    instance.veto ??= { kind: "stopped-after-failure", ...incident };
+  }
   if (response === "standby") node.closure ??= { kind: "standby-after-failure", ...incident };
   if (response === "block" && !node.fence) instance.hold ??= { kind: "blocked", by: "on-fail", ...incident };
-  if (failure.rc === NOT_CONFIGURED) instance.veto ??= { kind: "misconfigured", ...incident };
+  if (failure.rc !== NOT_CONFIGURED) return;
+  const alike = isAnonymous(instance) ? cluster.instancesOf(instance.lane) : [instance];
+  for (const each of alike) each.veto ??= { kind: "misconfigured", ...incident };
+}
+
+function keepsItStopped({ settings }: Cluster, response: OnFail, { action }: Failure): boolean {
+  return response === "stop" || (response === "fence" && action !== "stop" && !settings.fencingEnabled);
 }
 
 function countedFailures({ configuration }: Cluster, instance: Instance, sighting: Sighting): readonly Failure[] {
   if (sighting.forgiven) return [];
-  return sighting.record.failures.filter((failure) => responseTo(configuration, instance, failure) !== "ignore");
+  return sighting.record.failures.filter(
+    (failure) => responseTo(configuration, instance.resource, failure) !== "ignore",
+  );
 }
 
-export function banAfterHardErrors(cluster: Cluster, instance: Instance): void {
-  for (const sighting of instance.sightings) {
-    const { node, record } = sighting;
-    // An ignored stop failure leaves a record that says "running", which a start there would not put right.
-    const unstopped = record.failed?.action === "stop" && !sighting.failed ? record.failed : undefined;
-    const failure = unstopped ?? countedFailures(cluster, instance, sighting).find(({ rc }) => NODE_ERRORS.has(rc));
-    if (failure) instance.scores.ban(node, { kind: "hard-error", resource: instance.id, node: node.name, failure });
-  }
+/** The nodes that its failures rule out. */
+export function bansAfterFailures(cluster: Cluster, instance: Instance): { node: Node; source: ScoreSource }[] {
+  return instance.sightings
+    .filter(({ record }) => record.failures.length > 0)
+    .flatMap((sighting) =>
+      [hardError, tooManyFailures, stoppedThere]
+        .flatMap((rule) => rule(cluster, instance, sighting) ?? [])
+        .map((source) => ({ node: sighting.node, source })),
+    );
 }
 
-export function banAfterTooManyFailures(cluster: Cluster, instance: Instance): void {
+function hardError(cluster: Cluster, instance: Instance, sighting: Sighting): ScoreSource | undefined {
+  const { node, record } = sighting;
+  // An ignored stop failure leaves a record that says "running", which a start there would not put right.
+  const unstopped = record.failed?.action === "stop" && !sighting.failed ? record.failed : undefined;
+  const failure = unstopped ?? countedFailures(cluster, instance, sighting).find(({ rc }) => NODE_ERRORS.has(rc));
+  return failure && { kind: "hard-error", resource: instance.id, node: node.name, failure };
+}
+
+function tooManyFailures(cluster: Cluster, instance: Instance, sighting: Sighting): ScoreSource | undefined {
   const threshold = instance.resource?.settings.migrationThreshold;
-  if (!threshold) return; // 0 is Pacemaker's spelling of "no limit".
-  for (const sighting of instance.sightings) {
-    const failures = countedFailures(cluster, instance, sighting);
-    const count = failures.reduce((sum, failure) => sum + failure.count, 0);
-    if (count < threshold || failures.length === 0) continue;
-    const failure = failures.reduce((latest, other) => (other.at > latest.at ? other : latest));
-    const { node } = sighting;
-    instance.scores.ban(node, {
-      kind: "failed-too-often",
-      count,
-      threshold,
-      resource: instance.id,
-      node: node.name,
-      failure,
-    });
-  }
+  if (!threshold) return undefined; // 0 is Pacemaker's spelling of "no limit".
+  const failures = countedFailures(cluster, instance, sighting);
+  const count = failures.reduce((sum, failure) => sum + failure.count, 0);
+  if (count < threshold) return undefined;
+  const failure = failures.reduce((latest, other) => (other.at > latest.at ? other : latest));
+  return { kind: "failed-too-often", count, threshold, resource: instance.id, node: sighting.node.name, failure };
+}
+
+/** Once an anonymous replica has stopped, only its node tells it from the others. So it is the node that stays empty. */
+function stoppedThere(cluster: Cluster, instance: Instance, sighting: Sighting): ScoreSource | undefined {
+  if (!isAnonymous(instance)) return undefined;
+  const failure = countedFailures(cluster, instance, sighting).find((each) =>
+    keepsItStopped(cluster, responseTo(cluster.configuration, instance.resource, each), each),
+  );
+  return failure && { kind: "stopped-after-failure", resource: instance.id, node: sighting.node.name, failure };
 }

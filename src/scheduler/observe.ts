@@ -1,93 +1,142 @@
 // The first stage: join the configuration and the status into nodes and instances.
-import type { Configuration } from "../cib/configuration.ts";
-import { nodeSettings } from "../cib/settings.ts";
-import { isActive, type ClusterStatus, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
-import { type Blueprint, type Resource, blueprintOf } from "./blueprint.ts";
-import { responseTo } from "./failures.ts";
-import type { Closure } from "./reasons.ts";
+import type {
+  Clone as ConfiguredClone,
+  Configuration,
+  Group as ConfiguredGroup,
+  Primitive,
+} from "../cib/configuration.ts";
+import { parentsOf } from "../cib/resources.ts";
+import { clusterSettings, resourceSettings } from "../cib/settings.ts";
+import type { ClusterStatus } from "../cib/status.ts";
+import { INFINITY } from "../cib/values.ts";
+import { type Resource, blueprintOf } from "./blueprint.ts";
+import { nodesOf } from "./nodes.ts";
 import { Scores } from "./scores.ts";
-import type { Cluster, Instance, Node, Sighting } from "./state.ts";
+import { type Lane, dealSightings, readRecords } from "./sightings.ts";
+import type { Clone, Cluster, Group, Instance, Node, Replica } from "./state.ts";
+
+/** What has been counted so far. */
+interface Census {
+  readonly configuration: Configuration;
+  readonly nodes: readonly Node[];
+  readonly laneOf: (name: string) => Lane;
+  readonly instances: Instance[];
+  readonly groups: Group[];
+  readonly byConfiguredId: Map<string, Instance[]>;
+}
 
 export function observe(configuration: Configuration, status: ClusterStatus, now: number): Cluster {
-  const blueprint = blueprintOf(configuration);
-  const nodes = status.nodes
-    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((node, index) => newNode(configuration, node, index));
+  const nodes = nodesOf(configuration, status);
+  const { lanes, laneOf } = readRecords(configuration, nodes);
+  const census: Census = { configuration, nodes, laneOf, instances: [], groups: [], byConfiguredId: new Map() };
+  const clones: Clone[] = [];
+  for (const resource of configuration.resources) {
+    if (resource.kind === "clone") clones.push(addClone(census, resource));
+    else addInstances(census, resource, undefined);
+  }
+  for (const { first, then } of status.formerDependencies) for (const name of [first, then]) laneOf(name);
+  const removed = [...lanes.values()].filter(({ instances }) => instances.length === 0);
+  for (const { name } of removed.sort((a, b) => (a.name < b.name ? -1 : 1))) addInstance(census, name, undefined);
+  dealSightings(configuration, lanes, clones);
 
-  const instances = new Map<string, Instance>();
-  const instanceOf = (id: string): Instance => {
-    let instance = instances.get(id);
-    if (!instance) instances.set(id, (instance = newInstance(id, blueprint.resources.get(id), nodes)));
-    return instance;
-  };
-  for (const id of blueprint.resources.keys()) instanceOf(id);
-
-  for (const node of nodes) {
-    if (node.status.state === "offline") continue;
-    for (const record of node.status.instances) {
-      const instance = instanceOf(record.resource);
-      instance.records[node.index] = record;
-      if (!isQuiet(record, instance.resource)) instance.sightings.push(sight(configuration, instance, node, record));
+  for (const dependency of status.formerDependencies) {
+    for (const first of laneOf(dependency.first).instances) {
+      for (const then of laneOf(dependency.then).instances) {
+        first.formerlyNeededBy.push(then);
+        then.formerlyNeeded.push(first);
+      }
     }
   }
-  const { sequences, rivalries } = relate(blueprint, instanceOf);
-  for (const { first, then } of status.formerDependencies) {
-    instanceOf(first).formerlyNeededBy.push(instanceOf(then));
-    instanceOf(then).formerlyNeeded.push(instanceOf(first));
-  }
-  const { settings } = blueprint;
-  const { quorum } = status;
+  const instancesOf = (id: string): Instance[] => census.byConfiguredId.get(id) ?? [];
   return {
     configuration,
-    settings,
-    quorum,
+    settings: clusterSettings(configuration),
+    quorum: status.quorum,
     now,
     nodes,
-    instances: [...instances.values()],
-    sequences,
-    rivalries,
+    tickets: new Map(status.tickets?.map((ticket) => [ticket.name, ticket])),
+    instances: census.instances,
+    groups: census.groups,
+    clones,
+    instancesOf,
+    sequences: [],
+    rivalries: blueprintOf(configuration)
+      .pairings.filter(({ score, dependent, primary }) => score <= -INFINITY && !dependent.role && !primary.role)
+      .map(({ dependent, primary }) => [instancesOf(dependent.resource.id), instancesOf(primary.resource.id)]),
     recheckAt: undefined,
   };
 }
 
-function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
-  const { name, state, leaving } = status;
-  const { standby, maintenance, attributes } = nodeSettings(configuration, name);
-  let closure: Closure | undefined;
-  if (state === "offline" || state === "lost") closure = { kind: state, node: name };
-  else if (maintenance) closure = { kind: "node-maintenance", node: name };
-  else if (standby) closure = { kind: "standby", node: name };
-  else if (leaving) closure = { kind: "leaving", node: name };
-  else if (state === "pending") closure = { kind: state, node: name };
-  return {
-    index,
-    name,
-    status,
-    attributes: withBuiltIns(attributes, status),
-    maintenance,
-    closure,
-    fence: state === "lost" ? closure : undefined,
+/** An anonymous clone has a replica for each node that runs it, even if that makes more than it is to have. */
+function addClone(census: Census, configured: ConfiguredClone): Clone {
+  const { configuration, nodes, laneOf } = census;
+  const { id, child } = configured;
+  const settings = resourceSettings(configuration, configured, []);
+  const size = settings.cloneMax ?? nodes.length;
+  const clone: Clone = { id, settings, size, replicas: [], scores: new Scores(nodes) };
+
+  const primitives = child.kind === "group" ? child.members : [child];
+  const hosts = new Set(settings.globallyUnique ? [] : primitives.flatMap((primitive) => laneOf(primitive.id).hosts));
+  const needed = settings.globallyUnique ? size : Math.max(Math.min(size, nodes.length), hosts.size);
+  // A clone of no size still has a replica, to carry the reason why nothing runs.
+  for (let number = 0; number < Math.max(1, needed); number++) {
+    const replica: Replica = { clone, number, members: [] };
+    clone.replicas.push(replica);
+    for (const member of addInstances(census, child, replica)) {
+      replica.members.push(member);
+      file(census, id, member);
+    }
+  }
+  return clone;
+}
+
+function addInstances(census: Census, resource: Primitive | ConfiguredGroup, replica: Replica | undefined): Instance[] {
+  const { configuration } = census;
+  const { resources } = blueprintOf(configuration);
+  const add = ({ id }: Primitive, group?: Group): Instance => {
+    const instance = addInstance(census, id, resources.get(id), group, replica);
+    file(census, id, instance);
+    return instance;
   };
+  if (resource.kind === "primitive") return [add(resource)];
+
+  const settings = resourceSettings(configuration, resource, parentsOf(configuration, resource.id));
+  const group: Group = { id: resource.id, settings, members: [] };
+  census.groups.push(group);
+  for (const primitive of resource.members) {
+    const member = add(primitive, group);
+    group.members.push(member);
+    file(census, group.id, member);
+  }
+  return group.members;
 }
 
-function withBuiltIns(configured: ReadonlyMap<string, string>, status: NodeStatus): Map<string, string> {
-  const attributes = new Map(configured);
-  for (const [name, value] of Object.entries(status.attributes)) attributes.set(name, value);
-  return attributes.set("#uname", status.name);
+function file({ byConfiguredId }: Census, id: string, instance: Instance): void {
+  const filed = byConfiguredId.get(id);
+  if (filed) filed.push(instance);
+  else byConfiguredId.set(id, [instance]);
 }
 
-function newInstance(id: string, resource: Resource | undefined, nodes: readonly Node[]): Instance {
-  return {
+const everywhere = (): boolean => true;
+
+function addInstance(census: Census, name: string, resource?: Resource, group?: Group, replica?: Replica): Instance {
+  const id = replica ? `${name}:${replica.number}` : name;
+  const lane = census.laneOf(replica?.clone.settings.globallyUnique ? id : name);
+  const instance: Instance = {
     id,
+    lane: lane.name,
     resource,
+    group,
+    replica,
     primaries: [],
     dependents: [],
     needs: [],
     neededBy: [],
     formerlyNeededBy: [],
     formerlyNeeded: [],
-    records: nodes.map(() => undefined),
+    records: lane.records,
     sightings: [],
+    discoverable: everywhere,
     copies: [],
     strays: [],
     home: undefined,
@@ -95,12 +144,20 @@ function newInstance(id: string, resource: Resource | undefined, nodes: readonly
     hold: undefined,
     pinnedBy: undefined,
     unseen: false,
-    scores: new Scores(nodes),
+    promotionVeto: undefined,
+    scores: new Scores(census.nodes),
     ownTotals: [],
     tied: [],
     choice: undefined,
     node: undefined,
+    promoted: false,
+    candidacy: undefined,
     role: "Stopped",
+    promotes: false,
+    demoteCause: undefined,
+    promotionBarredBy: undefined,
+    unpromotedBy: undefined,
+    migration: undefined,
     starts: false,
     stopCause: undefined,
     barredBy: undefined,
@@ -108,60 +165,7 @@ function newInstance(id: string, resource: Resource | undefined, nodes: readonly
     obstacle: undefined,
     wait: undefined,
   };
-}
-
-/** Turns the relations between primitives into relations between their instances. */
-function relate(blueprint: Blueprint, instanceOf: (id: string) => Instance): Pick<Cluster, "sequences" | "rivalries"> {
-  for (const { dependent, primary, score, origin } of blueprint.colocations) {
-    const colocation = { dependent: instanceOf(dependent), primary: instanceOf(primary), score, origin };
-    colocation.dependent.primaries.push(colocation);
-    colocation.primary.dependents.push(colocation);
-  }
-  for (const { first, then, lasting, origin } of blueprint.needs) {
-    const need = { first: instanceOf(first), then: instanceOf(then), lasting, origin };
-    need.then.needs.push(need);
-    need.first.neededBy.push(need);
-  }
-  return {
-    sequences: blueprint.sequences.map((sequence) => ({
-      ...sequence,
-      firsts: sequence.firsts.map(instanceOf),
-      thens: sequence.thens.map(instanceOf),
-    })),
-    rivalries: blueprint.rivalries.map(([one, other]) => [one.map(instanceOf), other.map(instanceOf)]),
-  };
-}
-
-/** Nearly all records are like this, and no later stage has to look at them. */
-function isQuiet(record: InstanceStatus, resource: Resource | undefined): boolean {
-  const { role, pending, failures, failed, agent } = record;
-  return role === "Stopped" && pending.length === 0 && failures.length === 0 && !failed && agent === resource?.agent;
-}
-
-function sight(configuration: Configuration, instance: Instance, node: Node, record: InstanceStatus): Sighting {
-  const ignored = record.failed !== undefined && responseTo(configuration, instance, record.failed) === "ignore";
-  const failed = ignored ? undefined : record.failed;
-  const countsAsStopped = ignored && record.failed.action === "stop";
-  const running = isActive(record) && !countsAsStopped;
-  return {
-    node,
-    record,
-    active: running || failed !== undefined || record.pending.includes("start"),
-    stopping: record.pending.lastIndexOf("stop") > record.pending.lastIndexOf("start"),
-    failed,
-    outdated: differenceOf(record, instance.resource),
-    forgiven: false,
-  };
-}
-
-function differenceOf(record: InstanceStatus, resource: Resource | undefined): Sighting["outdated"] {
-  if (!resource) return undefined;
-  if (record.agent !== resource.agent) return "agent-changed";
-  // What a pending start was given is not on record yet.
-  if (!record.parameters || record.pending.includes("start")) return undefined;
-  const recorded = Object.entries(record.parameters);
-  const same =
-    recorded.length === Object.keys(resource.parameters).length &&
-    recorded.every(([name, value]) => Object.hasOwn(resource.parameters, name) && resource.parameters[name] === value);
-  return same ? undefined : "parameters-changed";
+  lane.instances.push(instance);
+  census.instances.push(instance);
+  return instance;
 }

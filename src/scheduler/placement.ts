@@ -1,51 +1,93 @@
-// Gives each instance its node, one after another.
+// Gives each party its turn, and in it each of its instances a node.
 import { INFINITY } from "../cib/values.ts";
-import { isMandatory } from "./blueprint.ts";
-import { type Wishes, avoidDependent, followPrimary, gatherWishes, hearDependent } from "./colocation.ts";
-import { type Cluster, type Instance, type Node, isFixed } from "./state.ts";
+import { isMandatory } from "./bonds.ts";
+import { Capacity } from "./capacity.ts";
+import { assign, assignBest } from "./choice.ts";
+import { placeReplicas } from "./clones.ts";
+import { giveWay, isKnown, linkInstances, obey, wishToFollow } from "./colocation.ts";
+import { type Party, type Tie, partiesOf } from "./parties.ts";
+import { addPromotionScores, promote } from "./promotion.ts";
+import { type Cluster, isFixed } from "./state.ts";
+import { inTurnOrder } from "./turns.ts";
+import { Hearings } from "./wishes.ts";
 
-export function place({ instances, nodes }: Cluster): void {
-  const wishes = gatherWishes(instances);
-  const placed = new Set<Instance>();
-  const load = new Map(nodes.map((node) => [node, 0]));
-  for (const instance of instances) {
-    applyColocations(instance, placed, wishes);
-    if (!instance.veto) choose(instance, load);
-    instance.node = isFixed(instance) ? instance.copies[0]?.node : instance.choice;
-    if (instance.node) load.set(instance.node, (load.get(instance.node) ?? 0) + 1);
-    placed.add(instance);
+interface Pass {
+  readonly cluster: Cluster;
+  readonly capacity: Capacity;
+  readonly hearings: Hearings;
+}
+
+/** A turn pauses to name each party that has to be placed first. */
+type Turn = Generator<Party, void, void>;
+
+export function place(cluster: Cluster): void {
+  const parties = partiesOf(cluster);
+  const capacity = new Capacity(cluster, parties.values());
+  const pass: Pass = { cluster, capacity, hearings: new Hearings(parties.size) };
+  // What cannot move has the first claim to its node's capacity.
+  for (const instance of cluster.instances) {
+    if (isFixed(instance))
+      capacity.book(
+        instance,
+        instance.copies.map(({ node }) => node),
+      );
   }
+  const turns = [inTurnOrder(cluster, parties).values() as Iterator<Party, void>];
+  for (let turn = turns.at(-1); turn; turn = turns.at(-1)) {
+    const { done, value: party } = turn.next();
+    if (done) turns.pop();
+    else if (party.turn === "to-come")
+      turns.push(party.clone ? turnOfClone(pass, party) : turnOfPrimitive(pass, party));
+  }
+  for (const instance of cluster.instances) if (!instance.resource) assign(instance, undefined, capacity);
+  linkInstances(cluster, parties.values());
 }
 
 /** What must hold goes first, since a mere wish is dropped if it leaves no node. */
-function applyColocations(instance: Instance, placed: ReadonlySet<Instance>, wishes: Wishes): void {
-  for (const colocation of instance.dependents) {
-    if (colocation.score <= -INFINITY) avoidDependent(colocation);
-  }
+function* turnOfPrimitive({ capacity, hearings }: Pass, party: Party): Turn {
+  const { scores } = party;
+  party.turn = "begun";
+  party.dependents.forEach(giveWay);
   for (const mandatory of [true, false]) {
-    for (const colocation of instance.primaries) {
-      const { primary } = colocation;
-      const settled = placed.has(primary) || (isFixed(primary) && colocation.score <= -INFINITY);
-      if (isMandatory(colocation) === mandatory && settled) followPrimary(colocation);
+    for (const tie of party.primaries) {
+      if (isMandatory(tie.pairing) !== mandatory) continue;
+      yield tie.awaited;
+      if (!isSettled(tie)) continue;
+      if (mandatory) obey(tie, party.instances);
+      else scores.grant(wishToFollow(tie));
     }
-    for (const colocation of instance.dependents) {
-      if (isMandatory(colocation) === mandatory && !placed.has(colocation.dependent)) hearDependent(colocation, wishes);
+    for (const tie of party.dependents) {
+      // With one node left, nothing that a dependent says could change the choice.
+      if (isMandatory(tie.pairing) === mandatory && scores.candidates().length > 1)
+        hearings.hear(tie, (wish) => scores.grant(wish));
     }
   }
+  for (const instance of party.instances) assignBest(instance, capacity);
+  party.turn = "over";
 }
 
-/** The highest score; then the fewest resources so far; then its home; then the name. Above 0, its home wins any tie. */
-function choose(instance: Instance, load: ReadonlyMap<Node, number>): void {
-  const { scores, home } = instance;
-  const bestScore = Math.max(...scores.totals);
-  if (bestScore < 0) return;
-  if (home && bestScore > 0 && scores.of(home) === bestScore) {
-    instance.choice = home;
-    return;
-  }
-  const best = scores.nodes.filter((node) => scores.of(node) === bestScore);
-  const leastLoad = Math.min(...best.map((node) => load.get(node) ?? 0));
-  const idlest = best.filter((node) => load.get(node) === leastLoad);
-  instance.choice = home && idlest.includes(home) ? home : idlest[0];
-  if (best.length > 1) instance.tied = best;
+/** A colocation of one role has no say in where the replicas run, only in which of them are promoted. */
+function* turnOfClone({ cluster, capacity, hearings }: Pass, party: Party): Turn {
+  const { clone } = party;
+  if (!clone) return;
+  party.turn = "begun";
+  party.dependents.forEach(giveWay);
+  for (const { awaited } of party.primaries) yield awaited;
+  const settled = party.primaries.filter(isSettled);
+  const ties = settled.filter(({ pairing }) => !pairing.dependent.role);
+  const leads = clone.replicas.flatMap(({ members }) => members.slice(0, 1));
+  for (const tie of ties) if (isMandatory(tie.pairing)) obey(tie, leads);
+
+  if (clone.settings.promotable) addPromotionScores(cluster, clone);
+  const wishes = ties.filter(({ pairing }) => !isMandatory(pairing)).map(wishToFollow);
+  placeReplicas(clone, { wishes, dependents: party.dependents, hearings }, capacity);
+  if (clone.settings.promotable)
+    promote(cluster, clone, { primaries: settled, dependents: party.dependents, hearings });
+  party.turn = "over";
+}
+
+/** In a loop of colocations, one primary is still waiting for its own dependent. */
+function isSettled(tie: Tie): boolean {
+  const { primary, pairing } = tie;
+  return isKnown(tie) && (primary.turn === "over" || (pairing.score <= -INFINITY && primary.instances.every(isFixed)));
 }

@@ -1,76 +1,79 @@
 // What each instance thinks of each node, before other resources have a say.
-import type { Location, Rule } from "../cib/configuration.ts";
-import { evaluateRule } from "../cib/rules.ts";
-import { INFINITY, parseScore } from "../cib/values.ts";
-import { banAfterHardErrors, banAfterTooManyFailures } from "./failures.ts";
-import type { ScoreSource } from "./reasons.ts";
-import { type Cluster, type Instance, type Node, recheckBy } from "./state.ts";
+import { resourceSettings } from "../cib/settings.ts";
+import { bansAfterFailures } from "./failures.ts";
+import { healthOf } from "./health.ts";
+import { type Admissions, addToResource, applyLocations } from "./locations.ts";
+import { applyShutdownLocks } from "./locks.ts";
+import { type Cluster, isAnonymous } from "./state.ts";
 
-const RULES: readonly ((cluster: Cluster, instance: Instance) => void)[] = [
+const RULES: readonly ((cluster: Cluster, admissions: Admissions) => void)[] = [
   banClosedNodes,
-  stayOnPendingNode,
+  stayOnPendingNodes,
+  applyShutdownLocks,
   applyLocations,
+  applyHealth,
+  banUnadmittedNodes,
   applyStickiness,
-  banAfterHardErrors,
-  banAfterTooManyFailures,
+  banAfterFailures,
 ];
 
 export function scoreNodes(cluster: Cluster): void {
-  for (const instance of cluster.instances) {
-    for (const rule of RULES) rule(cluster, instance);
-    instance.ownTotals = [...instance.scores.totals];
-  }
+  const admissions: Admissions = new Map();
+  for (const rule of RULES) rule(cluster, admissions);
+  for (const instance of cluster.instances) instance.ownTotals = instance.scores.totals.slice();
 }
 
-function banClosedNodes({ nodes }: Cluster, { scores, copies }: Instance): void {
+function banClosedNodes({ nodes, instances, clones }: Cluster): void {
   for (const node of nodes) {
     if (!node.closure) continue;
     const keepsWhatItHas = node.closure.kind === "pending" || node.closure.kind === "node-maintenance";
-    if (!keepsWhatItHas || !copies.some((copy) => copy.node === node)) scores.ban(node, node.closure);
+    for (const { scores, copies } of instances) {
+      if (!keepsWhatItHas || !copies.some((copy) => copy.node === node)) scores.ban(node, node.closure);
+    }
+    for (const { scores } of clones) scores.ban(node, node.closure);
   }
 }
 
 /** A pending node cannot be told to give anything up. */
-function stayOnPendingNode({ nodes }: Cluster, { scores, home, copies }: Instance): void {
-  if (home?.status.state !== "pending" || copies.length === 0) return;
-  const source: ScoreSource = { kind: "awaits-node", node: home.name };
-  for (const node of nodes) if (node !== home) scores.ban(node, source);
+function stayOnPendingNodes({ instances }: Cluster): void {
+  for (const { scores, home, copies } of instances) {
+    if (home?.status.state === "pending" && copies.length > 0)
+      scores.banAllBut([home], { kind: "awaits-node", node: home.name });
+  }
 }
 
-/** In an opt-in cluster, a node is banned unless some location constraint mentions it. */
-function applyLocations(cluster: Cluster, { resource, scores }: Instance): void {
-  const mentioned = new Set<Node>();
-  for (const { constraint, scored } of resource?.locations ?? []) {
-    if (!scored && cluster.settings.symmetric) continue;
-    const source: ScoreSource = { kind: "location", constraint: constraint.id, resource: constraint.resource };
-    for (const { node, score } of matchesOf(cluster, constraint)) {
-      mentioned.add(node);
-      if (scored) scores.add(node, score, source);
+function applyHealth(cluster: Cluster, admissions: Admissions): void {
+  const { configuration, settings, nodes } = cluster;
+  const health = healthOf(settings, nodes);
+  if (health.length === 0) return;
+  const all = health.flatMap(({ contributions }) => contributions);
+  const favourable = health.flatMap(({ total, contributions }) => (total > 0 ? contributions : []));
+  for (const resource of configuration.resources) {
+    const { allowUnhealthyNodes } = resourceSettings(configuration, resource, []);
+    addToResource(cluster, resource.id, allowUnhealthyNodes ? favourable : all, admissions);
+  }
+}
+
+/** In an opt-in cluster, a node is banned unless some location mentions it. */
+function banUnadmittedNodes({ settings, instances, clones }: Cluster, admissions: Admissions): void {
+  if (settings.symmetric) return;
+  for (const { scores } of [...instances, ...clones]) {
+    scores.banAllBut([...(admissions.get(scores) ?? [])], { kind: "not-opted-in" });
+  }
+}
+
+function applyStickiness({ instances }: Cluster): void {
+  for (const { resource, scores, home } of instances) {
+    if (resource && home) scores.add(home, resource.settings.stickiness, { kind: "stickiness" });
+  }
+}
+
+/** The replicas of an anonymous clone are all alike, so a node that fails one of them is banned for all. */
+function banAfterFailures(cluster: Cluster): void {
+  for (const instance of cluster.instances) {
+    for (const { node, source } of bansAfterFailures(cluster, instance)) {
+      const clone = isAnonymous(instance) ? instance.replica?.clone : undefined;
+      for (const { scores } of clone ? [clone, ...cluster.instancesOf(clone.id)] : [instance]) scores.ban(node, source);
     }
   }
-  if (cluster.settings.symmetric) return;
-  for (const node of cluster.nodes) if (!mentioned.has(node)) scores.ban(node, { kind: "not-opted-in" });
-}
-
-function matchesOf(cluster: Cluster, location: Location): { node: Node; score: number }[] {
-  const matches = [];
-  for (const node of cluster.nodes) {
-    if (node.name === location.node) matches.push({ node, score: location.score ?? 0 });
-    for (const rule of location.rules) {
-      const { holds, changesAt } = evaluateRule(rule, { attributes: node.attributes, now: cluster.now });
-      recheckBy(cluster, changesAt);
-      if (holds) matches.push({ node, score: scoreOf(rule, node) });
-    }
-  }
-  return matches;
-}
-
-function scoreOf(rule: Rule, node: Node): number {
-  if (rule.scoreAttribute === undefined) return rule.score ?? 0;
-  const value = node.attributes.get(rule.scoreAttribute);
-  return value === undefined ? -INFINITY : (parseScore(value) ?? 0);
-}
-
-function applyStickiness(_cluster: Cluster, { resource, scores, home }: Instance): void {
-  if (resource && home) scores.add(home, resource.settings.stickiness, { kind: "stickiness" });
 }

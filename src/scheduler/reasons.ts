@@ -39,7 +39,7 @@ export type ScoreSource =
   | { readonly kind: "not-opted-in" | "stickiness" }
   | { readonly kind: "location"; readonly constraint: string; readonly resource: string }
   | { readonly kind: "awaits-node"; readonly node: string }
-  | ({ readonly kind: "hard-error" } & Incident)
+  | ({ readonly kind: "hard-error" | "stopped-after-failure" } & Incident)
   | ({ readonly kind: "failed-too-often"; readonly count: number; readonly threshold: number } & Incident)
   /** `attribute` is one of the node's `#health` attributes, or `node-health-base`. */
   | { readonly kind: "health"; readonly node: string; readonly attribute: string; readonly value: string }

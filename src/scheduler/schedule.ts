@@ -1,26 +1,37 @@
 // The scheduler: from what is asked and what is known, to what to do and why. `docs/scheduling.md` has the rules.
 import type { Configuration } from "../cib/configuration.ts";
+import { resourcesOf } from "../cib/resources.ts";
+import { configurationAt } from "../cib/rules.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { createActions } from "./actions.ts";
-import { blueprintOf } from "./blueprint.ts";
 import { delayStartsUntilPrimariesKnown, delayStopsUntilJustified } from "./caution.ts";
 import { forgiveFailures, respondToFailures } from "./failures.ts";
-import { findCopies, holdUnmanaged, pinPrerequisites, respondToMultipleActive, vetoUnwanted } from "./limits.ts";
+import {
+  findCopies,
+  holdUnmanaged,
+  pinPrerequisites,
+  recallHomes,
+  respondToMultipleActive,
+  vetoUnwanted,
+} from "./limits.ts";
+import { limitDiscovery } from "./locations.ts";
+import { condemnNodes } from "./nodes.ts";
 import { observe } from "./observe.ts";
 import { orderDependencies, orderFormerDependencies, orderRivals, orderSequences } from "./ordering.ts";
 import { place } from "./placement.ts";
 import type { Plan } from "./plan.ts";
 import { scoreNodes } from "./preferences.ts";
 import { resolve } from "./resolve.ts";
-import type { Cluster, Instance } from "./state.ts";
+import { type Cluster, type Instance, recheckBy } from "./state.ts";
+import { applyTickets } from "./tickets.ts";
 import { decideTransitions } from "./transitions.ts";
 
 export interface Schedule extends Plan {
   /** What was decided for each instance, and why. */
   readonly instances: ReadonlyMap<string, Readonly<Instance>>;
-  /** The primitives that each configured id stands for. */
+  /** The instances that each configured id stands for. */
   readonly members: ReadonlyMap<string, readonly string[]>;
-  /** The node of each instance that is being restarted in place. */
+  /** The node of each instance that is being restarted or moved, as it was before the stop. */
   readonly restarts: ReadonlyMap<string, string>;
   /** What is to stay stopped under `multiple-active=stop_only`. Once it has stopped, the status no longer shows why. */
   readonly toKeepStopped: readonly string[];
@@ -31,22 +42,28 @@ export interface Schedule extends Plan {
  * schedule, it sticks to that node all the same. That is a preference only: no safety rule rests on it.
  */
 export function schedule(
-  configuration: Configuration,
+  configured: Configuration,
   status: ClusterStatus,
   now: number,
   previous?: Pick<Schedule, "restarts">,
 ): Schedule {
   // What is the case?
+  const { configuration, changesAt } = configurationAt(configured, now);
   const cluster = observe(configuration, status, now);
+  recheckBy(cluster, changesAt);
+  condemnNodes(cluster);
   holdUnmanaged(cluster);
   forgiveFailures(cluster);
   respondToFailures(cluster);
-  findCopies(cluster, previous?.restarts ?? new Map());
+  applyTickets(cluster);
+  findCopies(cluster);
+  recallHomes(cluster, previous?.restarts ?? new Map());
   respondToMultipleActive(cluster);
 
   // What should run where?
   vetoUnwanted(cluster);
   pinPrerequisites(cluster);
+  limitDiscovery(cluster);
   scoreNodes(cluster);
   place(cluster);
   decideTransitions(cluster);
@@ -64,16 +81,22 @@ export function schedule(
     actions: resolve(work.graph),
     recheckAt: cluster.recheckAt,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
-    members: blueprintOf(configuration).members,
+    members: membersOf(cluster),
     restarts: restartsOf(cluster),
     toKeepStopped: cluster.instances
       .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
-      .map(({ id }) => id),
+      .flatMap(({ resource }) => resource?.primitive.id ?? []),
   };
+}
+
+function membersOf({ configuration, instancesOf }: Cluster): Map<string, string[]> {
+  return new Map(
+    resourcesOf(configuration).map(({ resource: { id } }) => [id, instancesOf(id).map((each) => each.id)]),
+  );
 }
 
 function restartsOf({ instances }: Cluster): Map<string, string> {
   const restarts = new Map<string, string>();
-  for (const { id, starts, node, home } of instances) if (starts && node && node === home) restarts.set(id, node.name);
+  for (const { id, starts, home } of instances) if (starts && home) restarts.set(id, home.name);
   return restarts;
 }

@@ -65,6 +65,10 @@ export interface Group {
 export interface Clone {
   readonly id: string;
   readonly settings: ResourceSettings;
+  /** How many replicas it is to have. */
+  readonly size: number;
+  /** What all its replicas think of each node. */
+  readonly scores: Scores;
   /** By number. Those past `clone-max` stand for surplus copies, and have a veto. */
   readonly replicas: Replica[];
 }
@@ -149,6 +153,10 @@ export interface Instance extends Fate {
 /** Whether it stays as it is, wherever it would rather be. */
 export function isFixed(instance: Instance): boolean {
   return instance.hold !== undefined || instance.pinnedBy !== undefined;
+}
+
+export function isAnonymous({ replica }: Instance): boolean {
+  return replica !== undefined && !replica.clone.settings.globallyUnique;
 }
 
 export function isInMaintenance({ hold }: Instance): boolean {

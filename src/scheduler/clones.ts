@@ -1,0 +1,142 @@
+// Which nodes get the replicas of a clone.
+import type { Capacity } from "./capacity.ts";
+import { assign, assignBest } from "./choice.ts";
+import { byMerits } from "./merits.ts";
+import type { Tie } from "./parties.ts";
+import type { Origin } from "./reasons.ts";
+import { type Wish, addIfBearable } from "./scores.ts";
+import { handOverIdleSightings } from "./sightings.ts";
+import { type Clone, type Instance, type Node, isFixed } from "./state.ts";
+import type { Hearings } from "./wishes.ts";
+
+/** Those who would like the replicas on some nodes rather than on others. */
+interface Audience {
+  readonly wishes: readonly Wish[];
+  readonly dependents: readonly Tie[];
+  readonly hearings: Hearings;
+}
+
+/** A replica, by its first member, which the others follow. */
+interface Contender {
+  readonly lead: Instance;
+  readonly followers: readonly Instance[];
+  /** Where any member of it runs. */
+  readonly home: Node | undefined;
+}
+
+/** The replicas that may stay do so first, so that a newcomer never pushes one of them aside. */
+export function placeReplicas(clone: Clone, audience: Audience, capacity: Capacity): void {
+  const { settings, size, scores } = clone;
+  const limit = settings.globallyUnique ? settings.cloneNodeMax : 1;
+  const open = scores.candidates().length;
+  const fairShare = Math.min(limit, Math.max(1, Math.floor(size / Math.max(1, open))));
+  const wishes = size < open || limit > 1 ? gatherWishes(clone, audience) : [];
+  const counts = scores.nodes.map(() => 0);
+  const countOn = ({ index }: Node): number => counts[index] ?? 0;
+
+  const waiting = new Set(contendersOf(clone, wishes));
+  let vacancies = [...waiting].filter(({ lead }) => !lead.veto).length;
+  const seat = (contender: Contender): void => {
+    const { lead } = contender;
+    if (lead.node) counts[lead.node.index] = countOn(lead.node) + 1;
+    if (!lead.veto) vacancies--;
+    placeFollowers(contender, capacity);
+    waiting.delete(contender);
+  };
+
+  for (const contender of waiting) {
+    const { lead, home } = contender;
+    if (!home) continue;
+    const rivalPlaces = (): number =>
+      betterNodes(contender, home, wishes).reduce((sum, node) => sum + Math.max(0, fairShare - countOn(node)), 0);
+    const stays = mayStay(contender, home, capacity) && countOn(home) < fairShare && rivalPlaces() < vacancies;
+    if (!stays && !isFixed(lead)) continue;
+    if (stays) assign(lead, home, capacity);
+    else assignBest(lead, capacity);
+    seat(contender);
+  }
+  for (const contender of waiting) {
+    const { lead } = contender;
+    for (const node of scores.nodes) {
+      if (countOn(node) >= limit) lead.scores.ban(node, { kind: "clone-node-max", clone: clone.id, limit });
+    }
+    if (lead.scores.candidates().length > 1)
+      for (const wish of [...wishesOfFollowers(contender), ...wishes]) lead.scores.grant(wish);
+    assignBest(lead, capacity);
+    seat(contender);
+  }
+  handOverIdleSightings(clone);
+}
+
+function gatherWishes({ scores }: Clone, { wishes, dependents, hearings }: Audience): Wish[] {
+  const totals = scores.totals.slice();
+  const granted: Wish[] = [];
+  for (const tie of dependents)
+    hearings.hear(tie, (wish) => addIfBearable(totals, wish.totals) && granted.push(wish) > 0);
+  return [...granted, ...wishes];
+}
+
+/** Those that cannot move; those that run where they may; the healthy; those on the better node; then by number. */
+function contendersOf({ replicas }: Clone, wishes: readonly Wish[]): Contender[] {
+  const contenders = replicas.flatMap(({ members }): Contender[] => {
+    const [lead, ...followers] = members;
+    return lead ? [{ lead, followers, home: members.find((member) => member.home)?.home }] : [];
+  });
+  return byMerits(contenders, (contender) => {
+    const { lead, home } = contender;
+    return [
+      isFixed(lead) && home !== undefined,
+      home !== undefined || lead.sightings.some(({ active }) => active),
+      home !== undefined && lead.scores.of(home) >= 0,
+      isHealthy(contender),
+      home ? (outlookOf(contender, wishes)[home.index] ?? 0) : 0,
+    ];
+  });
+}
+
+function isHealthy({ lead, followers }: Contender): boolean {
+  return [lead, ...followers].every(({ copies }) => copies.every(({ failed }) => !failed));
+}
+
+function mayStay(contender: Contender, home: Node, capacity: Capacity): boolean {
+  const { lead } = contender;
+  if (lead.veto || lead.scores.of(home) < 0 || !isHealthy(contender)) return false;
+  return !capacity.shortages(lead).bans.some(({ node }) => node === home);
+}
+
+function betterNodes(contender: Contender, home: Node, wishes: readonly Wish[]): Node[] {
+  const totals = outlookOf(contender, wishes);
+  return contender.lead.scores.candidates().filter(({ index }) => (totals[index] ?? 0) > (totals[home.index] ?? 0));
+}
+
+/** Its scores, were all wishes granted that can be. */
+function outlookOf(contender: Contender, wishes: readonly Wish[]): number[] {
+  const totals = contender.lead.scores.totals.slice();
+  for (const wish of [...wishesOfFollowers(contender), ...wishes]) addIfBearable(totals, wish.totals);
+  return totals;
+}
+
+function originOf({ group }: Instance): Origin | undefined {
+  return group?.settings.collocated ? { kind: "group", id: group.id } : undefined;
+}
+
+function wishesOfFollowers({ lead, followers }: Contender): Wish[] {
+  const origin = originOf(lead);
+  if (!origin) return [];
+  return followers.map(({ id, ownTotals }) => ({
+    totals: ownTotals,
+    source: { kind: "dependent", other: id, origin },
+  }));
+}
+
+/** A node has one record of each member, so the members of a replica share a node even if the group is not collocated. */
+function placeFollowers({ lead, followers }: Contender, capacity: Capacity): void {
+  let previous = lead;
+  for (const follower of followers) {
+    const origin: Origin = { kind: "group", id: follower.group?.id ?? follower.id };
+    if (!previous.unseen)
+      follower.scores.banAllBut(previous.node ? [previous.node] : [], { kind: "with", other: previous.id, origin });
+    assignBest(follower, capacity);
+    if (originOf(follower)) previous = follower;
+  }
+}

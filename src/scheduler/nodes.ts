@@ -1,0 +1,49 @@
+// Each node's attributes, and whether it takes resources.
+import type { Configuration } from "../cib/configuration.ts";
+import { nodeAttributesOf } from "../cib/node-attributes.ts";
+import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
+import { nodeSettings } from "../cib/settings.ts";
+import type { ClusterStatus, NodeStatus } from "../cib/status.ts";
+import type { Closure } from "./reasons.ts";
+import type { Cluster, Node } from "./state.ts";
+
+export function nodesOf(configuration: Configuration, status: ClusterStatus): Node[] {
+  return status.nodes
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .map((node, index) => newNode(configuration, node, index));
+}
+
+function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
+  const { name, state, leaving } = status;
+  const attributes = nodeAttributesOf(configuration, status);
+  const { standby, maintenance } = readOptions(NODE_ATTRIBUTES, attributes);
+  let closure: Closure | undefined;
+  if (state === "offline" || state === "lost") closure = { kind: state, node: name };
+  else if (maintenance) closure = { kind: "node-maintenance", node: name };
+  else if (standby) closure = { kind: "standby", node: name };
+  else if (leaving) closure = { kind: "leaving", node: name };
+  else if (state === "pending") closure = { kind: state, node: name };
+  const { capacity } = nodeSettings(configuration, name);
+  return {
+    index,
+    name,
+    status,
+    attributes,
+    maintenance,
+    capacity,
+    closure,
+    fence: state === "lost" ? closure : undefined,
+  };
+}
+
+/** A node that is well is fenced all the same if its `terminate` attribute says so. */
+export function condemnNodes({ nodes, settings }: Cluster): void {
+  if (!settings.fencingEnabled) return;
+  for (const node of nodes) {
+    if (readOptions(NODE_ATTRIBUTES, node.attributes).terminate) condemn(node, { kind: "terminate", node: node.name });
+  }
+}
+
+export function condemn(node: Node, cause: Closure): void {
+  if (node.status.state !== "offline" && node.status.fenceable && !node.fence) node.closure = node.fence = cause;
+}

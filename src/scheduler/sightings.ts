@@ -1,0 +1,143 @@
+// What the nodes' records say, and which instance each of them is about.
+import type { Configuration } from "../cib/configuration.ts";
+import { primitiveIdOf } from "../cib/resources.ts";
+import { parametersOf } from "../cib/settings.ts";
+import { type InstanceStatus, isActive } from "../cib/status.ts";
+import { type Resource, blueprintOf } from "./blueprint.ts";
+import { responseTo } from "./failures.ts";
+import { type Clone, type Instance, type Node, type Replica, type Sighting, isAnonymous } from "./state.ts";
+
+/** All that is on record under one name. */
+export interface Lane {
+  readonly name: string;
+  readonly resource: Resource | undefined;
+  /** By the node's index. */
+  readonly records: (InstanceStatus | undefined)[];
+  readonly sightings: Sighting[];
+  /** The nodes on which it is active. */
+  readonly hosts: Node[];
+  /** One, except in an anonymous clone. */
+  readonly instances: Instance[];
+}
+
+export function readRecords(
+  configuration: Configuration,
+  nodes: readonly Node[],
+): { lanes: ReadonlyMap<string, Lane>; laneOf: (name: string) => Lane } {
+  const { resources } = blueprintOf(configuration);
+  const lanes = new Map<string, Lane>();
+  const laneOf = (name: string): Lane => {
+    let lane = lanes.get(name);
+    if (lane) return lane;
+    const records = new Array<InstanceStatus | undefined>(nodes.length).fill(undefined);
+    lane = { name, resource: resources.get(primitiveIdOf(name)), records, sightings: [], hosts: [], instances: [] };
+    lanes.set(name, lane);
+    return lane;
+  };
+  for (const node of nodes) {
+    if (node.status.state === "offline") continue;
+    for (const record of node.status.instances) {
+      const lane = laneOf(record.resource);
+      lane.records[node.index] = record;
+      if (isQuiet(record, lane.resource)) continue;
+      const sighting = sight(configuration, lane.resource, node, record);
+      lane.sightings.push(sighting);
+      if (sighting.active) lane.hosts.push(node);
+    }
+  }
+  return { lanes, laneOf };
+}
+
+/** Nearly all records are like this, and no later stage has to look at them. */
+function isQuiet(record: InstanceStatus, resource: Resource | undefined): boolean {
+  const { role, pending, failures, failed, agent } = record;
+  return role === "Stopped" && pending.length === 0 && failures.length === 0 && !failed && agent === resource?.agent;
+}
+
+function sight(
+  configuration: Configuration,
+  resource: Resource | undefined,
+  node: Node,
+  record: InstanceStatus,
+): Sighting {
+  const response = record.failed && responseTo(configuration, resource, record.failed);
+  const failed = response === "ignore" ? undefined : record.failed;
+  const countsAsStopped = response === "ignore" && record.failed?.action === "stop";
+  const running = isActive(record) && !countsAsStopped;
+  const arrival = Math.max(record.pending.lastIndexOf("start"), record.pending.lastIndexOf("migrate_from"));
+  return {
+    node,
+    record,
+    active: running || failed !== undefined || arrival >= 0,
+    stopping: record.pending.lastIndexOf("stop") > arrival,
+    failed,
+    response: failed && response,
+    // What a pending start was given is not on record yet.
+    outdated: resource && differenceOf(record, resource, node, arrival >= 0),
+    forgiven: false,
+  };
+}
+
+function differenceOf(record: InstanceStatus, resource: Resource, node: Node, arriving: boolean): Sighting["outdated"] {
+  if (record.agent !== resource.agent) return "agent-changed";
+  const recorded = record.parameters;
+  if (!recorded || arriving) return undefined;
+  const wanted = resource.parameters ?? parametersOf(resource.primitive, resource.parents, node.attributes);
+  const changed = [
+    ...Object.keys(recorded).filter((name) => !Object.hasOwn(wanted, name) || wanted[name] !== recorded[name]),
+    ...Object.keys(wanted).filter((name) => !Object.hasOwn(recorded, name)),
+  ];
+  if (changed.length === 0) return undefined;
+  return changed.every((name) => record.reloadable?.includes(name)) ? "reloadable" : "parameters-changed";
+}
+
+export function dealSightings(
+  configuration: Configuration,
+  lanes: ReadonlyMap<string, Lane>,
+  clones: readonly Clone[],
+): void {
+  for (const { instances, sightings, resource, records } of lanes.values()) {
+    const [instance] = instances;
+    if (!instance || isAnonymous(instance)) continue;
+    if (instance.resource === resource) instance.sightings.push(...sightings);
+    else {
+      // A replica that its clone no longer has is a removed resource, so even its quiet records count.
+      for (const node of instance.scores.nodes) {
+        const record = records[node.index];
+        if (record) instance.sightings.push(sight(configuration, undefined, node, record));
+      }
+    }
+  }
+  for (const clone of clones) if (!clone.settings.globallyUnique) dealToReplicas(clone, lanes);
+}
+
+/** Each node that runs an anonymous clone gets a replica. Copies that are on their way out get the surplus ones. */
+function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, Lane>): void {
+  const byMember = replicas[0]?.members.map(({ lane }) => lanes.get(lane)?.sightings ?? []) ?? [];
+  const active = byMember.flat().filter(({ active }) => active);
+  const hosts = [...new Set(active.map(({ node }) => node))].sort((a, b) => a.index - b.index);
+  if (hosts.length > size) {
+    const staying = new Set(active.filter(({ stopping, node }) => !stopping && !node.fence).map(({ node }) => node));
+    hosts.sort((a, b) => Number(staying.has(b)) - Number(staying.has(a)));
+  }
+  const replicaOn = new Map<Node, Replica | undefined>(hosts.map((node, number) => [node, replicas[number]]));
+  byMember.forEach((sightings, position) => {
+    for (const sighting of sightings) {
+      (replicaOn.get(sighting.node) ?? replicas.at(-1))?.members[position]?.sightings.push(sighting);
+    }
+  });
+}
+
+/** What a node says of an anonymous clone that it does not run concerns the replica that is to go there. */
+export function handOverIdleSightings({ replicas, settings }: Clone): void {
+  if (settings.globallyUnique) return;
+  const replicaFor = new Map(replicas.map((replica) => [replica.members[0]?.node, replica]));
+  for (const replica of replicas) {
+    replica.members.forEach(({ sightings }, position) => {
+      for (const sighting of sightings.splice(0)) {
+        const heir = sighting.active ? replica : (replicaFor.get(sighting.node) ?? replica);
+        heir.members[position]?.sightings.push(sighting);
+      }
+    });
+  }
+}
