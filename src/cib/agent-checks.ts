@@ -1,10 +1,9 @@
 // A primitive's parameters, held against what its agent says about itself.
-import { valuesOf } from "./attributes.ts";
 import type { Primitive, Resource } from "./configuration.ts";
 import type { AgentMetadata, ParameterMetadata } from "./metadata.ts";
+import { entriesOf } from "./option-checks.ts";
 import { didYouMean, error, type Problem, quote, warning } from "./problem.ts";
 import { agentName } from "./resources.ts";
-import { parametersOf } from "./settings.ts";
 import { closest } from "./suggest.ts";
 
 /** Read by the shell library of OCF agents, and so listed by none of them. */
@@ -26,13 +25,15 @@ export function checkAgainstMetadata(
   const seeList = `Run "systole ra info ${agent}" for the list.`;
 
   // A group's parameters go to all of its members, so only a primitive's own must be known to its agent.
-  const strangers = [...valuesOf(primitive.parameters).keys()]
+  const strangers = [...new Map(entriesOf(primitive.parameters)).keys()]
     .filter((name) => !allowed.includes(name) && !(isFenceDevice && name.startsWith("pcmk_")))
     .map((name) => ({ name, guess: closest(name, listed) }));
 
+  // A set under a rule counts, since it may hold on the node that matters.
+  const entries = entriesOf([primitive, ...parents].flatMap(({ parameters }) => parameters));
   // A slip is reported once, not a second time as the parameter that was meant.
   const given = new Set([
-    ...Object.entries(parametersOf(primitive, parents)).flatMap(([name, value]) => (value === "" ? [] : name)),
+    ...entries.flatMap(([name, value]) => (value === "" ? [] : name)),
     ...supplied,
     ...strangers.flatMap(({ guess }) => guess ?? []),
   ]);

@@ -6,7 +6,7 @@ import { evaluateRule, type RuleContext } from "./rules.ts";
 const MAIN_PROPERTY_SET = "cib-bootstrap-options";
 
 /** Pacemaker's spelling of "as if this were not set". */
-const UNSET = "#default";
+export const UNSET = "#default";
 
 function rank(set: AttributeSet): number {
   return set.id === MAIN_PROPERTY_SET ? Number.MAX_SAFE_INTEGER : (set.score ?? 0);

@@ -1,80 +1,111 @@
 // What constraints must satisfy: alone, against the resources that they name, and together.
-import type { AttributeTest, Configuration, Constraint, DateTest, Location, Rule } from "./configuration.ts";
+import type { Configuration, Constraint, Location, OrderedAction, Role } from "./configuration.ts";
 import { findCycle } from "./cycles.ts";
 import { isMandatory, precedencesOf, type Step } from "./dependencies.ts";
-import { LIMITS, NODE_NAME_PATTERN } from "./limits.ts";
+import { NODE_NAME_PATTERN } from "./limits.ts";
+import { memoise } from "./memoise.ts";
 import { checkAttributes } from "./option-checks.ts";
-import { didYouMean, error, type Problem, quote } from "./problem.ts";
-import { findResource, resourcesNamedBy, resourcesOf } from "./resources.ts";
+import { didYouMean, error, type Problem, quote, warning } from "./problem.ts";
+import { findResource, parentsOf, resourcesNamedBy, resourcesOf } from "./resources.ts";
+import { checkRule } from "./rule-checks.ts";
+import { resourceSettings } from "./settings.ts";
 import { closest } from "./suggest.ts";
-import { parseDate } from "./values.ts";
+
+const nameableIn = memoise((configuration: Configuration): ReadonlySet<string> => {
+  const resources = resourcesOf(configuration).map(({ resource }) => resource);
+  return new Set([...resources, ...configuration.templates, ...configuration.tags].map(({ id }) => id));
+});
 
 export function* checkConstraint(configuration: Configuration, constraint: Constraint): Iterable<Problem> {
-  const { id, kind } = constraint;
-  const [first, second] = resourcesNamedBy(constraint);
+  const { id } = constraint;
+  const nameable = nameableIn(configuration);
   for (const name of new Set(resourcesNamedBy(constraint))) {
-    if (findResource(configuration, name)) continue;
-    const existing = resourcesOf(configuration).map(({ resource }) => resource.id);
-    const remedy = didYouMean(closest(name, existing)) ?? "Define it, or name another.";
+    if (nameable.has(name)) continue;
+    const remedy = didYouMean(closest(name, nameable)) ?? "Define it, or name another.";
     yield error({ id, word: name }, `${id}: there is no resource ${quote(name)}.`, remedy);
   }
-  if (first !== undefined && first === second) {
-    yield error({ id, word: first }, `The ${kind} ${id} names ${quote(first)} twice.`, "Name two different resources.");
+  yield* checkSubjects(constraint);
+  yield* checkRoles(configuration, constraint);
+  if (constraint.kind === "location") yield* checkLocation(constraint);
+  if (constraint.kind === "ticket") yield* checkAttributes(id, [[constraint.ticket, ""]]);
+  if (constraint.kind === "colocation") yield* checkAttributes(id, [[constraint.nodeAttribute ?? "#uname", ""]]);
+  if (constraint.kind === "order" && constraint.strength === "Serialize" && constraint.symmetrical === true) {
+    yield warning({ id, word: "symmetrical" }, `${id}: an order of the kind Serialize is never symmetrical.`);
   }
-  if (kind === "location") yield* checkLocation(constraint);
 }
 
-function* checkLocation({ id, role, node, score, rules }: Location): Iterable<Problem> {
-  if (role !== undefined && role !== "Started") {
-    yield error({ id, word: role }, `${id}: role=${role} is not supported.`, "Leave the role out, or use Started.");
+/** A resource, with the role or the action of it that the constraint is about. */
+type Mention = readonly [id: string | undefined, aspect: Role | OrderedAction | undefined];
+
+function singlesOf(constraint: Constraint): Mention[] {
+  if (constraint.kind === "order") {
+    const { first, then, firstAction = "start", thenAction = firstAction } = constraint;
+    return [
+      [first, firstAction],
+      [then, thenAction],
+    ];
   }
+  const follower: Mention = [constraint.resource, constraint.role];
+  return constraint.kind === "colocation" ? [follower, [constraint.with, constraint.withRole]] : [follower];
+}
+
+function* checkSubjects(constraint: Constraint): Iterable<Problem> {
+  const { id, kind, sets } = constraint;
+  const singles = singlesOf(constraint);
+  const named = singles.filter(([name]) => name !== undefined).length;
+  const ways = [named > 0, sets !== undefined, kind === "location" && constraint.pattern !== undefined].filter(Boolean);
+  if (ways.length !== 1 || (named > 0 && named < singles.length)) {
+    const single = {
+      location: "a resource, a pattern",
+      ticket: "a resource",
+      colocation: "two resources",
+      order: "two resources",
+    };
+    yield error({ id }, `The ${kind} ${id} needs either ${single[kind]} or resource sets.`);
+  } else if (sets?.length === 0 || sets?.some(({ resources }) => resources.length === 0)) {
+    yield error({ id }, `The ${kind} ${id} has an empty resource set.`, "Put a resource into it, or remove it.");
+  }
+  const [[first, firstAspect] = [], [second, secondAspect] = []] = singles;
+  if (first !== undefined && first === second && (kind === "colocation" || firstAspect === secondAspect)) {
+    yield error({ id, word: first }, `The ${kind} ${id} names ${quote(first)} twice.`, "Name two different resources.");
+  }
+}
+
+const OF_PROMOTABLE_CLONES = new Set<Mention[1]>(["Promoted", "Unpromoted", "promote", "demote"]);
+
+function* checkRoles(configuration: Configuration, constraint: Constraint): Iterable<Problem> {
+  const { id, sets = [] } = constraint;
+  const mentions = [
+    ...singlesOf(constraint),
+    ...sets.flatMap(({ resources, role, action }) => resources.map((name): Mention => [name, role ?? action])),
+    ...(constraint.kind === "location" ? constraint.rules.map(({ role }): Mention => [constraint.resource, role]) : []),
+  ];
+  for (const [name = "", aspect] of mentions) {
+    const resource = OF_PROMOTABLE_CLONES.has(aspect) ? findResource(configuration, name) : undefined;
+    if (!resource || resourceSettings(configuration, resource, parentsOf(configuration, name)).promotable) continue;
+    const cause = `${id}: ${name} is not promotable, so ${quote(aspect ?? "")} does not apply to it.`;
+    yield warning({ id, word: name }, cause, "Name a clone with promotable=true.");
+  }
+}
+
+function* checkLocation({ id, node, score, rules }: Location): Iterable<Problem> {
   const isWhole =
     rules.length > 0 ? node === undefined && score === undefined : node !== undefined && score !== undefined;
   if (!isWhole) yield error({ id }, `The location ${id} needs either a node and a score, or rules.`);
   if (node !== undefined) yield* checkNodeName(id, node);
-  for (const rule of rules) yield* checkRule(id, rule);
+  for (const rule of rules) {
+    if ((rule.score === undefined) === (rule.scoreAttribute === undefined)) {
+      yield error({ id }, `${id}: a rule needs either a score or a score attribute.`);
+    }
+    if (rule.scoreAttribute !== undefined) yield* checkAttributes(id, [[rule.scoreAttribute, ""]]);
+    yield* checkRule(id, rule, ["attribute"]);
+  }
 }
 
 export function* checkNodeName(id: string, name: string): Iterable<Problem> {
   if (NODE_NAME_PATTERN.test(name)) return;
   const remedy = 'Use letters, digits, "_", "-" and ".".';
   yield error({ id, word: name }, `${quote(name)} cannot be the name of a node.`, remedy);
-}
-
-function* checkRule(id: string, { score, scoreAttribute, tests }: Rule): Iterable<Problem> {
-  if ((score === undefined) === (scoreAttribute === undefined)) {
-    yield error({ id }, `${id}: a rule needs either a score or a score attribute.`);
-  }
-  if (scoreAttribute !== undefined) yield* checkAttributes(id, [[scoreAttribute, ""]]);
-  if (tests.length === 0 || tests.length > LIMITS.testsPerRule) {
-    yield error({ id }, `${id}: a rule has ${tests.length} tests; it needs from 1 to ${LIMITS.testsPerRule}.`);
-    return;
-  }
-  for (const test of tests) yield* test.kind === "date" ? checkDateTest(id, test) : checkAttributeTest(id, test);
-}
-
-function* checkAttributeTest(id: string, { attribute, operation, value }: AttributeTest): Iterable<Problem> {
-  yield* checkAttributes(id, [[attribute, value ?? ""]]);
-  if (value === undefined && operation !== "defined" && operation !== "not_defined") {
-    yield error({ id, word: attribute }, `${id}: the test ${quote(`${attribute} ${operation}`)} needs a value.`);
-  }
-}
-
-function* checkDateTest(id: string, { operation, start, end }: DateTest): Iterable<Problem> {
-  const [needed, given] = {
-    lt: ["an end", end] as const,
-    gt: ["a start", start] as const,
-    in_range: ["a start or an end", start ?? end] as const,
-  }[operation];
-  if (given === undefined) yield error({ id, word: operation }, `${id}: the test "date ${operation}" needs ${needed}.`);
-  for (const date of [start, end]) {
-    if (date === undefined || parseDate(date) !== undefined) continue;
-    const remedy = 'Write it like "2026-12-25" or "2026-12-25 11:00:00Z".';
-    yield error({ id, word: date }, `${id}: ${quote(date)} is not a date.`, remedy);
-  }
-  if (operation === "in_range" && (parseDate(start ?? "") ?? -Infinity) > (parseDate(end ?? "") ?? Infinity)) {
-    yield error({ id, word: operation }, `${id}: the range of dates ends before it starts.`);
-  }
 }
 
 const LONGEST_CYCLE_SHOWN = 12;

@@ -1,9 +1,8 @@
 // What fencing levels must satisfy: alone, against the devices that they name, and together.
 import type { Configuration, FencingLevel, FencingTarget } from "./configuration.ts";
 import { checkNodeName } from "./constraint-checks.ts";
-import { levelName, readPattern, targetName, TOPOLOGY_ID } from "./fencing-topology.ts";
+import { levelName, targetName, TOPOLOGY_ID } from "./fencing-topology.ts";
 import { fenceDevicesIn, mayReach } from "./fencing.ts";
-import { LIMITS } from "./limits.ts";
 import { checkAttributes } from "./option-checks.ts";
 import { didYouMean, error, type Problem, quote, type Subject, warning } from "./problem.ts";
 import { findResource } from "./resources.ts";
@@ -28,12 +27,6 @@ function* checkTarget(target: FencingTarget): Iterable<Problem> {
     yield* checkNodeName(TOPOLOGY_ID, target.node);
   } else if ("attribute" in target) {
     yield* checkAttributes(TOPOLOGY_ID, [[target.attribute, target.value]]);
-  } else if (target.pattern.length > LIMITS.patternLength) {
-    const cause = `${TOPOLOGY_ID}: a pattern is longer than the limit of ${LIMITS.patternLength} characters.`;
-    yield error(about(targetName(target)), cause);
-  } else if (target.pattern === "" || !readPattern(target.pattern)) {
-    const cause = `${TOPOLOGY_ID}: ${quote(target.pattern)} is not a regular expression.`;
-    yield error(about(targetName(target)), cause, "Write one such as pattern:^rack1-.");
   }
 }
 

@@ -11,7 +11,9 @@ export const LIMITS = {
   nodes: 256,
   fencingLevels: 2304,
   levelsPerTarget: 9,
+  tags: 10_000,
   patternLength: 256,
+  repetitionsPerPattern: 4,
   /** Agents build file names from a resource's id, and a file name ends at 255 bytes. */
   resourceIdBytes: 128,
   /** Linux allows one environment variable 128 KiB. */
@@ -20,12 +22,27 @@ export const LIMITS = {
   /** With those of the rules nested in it. */
   testsPerRule: 256,
   ruleDepth: 16,
+  /** Of objects and lists within each other. It leaves room for `ruleDepth` wherever a rule can stand. */
+  structureDepth: 46,
   instancesPerClone: 1024,
-  /** With each clone counted as often as it may run. */
+  /** Of all clones with a `clone-max`, each counted once for every primitive in it. */
   instances: 100_000,
   /** Checking stops here, so that a hopeless file is refused as quickly as any other. */
   errorsReported: 100,
 } as const;
+
+/** Level by level, so that it is safe on what recursive code such as `JSON.stringify` would overflow on. */
+export function isDeeperThan(data: unknown, limit: number): boolean {
+  let level = typeof data === "object" && data !== null ? [data] : [];
+  for (let depth = 0; depth < limit && level.length > 0; depth++) {
+    const next: object[] = [];
+    for (const holder of level) {
+      for (const part of Object.values(holder) as unknown[]) if (typeof part === "object" && part) next.push(part);
+    }
+    level = next;
+  }
+  return level.length > 0;
+}
 
 const encoder = new TextEncoder();
 

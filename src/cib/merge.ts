@@ -1,20 +1,27 @@
 // `load update`. Clashes, such as an id that the update uses twice, are carried over for `validate` to report.
 import { withoutValues } from "./attributes.ts";
-import type { AttributeSet, Configuration, Group, Primitive, Resource } from "./configuration.ts";
+import type { AttributeSet, Configuration, Foreign, Resource } from "./configuration.ts";
+import { idsWithin, withoutOrphans } from "./foreign.ts";
 import { CLUSTER_PROPERTIES, findOption, OPERATION_DEFAULTS, type OptionTable, RESOURCE_META } from "./options.ts";
+import { withAgentsOf } from "./templates.ts";
+import { type Change, changeTree, treeOf } from "./tree.ts";
 
 /** Replaces, in place, the objects that the update names, and adds the rest. Its properties and defaults take effect. */
 export function mergeUpdate(base: Configuration, update: Configuration): Configuration {
-  return {
+  const templates = replaceOrAdd(base.templates, update.templates, ({ id }) => id);
+  const merged = {
     properties: mergeSets(base.properties, update.properties, CLUSTER_PROPERTIES),
     resourceDefaults: mergeSets(base.resourceDefaults, update.resourceDefaults, RESOURCE_META),
     operationDefaults: mergeSets(base.operationDefaults, update.operationDefaults, OPERATION_DEFAULTS),
     nodes: replaceOrAdd(base.nodes, update.nodes, ({ name }) => name),
-    resources: mergeResources(base.resources, update.resources),
+    templates,
+    resources: withAgentsOf(templates, mergeResources(base.resources, update.resources)),
+    tags: replaceOrAdd(base.tags, update.tags, ({ id }) => id),
     constraints: replaceOrAdd(base.constraints, update.constraints, ({ id }) => id),
     // As in crmsh, the topology is one object.
     fencingLevels: update.fencingLevels.length > 0 ? update.fencingLevels : base.fencingLevels,
   };
+  return { ...merged, foreign: withoutOrphans(mergeForeign(base.foreign, update), merged) };
 }
 
 function replaceOrAdd<Item>(base: readonly Item[], update: readonly Item[], keyOf: (item: Item) => string): Item[] {
@@ -27,36 +34,45 @@ function replaceOrAdd<Item>(base: readonly Item[], update: readonly Item[], keyO
   return merged;
 }
 
+/** A resource stays where it is, unless the update puts it into a group or a clone. What one of those loses stands alone. */
 function mergeResources(base: readonly Resource[], update: readonly Resource[]): Resource[] {
-  const primitives = new Map<string, Primitive>();
-  const groups = new Map<string, Group>();
-  for (const resource of update) {
-    if (resource.kind === "group") groups.set(resource.id, resource);
-    else primitives.set(resource.id, resource);
+  const keyOf = ({ kind, id }: Resource): string => `${kind} ${id}`;
+  const replacements = new Map(update.map((resource) => [keyOf(resource), resource]));
+  const renew: Change = (resource) => (replacements.get(keyOf(resource)) as typeof resource | undefined) ?? resource;
+  const housed = new Set(update.flatMap((top) => treeOf(top).slice(1)).map(({ resource }) => keyOf(resource)));
+  const placed = new Set<Resource>();
+  const merged: Resource[] = [];
+  for (const { resource } of base.flatMap(treeOf)) {
+    if (housed.has(keyOf(resource))) continue;
+    const top = changeTree(resource, renew);
+    merged.push(top);
+    for (const inner of treeOf(top)) {
+      housed.add(keyOf(inner.resource));
+      placed.add(inner.resource);
+    }
   }
-  const absorbed = new Set([...groups.values()].flatMap(({ members }) => members.map(({ id }) => id)));
-  const renew = (primitive: Primitive): Primitive => primitives.get(primitive.id) ?? primitive;
-  const standAlone = (candidates: Primitive[]): Primitive[] =>
-    candidates.filter(({ id }) => !absorbed.has(id)).map(renew);
-
-  const merged = base.flatMap((resource): Resource[] => {
-    if (resource.kind === "primitive") return standAlone([resource]);
-    const replacement = groups.get(resource.id);
-    if (replacement) return [replacement, ...standAlone(resource.members)];
-    return [{ ...resource, members: resource.members.map(renew) }];
-  });
-  const placed = new Set(
-    merged.flatMap((resource) => (resource.kind === "group" ? [resource, ...resource.members] : [resource])),
-  );
   return [...merged, ...update.filter((resource) => !placed.has(resource))];
 }
 
-/** A set joins the one with its id; a set without an id joins the first. */
+/** An object that is written anew loses its foreign parts. A foreign section is one object. */
+function mergeForeign(base: readonly Foreign[], update: Configuration): Foreign[] {
+  if (base.length === 0) return update.foreign;
+  const { nodes, templates, resources, tags, constraints, fencingLevels, foreign } = update;
+  const owners = idsWithin([nodes, templates, resources, tags, constraints, fencingLevels]);
+  for (const { owner } of foreign) if (owner !== undefined) owners.add(owner);
+  const sections = new Set(foreign.flatMap(({ owner, name }) => (owner === undefined ? name : [])));
+  return [
+    ...base.filter(({ owner, name }) => (owner === undefined ? !sections.has(name) : !owners.has(owner))),
+    ...foreign,
+  ];
+}
+
+/** A set joins the one with its id; a set without an id joins the first that has no rule. */
 function mergeSets(base: readonly AttributeSet[], update: readonly AttributeSet[], table: OptionTable): AttributeSet[] {
   const merged = [...base];
   const namesGiven = new Map<number, string[]>();
   for (const set of update) {
-    const found = merged.findIndex(({ id }) => set.id === undefined || id === set.id);
+    const found = merged.findIndex(({ id, rule }) => (set.id === undefined ? !rule && !set.rule : id === set.id));
     const position = found === -1 ? merged.length : found;
     const old = merged[position];
     merged[position] = {
@@ -65,11 +81,14 @@ function mergeSets(base: readonly AttributeSet[], update: readonly AttributeSet[
       ...(old?.id !== undefined && { id: old.id }),
       values: { ...old?.values, ...set.values },
     };
+    // A value under a rule is meant to stand beside the usual one.
+    if (merged[position].rule) continue;
     namesGiven.set(position, [...(namesGiven.get(position) ?? []), ...Object.keys(set.values)]);
   }
   // An old value in another set, or under another spelling, could outrank the new one.
   const spellings = [...namesGiven.values()].flat().flatMap((name) => findOption(table, name)?.names ?? name);
   return merged.flatMap((set, position) => {
+    if (set.rule) return [set];
     const stale = new Set(spellings);
     for (const name of namesGiven.get(position) ?? []) stale.delete(name);
     return withoutValues([set], stale);

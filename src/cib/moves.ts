@@ -2,20 +2,35 @@
 import type { Configuration, Constraint, Location, Rule } from "./configuration.ts";
 import { formatDate, INFINITY, parseDate, SECOND_MS } from "./values.ts";
 
+/** Whether it is the resource that is moved, or only its promoted role. */
+type MovedRole = "Started" | "Promoted";
+
 export interface Move {
   readonly configuration: Configuration;
   readonly constraint: Location;
 }
 
 /** Replaces an earlier preference, and lifts a ban from that node. `until` is wall clock, in milliseconds. */
-export function preferNode(configuration: Configuration, resource: string, node: string, until?: number): Move {
-  const wish = { id: `cli-prefer-${resource}`, resource, node, score: INFINITY };
+export function preferNode(
+  configuration: Configuration,
+  resource: string,
+  node: string,
+  until?: number,
+  role: MovedRole = "Started",
+): Move {
+  const wish = { id: `cli-prefer-${resource}`, resource, node, role, score: INFINITY };
   return addMove(configuration, wish, `cli-prefer-rule-${resource}`, until);
 }
 
 /** Withdraws a preference for that node. `until` is wall clock, in milliseconds. */
-export function banNode(configuration: Configuration, resource: string, node: string, until?: number): Move {
-  const wish = { id: `cli-ban-${resource}-on-${node}`, resource, node, score: -INFINITY };
+export function banNode(
+  configuration: Configuration,
+  resource: string,
+  node: string,
+  until?: number,
+  role: MovedRole = "Started",
+): Move {
+  const wish = { id: `cli-ban-${resource}-on-${node}`, resource, node, role, score: -INFINITY };
   return addMove(configuration, wish, `${wish.id}-rule`, until);
 }
 
@@ -23,18 +38,25 @@ interface Wish {
   readonly id: string;
   readonly resource: string;
   readonly node: string;
+  readonly role: MovedRole;
   readonly score: number;
 }
 
 function addMove(configuration: Configuration, wish: Wish, ruleId: string, until: number | undefined): Move {
-  const { id, resource, node, score } = wish;
+  const { id, resource, node, role, score } = wish;
   const where = until === undefined ? { node, score, rules: [] } : { rules: [ruleUntil(wish, ruleId, until)] };
-  const constraint: Location = { kind: "location", id, resource, role: "Started", ...where };
+  const constraint: Location = { kind: "location", id, resource, role, ...where };
   const { constraints } = withoutMoves(
     configuration,
-    (move) => move.resource === resource && (move.id === id || nodeOf(move) === node),
+    (move) => move.resource === resource && (move.id === id || contradicts(wish, move)),
   );
   return { configuration: { ...configuration, constraints: [...constraints, constraint] }, constraint };
+}
+
+/** A resource can both be wanted on a node and be banned from promotion there. */
+function contradicts({ node, role, score }: Wish, move: Location): boolean {
+  const [preferred, banned] = score > 0 ? [role, move.role] : [move.role, role];
+  return nodeOf(move) === node && (banned !== "Promoted" || preferred === "Promoted");
 }
 
 function ruleUntil({ node, score }: Wish, id: string, until: number): Rule {
@@ -51,11 +73,19 @@ function ruleUntil({ node, score }: Wish, id: string, until: number): Rule {
   };
 }
 
-/** Removes a resource's preference and bans, or only those about one node. */
-export function clearMoves(configuration: Configuration, resource: string, node?: string): Configuration {
+/** Removes a resource's preference and bans, or only those about one node or one role. */
+export function clearMoves(
+  configuration: Configuration,
+  resource: string,
+  node?: string,
+  role?: MovedRole,
+): Configuration {
   return withoutMoves(
     configuration,
-    (move) => move.resource === resource && (node === undefined || nodeOf(move) === node),
+    (move) =>
+      move.resource === resource &&
+      (node === undefined || nodeOf(move) === node) &&
+      (role === undefined || move.role === role),
   );
 }
 

@@ -1,8 +1,9 @@
 // Checks of name=value pairs. A message shows a value only if it belongs to an option in a table, and none is secret.
+import { UNSET } from "./attributes.ts";
 import type { AttributeSet } from "./configuration.ts";
 import { isLargerThan, LIMITS } from "./limits.ts";
 import { findOption, knownNames, type OptionTable } from "./options.ts";
-import { didYouMean, error, type Problem, quote, warning } from "./problem.ts";
+import { didYouMean, error, type Problem, quote, slip, warning } from "./problem.ts";
 import { closest } from "./suggest.ts";
 import type { ValueType } from "./value-types.ts";
 
@@ -41,6 +42,16 @@ function* checkPairs(id: string, entries: readonly Entry[], pattern: RegExp, nam
   }
 }
 
+export function* checkUtilization(id: string, sets: readonly AttributeSet[]): Iterable<Problem> {
+  const entries = entriesOf(sets);
+  yield* checkAttributes(id, entries);
+  for (const [name, value] of entries) {
+    if (/^\s*\+?\d{1,15}\s*$/.test(value)) continue;
+    const cause = `${id}: the utilization ${quote(name)} is not a whole number from 0 up.`;
+    yield slip({ id, word: name }, cause, "Write it without a unit, and count alike on nodes and resources.");
+  }
+}
+
 export function* checkOptions(id: string, entries: readonly Entry[], table: OptionTable): Iterable<Problem> {
   for (const [name, value] of entries) {
     const option = findOption(table, name);
@@ -49,14 +60,14 @@ export function* checkOptions(id: string, entries: readonly Entry[], table: Opti
 }
 
 function* checkValue(id: string, [name, value]: Entry, type: ValueType<unknown>): Iterable<Problem> {
-  if (type.read(value) !== undefined) return;
+  if (value === UNSET || type.read(value) !== undefined) return;
   const subject = { id, word: value === "" ? name : value };
   const expectation = `It must be ${type.expected}.`;
   if (type.isUnsupported?.(value)) {
-    yield error(subject, `${id}: ${name}=${value.trim()} is not supported.`, expectation);
+    yield slip(subject, `${id}: ${name}=${value.trim()} is not supported.`, expectation);
   } else {
     const remedy = didYouMean(type.guess?.(value)) ?? expectation;
-    yield error(subject, `${id}: ${quote(value)} is not a valid value for ${name}.`, remedy);
+    yield slip(subject, `${id}: ${quote(value)} is not a valid value for ${name}.`, remedy);
   }
 }
 
@@ -69,7 +80,7 @@ function* checkName(id: string, name: string, table: OptionTable): Iterable<Prob
   }
   const guess = closest(name, knownNames(table));
   if (guess !== undefined && !table.isOpen) {
-    yield error(subject, `${id}: there is no ${table.noun} ${quote(name)}.`, didYouMean(guess));
+    yield slip(subject, `${id}: there is no ${table.noun} ${quote(name)}.`, didYouMean(guess));
   } else if (guess !== undefined || !table.isOpen) {
     const cause = `${id}: the ${table.noun} ${quote(name)} is stored, but means nothing to systole.`;
     yield warning(subject, cause, didYouMean(guess));

@@ -7,6 +7,8 @@ export interface Problem {
   readonly cause: string;
   readonly remedy?: string;
   readonly subject?: Subject;
+  /** Pacemaker passes over it, so real CIBs hold such things. Only checks set this; see `validateLeniently`. */
+  readonly isSlip?: true;
   readonly at?: { readonly file: string; readonly line: number; readonly column: number };
 }
 
@@ -26,6 +28,10 @@ export function formatProblem({ severity, cause, remedy, at }: Problem): string 
 
 export function error(subject: Subject, cause: string, remedy?: string): Problem {
   return { severity: "error", cause, ...(remedy !== undefined && { remedy }), subject };
+}
+
+export function slip(subject: Subject, cause: string, remedy?: string): Problem {
+  return { ...error(subject, cause, remedy), isSlip: true };
 }
 
 export function warning(subject: Subject, cause: string, remedy?: string): Problem {

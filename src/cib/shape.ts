@@ -1,7 +1,7 @@
 // From JSON to the model. Only the shape is checked here; `validate` checks the sense.
 import type * as z from "zod";
 import * as model from "./configuration.ts";
-import { LIMITS } from "./limits.ts";
+import { isDeeperThan, LIMITS } from "./limits.ts";
 import { didYouMean, type Problem, quote, type Subject } from "./problem.ts";
 import { closest } from "./suggest.ts";
 
@@ -10,6 +10,10 @@ type Path = readonly PropertyKey[];
 const FIELD_NAMES = Object.values(model).flatMap((schema) => ("shape" in schema ? Object.keys(schema.shape) : []));
 
 export function readConfiguration(data: unknown): { configuration: model.Configuration } | { problems: Problem[] } {
+  if (isDeeperThan(data, LIMITS.structureDepth)) {
+    const cause = `The JSON is nested too deeply. The limit for rules within rules is ${LIMITS.ruleDepth}.`;
+    return { problems: [{ severity: "error", cause }] };
+  }
   const result = model.Configuration.safeParse(data);
   if (!result.success) {
     const issues = result.error.issues.slice(0, LIMITS.errorsReported);

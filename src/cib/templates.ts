@@ -17,6 +17,18 @@ export const withTemplates = memoise(({ resources, templates }: Configuration): 
   );
 });
 
+/** A primitive holds a copy of its template's agent, which this brings up to date. */
+export function withAgentsOf(templates: readonly Template[], resources: Resource[]): Resource[] {
+  if (templates.length === 0) return resources;
+  const agents = new Map(templates.map(({ id, agent }) => [id, agent]));
+  return resources.map((top) =>
+    changeTree(top, (resource) => {
+      const agent = resource.kind === "primitive" ? agents.get(resource.template ?? "") : undefined;
+      return agent ? { ...resource, agent } : resource;
+    }),
+  );
+}
+
 /** The primitive's own values come first, and so win. Its operations replace those of the same name and role. */
 function merged(primitive: Primitive, template: Template): Omit<Template, "id"> {
   const own = new Set(primitive.operations.map(purposeOf));

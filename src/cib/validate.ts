@@ -1,89 +1,125 @@
 // Whether a configuration makes sense as a whole. What agents say of their parameters is in `agent-checks.ts`.
 import type { Configuration } from "./configuration.ts";
 import { checkConstraint, checkNodeName, checkOrderCycles } from "./constraint-checks.ts";
+import { checkEssentials, checkSize, repeated } from "./essential-checks.ts";
 import { checkFencingLevels } from "./fencing-checks.ts";
-import { ID_PATTERN, isLargerThan, LIMITS } from "./limits.ts";
-import { checkAttributes, checkOptions, checkVariables, entriesOf } from "./option-checks.ts";
+import { ID_PATTERN, LIMITS } from "./limits.ts";
+import { checkAttributes, checkOptions, checkUtilization, checkVariables, entriesOf } from "./option-checks.ts";
 import { CLUSTER_PROPERTIES, NODE_ATTRIBUTES, OPERATION_DEFAULTS, RESOURCE_META } from "./options.ts";
-import { error, type Problem, quote } from "./problem.ts";
-import { checkResource } from "./resource-checks.ts";
-import { objectIds, parentsOf, resourcesOf } from "./resources.ts";
+import { didYouMean, error, formatProblem, type Problem, quote } from "./problem.ts";
+import { checkResource, checkTemplate } from "./resource-checks.ts";
+import { objectIds, writtenResourcesOf } from "./resources.ts";
+import { checkSetRules } from "./rule-checks.ts";
 import { clusterSettings } from "./settings.ts";
+import { closest } from "./suggest.ts";
 import { formatDuration } from "./values.ts";
 
-/** Errors and warnings. A configuration with an error must not be stored. */
+/** Errors and warnings, for what is written anew. A configuration with an error must not be stored. */
 export function validate(configuration: Configuration): Problem[] {
+  return judge(configuration, () => false);
+}
+
+/** For a CIB, and for what is already stored. What Pacemaker passes over, such as a mistyped option, is a warning. */
+export function validateLeniently(configuration: Configuration): Problem[] {
+  return judge(configuration, () => true);
+}
+
+/** The errors of `after`, and the warnings that `before` does not have. A slip that came in with a CIB may stay. */
+export function validateChange(before: Configuration, after: Configuration, { lenient = false } = {}): Problem[] {
+  let known: ReadonlySet<string> | undefined;
+  const isOld = (problem: Problem): boolean =>
+    (known ??= new Set(validateLeniently(before).map(formatProblem))).has(formatProblem(asWarning(problem)));
+  const problems = judge(after, (slip) => lenient || isOld(slip));
+  return problems.filter((problem) => problem.severity === "error" || !isOld(problem));
+}
+
+/** Nothing will run, so only what cannot be planned for is an error. An agent of any class will do. */
+export function validateForSimulation(configuration: Configuration): Problem[] {
+  const excesses = checkSize(configuration);
+  const errors = excesses.length > 0 ? excesses : firstOf(checkEssentials(configuration));
+  return errors.length > 0 ? errors : firstOf(checkContents(configuration)).map(asWarning);
+}
+
+function firstOf(problems: Iterable<Problem>): Problem[] {
+  const first: Problem[] = [];
+  for (const problem of problems) if (first.push(problem) === LIMITS.errorsReported) break;
+  return first;
+}
+
+function asWarning(problem: Problem): Problem {
+  return { ...problem, severity: "warning" };
+}
+
+function judge(configuration: Configuration, tolerates: (slip: Problem) => boolean): Problem[] {
   const excesses = checkSize(configuration);
   if (excesses.length > 0) return excesses;
 
   const problems: Problem[] = [];
   let errors = 0;
-  for (const problem of checkContents(configuration)) {
-    if (problem.severity === "error" && ++errors > LIMITS.errorsReported) {
-      return [...problems, { severity: "error", cause: `Checking stopped after ${LIMITS.errorsReported} errors.` }];
+  for (const check of [checkEssentials, checkContents]) {
+    for (const { isSlip, ...found } of check(configuration)) {
+      const problem = isSlip && tolerates(found) ? asWarning(found) : found;
+      if (problem.severity === "error" && ++errors > LIMITS.errorsReported) {
+        return [...problems, { severity: "error", cause: `Checking stopped after ${LIMITS.errorsReported} errors.` }];
+      }
+      problems.push(problem);
     }
-    problems.push(problem);
   }
   // Cycles are looked for only among orders that are sound in themselves.
   return errors > 0 ? problems : [...problems, ...checkOrderCycles(configuration)];
-}
-
-function checkSize(configuration: Configuration): Problem[] {
-  const counts = [
-    ["resources", resourcesOf(configuration).length, LIMITS.resources],
-    ["constraints", configuration.constraints.length, LIMITS.constraints],
-    ["nodes", configuration.nodes.length, LIMITS.nodes],
-    ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
-  ] as const;
-  const causes = counts
-    .filter(([, count, limit]) => count > limit)
-    .map(([what, count, limit]) => `The configuration has ${count} ${what}; the limit is ${limit}.`);
-  if (isLargerThan(JSON.stringify(configuration), LIMITS.configurationBytes)) {
-    causes.push(`The configuration is larger than the limit of ${LIMITS.configurationBytes} bytes.`);
-  }
-  return causes.map((cause) => ({ severity: "error", cause }));
 }
 
 function* checkContents(configuration: Configuration): Iterable<Problem> {
   yield* checkIds(configuration);
   yield* checkClusterWideOptions(configuration);
   yield* checkNodes(configuration);
-  for (const resource of resourcesOf(configuration)) yield* checkResource(configuration, resource);
+  for (const template of configuration.templates) yield* checkTemplate(configuration, template);
+  for (const resource of writtenResourcesOf(configuration)) yield* checkResource(configuration, resource);
+  yield* checkTags(configuration);
   for (const constraint of configuration.constraints) yield* checkConstraint(configuration, constraint);
   yield* checkFencingLevels(configuration);
 }
 
 function* checkIds(configuration: Configuration): Iterable<Problem> {
-  const ids = objectIds(configuration);
-  for (const id of ids.filter((id) => !ID_PATTERN.test(id))) {
+  for (const id of objectIds(configuration).filter((id) => !ID_PATTERN.test(id))) {
     const remedy = 'Start with a letter or "_", and go on with letters, digits, "_", "-" and ".".';
     yield error({ id }, `${quote(id)} cannot be used as an id.`, remedy);
   }
-  for (const id of repeated(ids)) {
-    const isGrouped = parentsOf(configuration, id).length > 0;
-    const remedy = `Give each object an id of its own${isGrouped ? ", and put a primitive in one group only" : ""}.`;
-    yield error({ id }, `The id ${quote(id)} is used more than once.`, remedy);
-  }
 }
 
-function repeated(names: readonly string[]): Set<string> {
-  const unseen = new Set(names);
-  return new Set(names.filter((name) => !unseen.delete(name)));
+function* checkTags(configuration: Configuration): Iterable<Problem> {
+  if (configuration.tags.length === 0) return;
+  const objects = new Set(objectIds(configuration));
+  const tags = new Set(configuration.tags.map(({ id }) => id));
+  for (const { id, members } of configuration.tags) {
+    if (members.length === 0) yield error({ id }, `The tag ${id} has no members.`, "Give it one, or delete it.");
+    for (const word of members) {
+      if (tags.has(word)) {
+        yield error({ id, word }, `The tag ${id} names the tag ${word}.`, "Name its members instead.");
+      } else if (!objects.has(word)) {
+        const remedy = didYouMean(closest(word, objects)) ?? "Define it, or name another.";
+        yield error({ id, word }, `${id}: there is no object ${quote(word)}.`, remedy);
+      }
+    }
+  }
 }
 
 function* checkClusterWideOptions(configuration: Configuration): Iterable<Problem> {
   const properties = entriesOf(configuration.properties);
   yield* checkAttributes("property", properties);
   yield* checkOptions("property", properties, CLUSTER_PROPERTIES);
+  yield* checkSetRules("property", configuration.properties);
   yield* checkTimeouts(configuration);
 
   const resourceDefaults = entriesOf(configuration.resourceDefaults);
   yield* checkVariables("rsc_defaults", resourceDefaults);
   yield* checkOptions("rsc_defaults", resourceDefaults, RESOURCE_META);
+  yield* checkSetRules("rsc_defaults", configuration.resourceDefaults, "resource");
 
   const operationDefaults = entriesOf(configuration.operationDefaults);
   yield* checkAttributes("op_defaults", operationDefaults);
   yield* checkOptions("op_defaults", operationDefaults, OPERATION_DEFAULTS);
+  yield* checkSetRules("op_defaults", configuration.operationDefaults, "resource", "operation");
 }
 
 /** A silence too short to lose a node must not cost quorum, or one hiccup would stop every resource. */
@@ -103,9 +139,11 @@ function* checkNodes({ nodes }: Configuration): Iterable<Problem> {
   for (const name of repeated(nodes.map((node) => node.name))) {
     yield error({ id: name }, `The node ${quote(name)} is listed more than once.`, "Join its entries into one.");
   }
-  for (const { name, attributes } of nodes) {
+  for (const { name, attributes, utilization } of nodes) {
     yield* checkNodeName(name, name);
     yield* checkAttributes(name, entriesOf(attributes));
     yield* checkOptions(name, entriesOf(attributes), NODE_ATTRIBUTES);
+    yield* checkUtilization(name, utilization);
+    yield* checkSetRules(name, [...attributes, ...utilization]);
   }
 }

@@ -62,7 +62,7 @@ async function store(context: Context, proposal: Proposal): Promise<Receipt> {
 /** As if all of it were new, so that nothing passes for having been reported before. */
 async function verifyCluster(context: Context): Promise<string[]> {
   const configuration = await currentConfiguration(context);
-  const proposal = { drafts: [], apply: () => ({ configuration, problems: [] }) };
+  const proposal = { drafts: [], lenient: true, apply: () => ({ configuration, problems: [] }) };
   return rehearse(emptyConfiguration(), proposal, context.options);
 }
 

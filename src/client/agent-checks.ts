@@ -4,7 +4,6 @@ import type { Agent, Configuration } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
 import { didYouMean, formatProblem, type Problem, warning } from "../cib/problem.ts";
 import { agentName, type NestedPrimitive, primitivesOf } from "../cib/resources.ts";
-import { parametersOf } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
 import { findAgent, installedAgents, mayCallOut, readMetadata } from "../runtime/catalog.ts";
 import { unusableFile } from "../runtime/search-path.ts";
@@ -66,7 +65,9 @@ export class AgentChecker {
 
 /** All that the checks look at. */
 function fingerprint(nested: NestedPrimitive | undefined): string | undefined {
-  return nested && JSON.stringify([agentName(nested.primitive.agent), parametersOf(nested.primitive, nested.parents)]);
+  if (!nested) return undefined;
+  const sets = [nested.primitive, ...nested.parents].flatMap(({ parameters }) => parameters);
+  return JSON.stringify([agentName(nested.primitive.agent), sets]);
 }
 
 async function inquire(agent: Agent): Promise<Finding> {

@@ -188,13 +188,13 @@ export class Client {
   }
 
   /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */
-  async edit(change: Change, deadline = this.deadline()): Promise<Receipt> {
+  async edit(change: Change, deadline = this.deadline(), lenient = false): Promise<Receipt> {
     const { review } = await import("./review.ts");
     await this.#reachQuorum(deadline);
     for (let attempt = 1; ; attempt++) {
       const { version: base, configuration: before } = await this.storedConfiguration(deadline);
       const configuration = await change(before);
-      const { changes, warnings } = review(before, configuration);
+      const { changes, warnings } = review(before, configuration, lenient);
       if (this.#options.dryRun) throw new Withheld({ type: "edit", base, configuration }, changes, warnings);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
       const idle = changes.length === 0;

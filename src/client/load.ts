@@ -2,7 +2,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { formatProblem, type Problem } from "../cib/problem.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
-import { validate } from "../cib/validate.ts";
+import { validateChange } from "../cib/validate.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
 import type { Source } from "../formats/source.ts";
 import { AgentChecker } from "./agent-checks.ts";
@@ -38,13 +38,17 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
   const checker = new AgentChecker();
   let warnings: readonly Problem[] = [];
   const receipt = await client
-    .edit(async (current) => {
-      const { configuration, problems } = await examine(current, proposal, { ...options, checker });
-      throwOnErrors(proposal, problems, " Nothing was changed.");
-      const strangers = abridged(await checkMembers(client, configuration, current));
-      warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
-      return configuration;
-    })
+    .edit(
+      async (current) => {
+        const { configuration, problems } = await examine(current, proposal, { ...options, checker });
+        throwOnErrors(proposal, problems, " Nothing was changed.");
+        const strangers = abridged(await checkMembers(client, configuration, current));
+        warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
+        return configuration;
+      },
+      client.deadline(),
+      proposal.lenient,
+    )
     .catch((error: unknown) => {
       throw error instanceof Withheld ? new Withheld(error.wish, error.changes, warnings) : error;
     });
@@ -69,13 +73,13 @@ export function throwOnSyntaxErrors(proposal: Proposal): void {
 /** The proposed configuration, with all of its errors and with the warnings that `current` does not have. */
 async function examine(
   current: Configuration,
-  { drafts, apply }: Proposal,
+  { drafts, apply, lenient }: Proposal,
   { force, checker }: LoadOptions & { readonly checker: AgentChecker },
 ): Promise<Resolved> {
   const { configuration, problems: unresolved } = apply(current);
   // A group that could not get its members is not also reported as empty.
   const incomplete = new Set(unresolved.map(({ subject }) => subject?.id));
-  const invalid = withoutOldWarnings(validate(configuration), current).filter(
+  const invalid = validateChange(current, configuration, { lenient }).filter(
     ({ subject }) => subject === undefined || subject.word !== undefined || !incomplete.has(subject.id),
   );
   const refusedWords = new Set(invalid.filter(isError).map(({ subject }) => subject?.word));
@@ -88,12 +92,6 @@ async function examine(
   const all = [...unresolved, ...invalid, ...disputed].filter((problem) => !followsFromSyntaxError(problem, drafts));
   const found = abridged(all).map((problem) => located(problem, drafts));
   return { configuration, problems: inReadingOrder([...drafts.flatMap((draft) => draft.problems), ...found]) };
-}
-
-function withoutOldWarnings(problems: readonly Problem[], current: Configuration): readonly Problem[] {
-  if (problems.every(isError)) return problems;
-  const old = new Set(validate(current).map(formatProblem));
-  return problems.filter((problem) => isError(problem) || !old.has(formatProblem(problem)));
 }
 
 /** A resource whose statement could not be read is missed wherever it is named. */

@@ -8,7 +8,7 @@ import { revise } from "../formats/crm/revise.ts";
 import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
 import { readAnySource } from "../formats/read.ts";
-import { openingOf, type Source } from "../formats/source.ts";
+import { isXml, openingOf, type Source } from "../formats/source.ts";
 import { SystoleError } from "./errors.ts";
 import { fencesToKeep, keptFenceWarning } from "./local-fences.ts";
 
@@ -18,16 +18,19 @@ export type LoadMode = "update" | "replace";
 export interface Proposal {
   readonly drafts: readonly Draft[];
   readonly apply: (current: Configuration) => Resolved;
+  /** It comes from a CIB or from the past, so that what Pacemaker passes over is only a warning. */
+  readonly lenient?: boolean;
 }
 
 export async function proposeLoad(mode: LoadMode, sources: readonly Source[]): Promise<Proposal> {
   const drafts = await Promise.all(sources.map(readAnySource));
-  if (mode === "update") return { drafts, apply: (current) => merge(current, drafts) };
+  const lenient = sources.some(({ text }) => isXml(text));
+  if (mode === "update") return { drafts, lenient, apply: (current) => merge(current, drafts) };
   // A pipe whose writer failed looks just like this, and would stop every resource.
   if (sources.some((source) => openingOf(source) === undefined)) {
     throw new SystoleError("unreadable", "The input is empty, and would delete everything. Nothing was changed.");
   }
-  return { drafts, apply: (current) => replace(current, drafts) };
+  return { drafts, lenient, apply: (current) => replace(current, drafts) };
 }
 
 function replace(current: Configuration, drafts: readonly Draft[]): Resolved {

@@ -17,7 +17,7 @@ export function proposeRollback(earlier: Configuration): Proposal {
     const configuration = { ...earlier, resources: [...kept, ...earlier.resources] };
     return { configuration, problems: kept.map(keptFenceWarning) };
   };
-  return { drafts: [], apply };
+  return { drafts: [], lenient: true, apply };
 }
 
 /** `cluster` is the id of the cluster that is to take it. */
@@ -28,7 +28,7 @@ export function proposeRestore(backup: Backup, cluster: string): Proposal {
     throw new SystoleError("unreadable", message, read.problems);
   }
   if (backup.cluster === cluster) return proposeRollback(read.configuration);
-  return { drafts: [], apply: (current) => transplant(read.configuration, current) };
+  return { drafts: [], lenient: true, apply: (current) => transplant(read.configuration, current) };
 }
 
 /**

@@ -1,19 +1,19 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { describeChanges } from "../cib/diff.ts";
-import { formatProblem, type Problem } from "../cib/problem.ts";
-import { validate } from "../cib/validate.ts";
+import type { Problem } from "../cib/problem.ts";
+import { validateChange } from "../cib/validate.ts";
 import { SystoleError } from "./errors.ts";
 
 /** What an edit would change, and the warnings that it would bring in. Throws if the result is invalid. */
-export function review(before: Configuration, after: Configuration): { changes: string[]; warnings: Problem[] } {
-  const problems = validate(after);
+export function review(
+  before: Configuration,
+  after: Configuration,
+  lenient: boolean,
+): { changes: string[]; warnings: Problem[] } {
+  const problems = validateChange(before, after, { lenient });
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) {
     throw new SystoleError("invalid", "The configuration would be invalid. Nothing was changed.", errors);
   }
-  const known = new Set(problems.length > 0 ? validate(before).map(formatProblem) : []);
-  return {
-    changes: describeChanges(before, after),
-    warnings: problems.filter((problem) => !known.has(formatProblem(problem))),
-  };
+  return { changes: describeChanges(before, after), warnings: problems };
 }

@@ -1,6 +1,6 @@
 // The requests that change the ledger. Each takes a draft, and gives the next draft and what to answer once it is committed.
 import { formatProblem } from "../cib/problem.ts";
-import { validate } from "../cib/validate.ts";
+import { validateLeniently } from "../cib/validate.ts";
 import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
 import { withConfiguration } from "./editions.ts";
@@ -80,7 +80,7 @@ function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string,
     if (!mayBeForgotten) return { type: "conflict" };
     return refusal("So much has changed since this edit was first sent that it may or may not have been stored.");
   }
-  const errors = validate(wish.configuration).filter(({ severity }) => severity === "error");
+  const errors = validateLeniently(wish.configuration).filter(({ severity }) => severity === "error");
   if (errors.length > 0) return { type: "refused", kind: "invalid", reason: errors.map(formatProblem).join("\n") };
   return withConfiguration(draft, wish.configuration, who, wall);
 }

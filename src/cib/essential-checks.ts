@@ -1,0 +1,83 @@
+// What a configuration must satisfy before anything can be planned for it, even in a simulation.
+import type { Configuration, Resource, Template } from "./configuration.ts";
+import { targetName, TOPOLOGY_ID } from "./fencing-topology.ts";
+import { isDeeperThan, isLargerThan, LIMITS } from "./limits.ts";
+import { checkPattern } from "./pattern-checks.ts";
+import { error, type Problem, quote } from "./problem.ts";
+import { agentName, membersOf, objectIds, parentsOf, resourcesOf, writtenResourcesOf } from "./resources.ts";
+import { resourceSettings } from "./settings.ts";
+
+/** Past a limit, nothing else is looked at. */
+export function checkSize(configuration: Configuration): Problem[] {
+  const refusal = (cause: string): Problem => ({ severity: "error", cause });
+  if (isDeeperThan(configuration, LIMITS.structureDepth)) {
+    return [refusal(`Rules are nested deeper than the limit of ${LIMITS.ruleDepth}.`)];
+  }
+  const counts = [
+    ["resources", writtenResourcesOf(configuration).length + configuration.templates.length, LIMITS.resources],
+    ["constraints", configuration.constraints.length, LIMITS.constraints],
+    ["tags", configuration.tags.length, LIMITS.tags],
+    ["nodes", configuration.nodes.length, LIMITS.nodes],
+    ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
+  ] as const;
+  const causes = counts
+    .filter(([, count, limit]) => count > limit)
+    .map(([what, count, limit]) => `The configuration has ${count} ${what}; the limit is ${limit}.`);
+  if (isLargerThan(JSON.stringify(configuration), LIMITS.configurationBytes)) {
+    causes.push(`The configuration is larger than the limit of ${LIMITS.configurationBytes} bytes.`);
+  }
+  return causes.map(refusal);
+}
+
+export function* checkEssentials(configuration: Configuration): Iterable<Problem> {
+  for (const id of repeated(objectIds(configuration))) {
+    const [parent] = parentsOf(configuration, id);
+    const remedy = `Give each object an id of its own${parent ? `, and put a primitive in one ${parent.kind} only` : ""}.`;
+    yield error({ id }, `The id ${quote(id)} is used more than once.`, remedy);
+  }
+  for (const { resource } of writtenResourcesOf(configuration)) yield* checkNotRemote(resource);
+  for (const template of configuration.templates) yield* checkNotRemote(template);
+  yield* checkInstances(configuration);
+  yield* checkPatterns(configuration);
+}
+
+export function repeated(names: readonly string[]): Set<string> {
+  const unseen = new Set(names);
+  return new Set(names.filter((name) => !unseen.delete(name)));
+}
+
+function* checkNotRemote(resource: Resource | Template): Iterable<Problem> {
+  const { id, meta } = resource;
+  const remedy = "Take it out, or make the machine a full member of the cluster.";
+  if ("agent" in resource && resource.agent.type === "remote" && resource.agent.provider === "pacemaker") {
+    const word = agentName(resource.agent);
+    yield error({ id, word }, `${id}: remote nodes (${word}) are not supported.`, remedy);
+  }
+  for (const word of ["remote-node", "container"]) {
+    if (!meta.some(({ values }) => Object.hasOwn(values, word))) continue;
+    yield error({ id, word }, `${id}: guest nodes (the meta attribute ${word}) are not supported.`, remedy);
+  }
+}
+
+function* checkInstances(configuration: Configuration): Iterable<Problem> {
+  let instances = 0;
+  for (const { resource } of resourcesOf(configuration)) {
+    if (resource.kind !== "clone") continue;
+    instances += (resourceSettings(configuration, resource, []).cloneMax ?? 0) * membersOf(resource).length;
+  }
+  if (instances <= LIMITS.instances) return;
+  const cause = `The clones ask for ${instances} instances; the limit is ${LIMITS.instances}.`;
+  yield { severity: "error", cause, remedy: "Lower their clone-max." };
+}
+
+function* checkPatterns({ constraints, fencingLevels }: Configuration): Iterable<Problem> {
+  for (const constraint of constraints) {
+    if (constraint.kind !== "location" || constraint.pattern === undefined) continue;
+    const { id, pattern } = constraint;
+    yield* checkPattern({ id, word: `/${pattern}/` }, pattern.replace(/^!/, ""), "/^web-/");
+  }
+  for (const { target } of fencingLevels) {
+    if (!("pattern" in target)) continue;
+    yield* checkPattern({ id: TOPOLOGY_ID, word: targetName(target) }, target.pattern, "pattern:^rack1-");
+  }
+}
