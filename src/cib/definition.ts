@@ -11,17 +11,31 @@ export interface OperationDefinition {
   readonly parameters: Readonly<Record<string, string>>;
 }
 
+export interface MonitorDefinition extends OperationDefinition {
+  /** An unpromoted instance is `Started`. */
+  readonly role: "Stopped" | "Started" | "Promoted";
+  /** It runs a whole number of intervals from this wall-clock time. */
+  readonly origin?: number;
+}
+
+type RoleChange = "start" | "stop" | "promote" | "demote" | "migrate_to" | "migrate_from";
+
 /** All that a node needs to run a primitive, with inheritance and defaults applied. Plain data. */
 export interface Definition {
+  /** The lane's name: the primitive's id, with `:N` in a unique clone. */
   readonly id: string;
   readonly agent: Agent;
   readonly parameters: Readonly<Record<string, string>>;
   readonly meta: Readonly<Record<string, string>>;
   /** False under `is-managed=false` or any kind of maintenance. */
   readonly managed: boolean;
-  readonly operations: Readonly<Record<"probe" | "start" | "stop" | "promote" | "demote", OperationDefinition>>;
-  /** The enabled recurring monitors, each for a running instance or a stopped one. Empty in maintenance. */
-  readonly monitors: readonly (OperationDefinition & { readonly role: "Started" | "Stopped" })[];
+  readonly operations: Readonly<
+    Record<RoleChange | "probe" | "notify" | "reload" | "reload-agent", OperationDefinition>
+  >;
+  /** The enabled recurring monitors, each for one role. Empty in maintenance. */
+  readonly monitors: readonly MonitorDefinition[];
+  /** The operations with `on-fail=demote`. */
+  readonly endedByDemote: readonly Pick<OperationDefinition, "action" | "intervalMs">[];
 }
 
 /** One run of a resource agent. */
@@ -31,7 +45,7 @@ export interface AgentCall {
   readonly grant?: Grant;
 }
 
-/** Comes with a start, so that storage agents can tell a rightful takeover from a stale one. */
+/** Comes with a start or a `migrate_from`, so that storage agents can tell a rightful takeover from a stale one. */
 export interface Grant {
   /** `TERM.NUMBER`; it grows with every start that the cluster orders. */
   readonly generation: string;

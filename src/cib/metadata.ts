@@ -5,6 +5,13 @@ export interface AgentMetadata {
   readonly description: string;
   readonly parameters: readonly ParameterMetadata[];
   readonly actions: readonly ActionMetadata[];
+  readonly reloading?: Reloading;
+}
+
+/** How an agent takes new parameters without a restart. */
+export interface Reloading {
+  readonly action: "reload" | "reload-agent";
+  readonly parameters: readonly string[];
 }
 
 export interface ParameterMetadata {

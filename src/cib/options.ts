@@ -3,7 +3,7 @@ import { cronSchedule } from "./cron.ts";
 import { actionLimit, byNode, hostCheck, hostMap } from "./fencing-values.ts";
 import { memoise } from "./memoise.ts";
 import { boolean, choice, count, duration, role, score, type ValueType } from "./value-types.ts";
-import { DAY_MS, INFINITY, SECOND_MS } from "./values.ts";
+import { DAY_MS, INFINITY, parseDate, SECOND_MS } from "./values.ts";
 
 export interface Option<Value = unknown> {
   /** Its spellings. If several are set, the first counts. */
@@ -162,6 +162,11 @@ export const OPERATION_DEFAULTS = {
   inert: words("description record-pending"),
 } satisfies OptionTable;
 
+const origin: ValueType<number> = {
+  expected: "a date or a time of day, such as 2030-01-06T02:00:00Z or 02:00",
+  read: (text) => parseDate(/^\d\d:/.test(text) ? `2000-01-01T${text}` : text),
+};
+
 export const OPERATION_OPTIONS = {
   noun: "operation option",
   honoured: {
@@ -170,8 +175,9 @@ export const OPERATION_OPTIONS = {
     enabled: option("enabled", boolean, true),
     role: option("role", role, "Started"),
     checkLevel: optional(["OCF_CHECK_LEVEL", "depth"], count(0)),
+    intervalOrigin: optional("interval-origin", origin),
   },
-  ignored: words("interval-origin requires"),
+  ignored: ["requires"],
   inert: OPERATION_DEFAULTS.inert,
 } satisfies OptionTable;
 

@@ -39,6 +39,11 @@ export interface Failure extends AgentResult {
   readonly seenAt?: number;
 }
 
+export interface Migration {
+  readonly source: string;
+  readonly target: string;
+}
+
 /** One instance of a primitive, as one node knows it. A node that has never been asked about it has no such record. */
 export interface InstanceStatus {
   /** The primitive's id; with `:N` in a unique clone. An anonymous clone has one record on each node, with no number. */
@@ -55,7 +60,9 @@ export interface InstanceStatus {
    * The live migration that it is part of: from when its `migrate_to` or `migrate_from` is ordered until it is next
    * stopped or started. The source stays `Started` until its stop; the target is `Started` once `migrate_from` has ended.
    */
-  readonly migration?: { readonly source: string; readonly target: string };
+  readonly migration?: Migration;
+  /** The node from which a live migration may bring it here, before any agent has run here. */
+  readonly awaits?: string;
   /** The failure that it has not recovered from. A stop that succeeds clears it. */
   readonly failed?: Failure;
   readonly failures: readonly Failure[];
@@ -68,6 +75,11 @@ type HasRole = Pick<InstanceStatus, "role">;
 /** It is not known to be stopped. */
 export function mayRun({ role }: HasRole): boolean {
   return role !== "Stopped";
+}
+
+/** It has been ordered to come up. */
+export function isArriving({ pending }: Pick<InstanceStatus, "pending">): boolean {
+  return pending.includes("start") || pending.includes("migrate_from");
 }
 
 /** It was started or found running, and has not stopped since. */

@@ -1,48 +1,123 @@
 // Turns the actions of a plan that wait for nothing into orders.
 import assert from "node:assert";
-import type { LaneAction, NodeStatus } from "../cib/status.ts";
+import { lanesByName } from "../cib/define.ts";
+import type { Grant } from "../cib/definition.ts";
+import { primitiveIdOf } from "../cib/resources.ts";
+import { clusterSettings, hasParameterRules, parametersOf } from "../cib/settings.ts";
+import { isActive, isArriving, type LaneAction, type Migration, type NodeStatus } from "../cib/status.ts";
 import type { Order } from "../cluster/messages.ts";
 import { motive } from "../scheduler/explain.ts";
+import type { Action } from "../scheduler/plan.ts";
 import { frontOf } from "./front.ts";
+import type { Herald } from "./herald.ts";
+import { idleWarnings, recordOn } from "./migrations.ts";
 import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
+import { Throttle } from "./throttle.ts";
 
-export function order(
-  member: MemberView,
-  situation: Situation,
-  what: Omit<Order, "sequence" | "version" | "basis">,
-): Order {
+type Errand = Omit<Order, "sequence" | "version" | "basis" | "parameters">;
+type LaneStep = Action & { readonly action: LaneAction; readonly resource: string; readonly node: string };
+
+export function order(member: MemberView, situation: Situation, what: Errand): Order {
   assert(member.outbox && member.report, "orders go only to a member that is online");
-  const { action, resource, why, grant } = what;
   const { version } = situation.ledger.edition;
-  return member.outbox.add({ action, resource, why, grant, version, basis: member.report.number });
+  const parameters = parametersFor(what, member.name, situation);
+  return member.outbox.add({ ...what, parameters, version, basis: member.report.number });
+}
+
+/** Orders the notifications that are due, and says whether there were any. */
+export function proclaim(situation: Situation, herald: Herald): boolean {
+  const notices = herald.proclaim(situation);
+  for (const { node, ...notice } of notices) {
+    const member = onlineMember(situation, node);
+    if (member) order(member, situation, { action: "notify", ...notice });
+  }
+  return notices.length > 0;
 }
 
 /** `nextGeneration` numbers the starts. */
-export function dispatch(situation: Situation, nextGeneration: () => string): void {
-  const online = new Map(situation.members.filter(({ state }) => state === "online").map((view) => [view.name, view]));
-  for (const { action, resource, node, inFlight } of frontOf(situation.plan.actions)) {
-    const member = online.get(node ?? "");
-    if (inFlight || !member || resource === undefined || action === "fence" || action === "point") continue;
+export function dispatch(situation: Situation, herald: Herald, nextGeneration: () => string): void {
+  const { configuration, plan, status } = situation;
+  const front = frontOf(plan.actions);
+  const throttle = new Throttle(clusterSettings(configuration), status.nodes, front);
+  for (const step of front.filter(isLaneStep)) {
+    const { action, resource, node, replica } = step;
+    const member = onlineMember(situation, node);
+    if (step.inFlight || !member || herald.holds(step)) continue;
     // These wait until their target-role is committed, or they would be started again as soon as they had stopped.
-    if (situation.plan.toKeepStopped.includes(resource)) continue;
-    const why = reasonFor(action, resource, situation);
-    if (action !== "start") {
-      order(member, situation, { action, resource, why });
-      continue;
-    }
-    const released = situation.status.nodes.filter((each) => hasReleased(each, resource));
-    const releasedBy = [...released.map(({ name }) => name), ...situation.ledger.former];
-    order(member, situation, { action, resource, why, grant: { generation: nextGeneration(), releasedBy } });
+    if (plan.toKeepStopped.includes(resource) || !throttle.admit(step)) continue;
+    const migration = migrationOf(step);
+    if (action === "migrate_to" && migration && !warnTarget(resource, migration, situation)) continue;
+    const takesOver = action === "start" || action === "migrate_from";
+    order(member, situation, {
+      action,
+      resource,
+      why: reasonFor(step, situation),
+      grant: takesOver ? grantFor(resource, nextGeneration(), situation) : undefined,
+      meta: herald.begin(step) ?? (takesOver && replica ? { clone: String(replica.number) } : undefined),
+      migration,
+    });
   }
+  liftIdleWarnings(situation);
+}
+
+function isLaneStep(step: Action): step is LaneStep {
+  return step.resource !== undefined && step.node !== undefined && !["fence", "unfence"].includes(step.action);
+}
+
+function onlineMember({ members }: Situation, node: string): MemberView | undefined {
+  return members.find(({ name, state }) => name === node && state === "online");
+}
+
+/**
+ * A node has another clock, and knows less of its attributes, so what rules decide comes with the order.
+ * So does what a reload is for: the configuration may by then hold a change that takes a restart.
+ */
+function parametersFor({ action, resource }: Errand, node: string, situation: Situation): Order["parameters"] {
+  const { configuration, status, plan } = situation;
+  const lane = lanesByName(configuration, status.nodes.length).get(resource);
+  if (!lane || action === "notify") return undefined;
+  if (action !== "reload" && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
+  return parametersOf(lane.primitive, lane.parents, plan.nodes.find(({ name }) => name === node)?.attributes);
+}
+
+function migrationOf({ action, node, peer }: LaneStep): Migration | undefined {
+  if (peer === undefined) return undefined;
+  return action === "migrate_to" ? { source: node, target: peer } : { source: peer, target: node };
+}
+
+/** Says whether the target is known to have been warned; warns it otherwise. */
+function warnTarget(resource: string, migration: Migration, situation: Situation): boolean {
+  const target = onlineMember(situation, migration.target);
+  const record = recordOn(situation.status.nodes, migration.target, resource);
+  if (!target || record?.pending.length) return false;
+  if (record && (record.awaits === migration.source || isActive(record))) return true;
+  order(target, situation, { action: "probe", resource, why: "it is about to migrate here", migration });
+  return false;
+}
+
+function liftIdleWarnings(situation: Situation): void {
+  for (const { resource, node } of idleWarnings(situation.status.nodes)) {
+    const member = onlineMember(situation, node);
+    const isPlanned = situation.plan.actions.some(
+      (step) => step.action === "migrate_to" && step.resource === resource && step.peer === node,
+    );
+    if (member && !isPlanned) order(member, situation, { action: "probe", resource, why: "it did not migrate here" });
+  }
+}
+
+function grantFor(resource: string, generation: string, { status, ledger }: Situation): Grant {
+  const released = status.nodes.filter((each) => hasReleased(each, resource));
+  return { generation, releasedBy: [...released.map(({ name }) => name), ...ledger.former] };
 }
 
 function hasReleased({ state, instances }: NodeStatus, resource: string): boolean {
   const instance = instances.find((each) => each.resource === resource);
-  return state === "offline" || (instance?.role === "Stopped" && !instance.pending.includes("start"));
+  return state === "offline" || (instance?.role === "Stopped" && !isArriving(instance));
 }
 
-function reasonFor(action: LaneAction, resource: string, { plan }: Situation): string {
+function reasonFor({ action, resource, replica }: LaneStep, { plan }: Situation): string {
+  const instance = replica ? `${primitiveIdOf(resource)}:${replica.number}` : resource;
   switch (action) {
     case "probe":
       return "its state was unknown";
@@ -51,11 +126,17 @@ function reasonFor(action: LaneAction, resource: string, { plan }: Situation): s
       return "its failures no longer count";
     case "delete":
       return "it is no longer configured";
+    case "reload":
+      return "its parameters changed";
+    case "notify":
+      return "its clone changes";
     case "stop":
     case "demote":
-      return motive(plan, resource, "stop");
+    case "migrate_to":
+      return motive(plan, instance, "stop");
     case "start":
     case "promote":
-      return motive(plan, resource, "start");
+    case "migrate_from":
+      return motive(plan, instance, "start");
   }
 }

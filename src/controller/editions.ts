@@ -1,11 +1,12 @@
 // Puts a new configuration into the ledger, and keeps track of what it deleted until that has stopped.
 import type { Configuration } from "../cib/configuration.ts";
+import { laneIdentitiesOf } from "../cib/define.ts";
 import { dependenciesOf } from "../cib/dependencies.ts";
 import { describeChanges } from "../cib/diff.ts";
 import { setTargetRole } from "../cib/edits.ts";
 import { removeExpiredMoves } from "../cib/moves.ts";
-import { identitiesOf } from "../cib/resources.ts";
-import type { Ledger } from "../cluster/ledger.ts";
+import { primitiveIdOf } from "../cib/resources.ts";
+import { workerCount, type Ledger } from "../cluster/ledger.ts";
 import type { Situation } from "./situation.ts";
 
 type Removed = Ledger["removed"];
@@ -15,8 +16,9 @@ export function withConfiguration(draft: Ledger, configuration: Configuration, w
   const before = draft.edition.configuration;
   const changes = describeChanges(before, configuration);
   if (changes.length === 0) return draft;
-  const kept = new Set(identitiesOf(configuration).map(({ id }) => id));
-  const gone = [...draft.removed.resources, ...identitiesOf(before)].filter(({ id }) => !kept.has(id));
+  const nodeCount = workerCount(draft);
+  const kept = new Set(laneIdentitiesOf(configuration, nodeCount).map(({ id }) => id));
+  const gone = [...draft.removed.resources, ...laneIdentitiesOf(before, nodeCount)].filter(({ id }) => !kept.has(id));
   const dependencies = gone.length > 0 ? [...draft.removed.dependencies, ...dependenciesOf(before)] : [];
   return {
     ...draft,
@@ -26,9 +28,12 @@ export function withConfiguration(draft: Ledger, configuration: Configuration, w
 }
 
 /** The two changes that the cluster makes to the configuration by itself. */
-export function withOwnEdit(draft: Ledger, { configuration, plan, time }: Situation): Ledger {
+export function withOwnEdit(draft: Ledger, { ledger, plan, time }: Situation): Ledger {
+  const { configuration } = ledger.edition;
   if (plan.toKeepStopped.length > 0) {
-    const stopped = plan.toKeepStopped.reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
+    const stopped = plan.toKeepStopped
+      .map(primitiveIdOf)
+      .reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
     return withConfiguration(draft, stopped, "systole (multiple-active=stop_only)", time.wall);
   }
   const unexpired = removeExpiredMoves(configuration, time.wall);
@@ -47,6 +52,6 @@ export function withoutForgotten(draft: Ledger, { status }: Situation): Ledger {
 }
 
 function removal(resources: Removed["resources"], dependencies: Removed["dependencies"]): Removed {
-  const gone = new Set(resources.map(({ id }) => id));
+  const gone = new Set(resources.map(({ id }) => primitiveIdOf(id)));
   return { resources, dependencies: dependencies.filter(({ first, then }) => gone.has(first) || gone.has(then)) };
 }

@@ -1,7 +1,8 @@
 // Everything that may be running on a member, as the scheduler is told it. When in doubt, it may.
-import { agentName, findResource, identitiesOf } from "../cib/resources.ts";
+import { laneIdentitiesOf, lanesByName } from "../cib/define.ts";
+import { agentName } from "../cib/resources.ts";
 import { isActive, type InstanceStatus } from "../cib/status.ts";
-import type { Ledger } from "../cluster/ledger.ts";
+import { workerCount, type Ledger } from "../cluster/ledger.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { MemberView } from "./roster.ts";
 
@@ -18,39 +19,54 @@ function withOrders(
   ledger: Ledger,
 ): readonly InstanceStatus[] {
   if (orders.length === 0) return reported;
+  const lanes = lanesByName(ledger.edition.configuration, workerCount(ledger));
   const instances = new Map(reported.map((instance) => [instance.resource, instance]));
-  for (const { resource, action } of orders) {
-    const configured = findResource(ledger.edition.configuration, resource);
-    const agent = configured?.kind === "primitive" ? agentName(configured.agent) : "";
+  for (const order of orders) {
+    const { resource, action } = order;
+    const configured = lanes.get(resource)?.primitive;
+    const agent = configured ? agentName(configured.agent) : "";
     const instance = instances.get(resource) ?? blank(resource, agent, "Unknown", []);
-    instances.set(resource, { ...instance, pending: instance.pending.concat(action) });
+    const migration = (action === "probe" ? undefined : order.migration) ?? instance.migration;
+    instances.set(resource, { ...instance, migration, pending: instance.pending.concat(action) });
   }
   return [...instances.values()];
 }
 
 /**
- * A member that has not reported in this term may run anything, on an earlier controller's orders, so nothing starts.
- * Its older report only hints at where things are, which keeps the rest from being moved meanwhile.
+ * A member that has not reported in this term may run anything, in any role, on an earlier controller's orders. So
+ * nothing starts or is promoted. Its older report only hints at where things are, which keeps the rest from being
+ * moved meanwhile. A hint gives way to what a member that has reported does.
  */
 function presumedInstances(view: MemberView, views: readonly MemberView[], ledger: Ledger): InstanceStatus[] {
   const runningOn = ({ instances }: MemberView): readonly InstanceStatus[] => instances.filter(isActive);
   const witnessed = views.filter(({ reported, state }) => reported && state !== "offline").flatMap(runningOn);
   const elsewhere = new Set(witnessed.map(({ resource }) => resource));
+  const promotedElsewhere = new Set(witnessed.flatMap(({ resource, role }) => (role === "Promoted" ? resource : [])));
+  const lanes = lanesByName(ledger.edition.configuration, workerCount(ledger));
+  const isAnonymous = (resource: string): boolean => {
+    const lane = lanes.get(resource);
+    return lane?.parents.at(-1)?.kind === "clone" && lane.number === undefined;
+  };
   const pending = view.state === "pending" ? (["probe"] as const) : [];
   const hints = runningOn(view)
-    .filter(({ resource }) => !elsewhere.has(resource))
-    .map(({ resource, agent, role, parameters }) => ({ ...blank(resource, agent, role, pending), parameters }));
+    .filter(({ resource }) => isAnonymous(resource) || !elsewhere.has(resource))
+    .map(({ resource, agent, role, parameters, reloadable }) => ({
+      ...blank(resource, agent, promotedElsewhere.has(resource) ? "Started" : role, pending),
+      parameters,
+      reloadable,
+    }));
   return overlay(everything(ledger, "Unknown", ledger.removed.resources, pending), hints);
 }
 
-/** One record for each configured primitive, and for each of `removed`. */
+/** One record for each configured lane, and for each of `removed`. */
 function everything(
-  { edition }: Ledger,
+  ledger: Ledger,
   role: InstanceStatus["role"],
   removed: Ledger["removed"]["resources"],
   pending: InstanceStatus["pending"] = [],
 ): InstanceStatus[] {
-  return [...identitiesOf(edition.configuration), ...removed].map(({ id, agent }) => blank(id, agent, role, pending));
+  const configured = laneIdentitiesOf(ledger.edition.configuration, workerCount(ledger));
+  return [...configured, ...removed].map(({ id, agent }) => blank(id, agent, role, pending));
 }
 
 function blank(

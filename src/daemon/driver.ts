@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clusterSettings } from "../cib/settings.ts";
+import type { Surroundings } from "../cluster/inquiries.ts";
 import type { Notice } from "../cluster/messages.ts";
 import type { WatchdogTerms } from "../cluster/ledger.ts";
 import type { Request } from "../cluster/requests.ts";
@@ -17,6 +18,7 @@ import { thisRelease } from "../system/release.ts";
 import { Archivist } from "./archivist.ts";
 import { saveBallot } from "./ballot-file.ts";
 import { Chronicle } from "./chronicle.ts";
+import { Counter } from "./counter.ts";
 import { Heartbeats } from "./heartbeats.ts";
 import type { Home } from "./home.ts";
 import { readRequest } from "./inbound.ts";
@@ -41,6 +43,7 @@ export class Driver {
   readonly #heartbeats: Heartbeats;
   readonly #runner: AgentRunner;
   readonly #journal: Journal;
+  readonly #counter: Counter;
   readonly #watchdog: WatchdogDevice;
   readonly #chronicle: Chronicle;
   readonly #archivist: Archivist;
@@ -58,12 +61,13 @@ export class Driver {
     this.#journal = new Journal(runDir, log);
     this.#watchdog = new WatchdogDevice(runDir, log);
     this.#runner = new AgentRunner({
-      ...{ node: name, cluster: address.cluster, stateDir: join(dir, "agents"), runDir, rscTmp, varRun },
+      ...{ node: name, cluster: address.cluster, dir, stateDir: join(dir, "agents"), runDir, rscTmp, varRun },
       onOutput: (resource, action, text) =>
         log.log(action === "monitor" ? "debug" : "info", `${action} of ${resource} said: ${text}`),
     });
     const left = {
       instances: this.#journal.read(),
+      attributes: this.#journal.readAttributes(),
       survivors: this.#runner.survivors(),
       watchdog: this.#watchdog.armedWith,
       release: thisRelease(),
@@ -80,6 +84,10 @@ export class Driver {
       },
       onNewerFormat: this.#retire,
       onCrash: this.#fail,
+    });
+    this.#counter = new Counter(runDir, log, {
+      onAttribute: (request) => this.#loop.handle({ type: "attribute", ...request }),
+      surroundings: () => this.#surroundings(),
     });
     void this.#begin();
   }
@@ -98,6 +106,7 @@ export class Driver {
 
   async close(): Promise<void> {
     this.#loop.stop();
+    this.#counter.close();
     await this.#heartbeats.stop();
     await this.#store.signOff(this.#home.name).catch(() => undefined);
     this.#store.close();
@@ -141,6 +150,12 @@ export class Driver {
       case "remember":
         this.#journal.write(effect.resource, effect.instance);
         return;
+      case "keep":
+        this.#journal.writeAttributes(effect.attributes);
+        return;
+      case "reply":
+        this.#counter.reply(effect.id, effect.reply);
+        return;
       case "run":
         this.#await(this.#runner.run(effect.call), (result) => ({
           type: "exited",
@@ -150,6 +165,9 @@ export class Driver {
         return;
       case "outwait":
         this.#await(this.#runner.outwait(effect.resource), () => ({ type: "outwaited", resource: effect.resource }));
+        return;
+      case "describe":
+        this.#await(this.#runner.reloadingOf(effect.agent), (reloading) => ({ ...effect, type: "described", reloading }));
         return;
       case "fence":
         this.#await(this.#runner.fence(effect.shot.call), (result) => ({ type: "fenced", shot: effect.shot, result }));
@@ -172,6 +190,17 @@ export class Driver {
     await this.#store.opened();
     await this.#store.checkFormat().catch(this.#onTrouble);
     this.#loop.wake();
+  }
+
+  /** The store has an edit before its maker is answered, which this node may not. */
+  async #surroundings(): Promise<Surroundings> {
+    const [stored] = await this.#store.fetch(["edition"]).catch(() => []);
+    const known = this.#node.edition;
+    const { configuration } = stored && stored.body.version > known.version ? stored.body : known;
+    const { properties, resourceDefaults, operationDefaults, nodes } = configuration;
+    const members = this.#node.ledger.members.map(({ name }) => name);
+    const sections = { properties, resourceDefaults, operationDefaults, nodes };
+    return { type: "surroundings", name: this.#home.name, members, sections };
   }
 
   #overhear(notice: Notice): void {

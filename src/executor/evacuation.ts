@@ -1,38 +1,75 @@
 import { dependenciesOf } from "../cib/dependencies.ts";
-import { mayRun, type Dependency } from "../cib/status.ts";
+import { primitiveIdOf } from "../cib/resources.ts";
+import { isArriving, mayRun, type Dependency, type InstanceStatus } from "../cib/status.ts";
 import type { Executor } from "./executor.ts";
 
+export interface Evacuation {
+  readonly why: string;
+  /** Instances of promotable clones are only demoted, unless they need something that stops. */
+  readonly keepsUnpromoted?: boolean;
+}
+
 /**
- * Takes the next step in stopping all that a node manages, without a controller: dependents first.
- * Says whether it is over. What fails to stop stays, and so does all that it depends on.
+ * Takes the next step in stopping all that a node manages, without a controller: dependents first, and a demote
+ * before each stop. Says whether it is over. What fails to stop stays, and so does all that it depends on.
  */
-export function evacuate(executor: Executor, former: readonly Dependency[], why: string, now: number): boolean {
+export function evacuate(executor: Executor, former: readonly Dependency[], how: Evacuation, now: number): boolean {
   executor.withdrawStarts();
   executor.advance(now);
   const managed = executor.instances.filter(({ resource }) => executor.isManaged(resource));
-  const remaining = managed.filter((instance) => mayRun(instance) || instance.pending.includes("start"));
-  if (remaining.length === 0) return true;
+  const running = managed.filter((instance) => mayRun(instance) || isArriving(instance));
+  if (running.length === 0) return true;
 
   const dependencies = [...dependenciesOf(executor.configuration), ...former];
+  const kept = new Set(how.keepsUnpromoted ? toKeep(executor, running, dependencies) : []);
+  const remaining = running.filter((instance) => !kept.has(instance) || mayBePromoted(instance));
   const stuck = remaining.filter(({ failed }) => failed?.action === "stop");
-  const pinned = neededBy(stuck, dependencies);
-  const movable = remaining.filter((instance) => !stuck.includes(instance) && !pinned.has(instance.resource));
-  const needed = neededBy(movable, dependencies);
-  const outermost = movable.filter(({ resource }) => !needed.has(resource));
+  const pinned = reachedFrom(stuck, dependencies, "first");
+  const movable = remaining.filter((instance) => !stuck.includes(instance) && !pinned.has(idOf(instance)));
+  const needed = reachedFrom(movable, dependencies, "first");
+  const outermost = movable.filter((instance) => !needed.has(idOf(instance)));
   // Former and current dependencies together may form a loop, in which nothing is outermost.
-  for (const { resource, pending } of outermost.length > 0 ? outermost : movable) {
-    if (pending.length === 0) executor.add(resource, { action: "stop", why });
+  for (const { resource, role, failed, pending } of outermost.length > 0 ? outermost : movable) {
+    const action = role === "Promoted" && failed?.action !== "demote" ? "demote" : "stop";
+    if (pending.length === 0) executor.add(resource, { action, why: how.why });
   }
   return movable.length === 0;
 }
 
-/** All that these depend on, however indirectly. */
-function neededBy(instances: readonly { resource: string }[], dependencies: readonly Dependency[]): Set<string> {
-  const firstsOf = new Map<string, string[]>();
-  for (const { first, then } of dependencies) firstsOf.set(then, [...(firstsOf.get(then) ?? []), first]);
-  const needed = new Set(instances.flatMap(({ resource }) => firstsOf.get(resource) ?? []));
-  for (const resource of needed) {
-    for (const first of firstsOf.get(resource) ?? []) needed.add(first);
+function toKeep(
+  executor: Executor,
+  running: readonly InstanceStatus[],
+  dependencies: readonly Dependency[],
+): InstanceStatus[] {
+  const mayStay = ({ resource, failed }: InstanceStatus): boolean =>
+    executor.isPromotable(resource) && failed?.action !== "demote";
+  const leaving = running.filter((instance) => !mayStay(instance));
+  const bereft = reachedFrom(leaving, dependencies, "then");
+  return running.filter((instance) => mayStay(instance) && !bereft.has(idOf(instance)));
+}
+
+function mayBePromoted({ role, pending }: InstanceStatus): boolean {
+  return role === "Promoted" || role === "Unknown" || pending.includes("promote");
+}
+
+/** All that these depend on (`first`), or that depends on them (`then`), however indirectly. */
+function reachedFrom(
+  instances: readonly InstanceStatus[],
+  dependencies: readonly Dependency[],
+  side: keyof Dependency,
+): Set<string> {
+  const nextOf = new Map<string, string[]>();
+  for (const dependency of dependencies) {
+    const from = dependency[side === "first" ? "then" : "first"];
+    nextOf.set(from, [...(nextOf.get(from) ?? []), dependency[side]]);
   }
-  return needed;
+  const reached = new Set(instances.flatMap((instance) => nextOf.get(idOf(instance)) ?? []));
+  for (const id of reached) {
+    for (const next of nextOf.get(id) ?? []) reached.add(next);
+  }
+  return reached;
+}
+
+function idOf({ resource }: InstanceStatus): string {
+  return primitiveIdOf(resource);
 }

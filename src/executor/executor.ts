@@ -1,11 +1,15 @@
-import type { Configuration } from "../cib/configuration.ts";
+import type { Agent, Configuration } from "../cib/configuration.ts";
 import { definitionsFor } from "../cib/define.ts";
 import type { Definition } from "../cib/definition.ts";
+import type { Reloading } from "../cib/metadata.ts";
+import { agentName, primitiveIdOf } from "../cib/resources.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult, InstanceStatus } from "../cib/status.ts";
 import type { Instant } from "../cluster/time.ts";
+import { probedOnOrderOnly } from "./discovery.ts";
 import type { Instance } from "./instance.ts";
-import { Lane, type Job, type LaneContext, type LaneEffect } from "./lane.ts";
+import { ADVANCES, type Job } from "./job.ts";
+import { Lane, type LaneContext, type LaneEffect } from "./lane.ts";
 
 /** Jobs and monitors have separate limits, so that neither can starve the other. A stop waits for no limit. */
 const JOB_LIMIT = 64;
@@ -14,7 +18,16 @@ const MONITOR_LIMIT = 32;
 export type ExecutorEffect =
   | LaneEffect
   /** Wait for the agent that an earlier daemon left running, and end it when its time is up. */
-  | { readonly type: "outwait"; readonly resource: string };
+  | { readonly type: "outwait"; readonly resource: string }
+  /** Read from the agent's meta-data how it reloads. */
+  | { readonly type: "describe"; readonly agent: Agent };
+
+/** The configuration as one node is to see it. */
+export interface Share {
+  readonly configuration: Configuration;
+  /** How many members can run resources, which is the default of `clone-max`. */
+  readonly nodeCount: number;
+}
 
 /** What an earlier daemon left behind since the machine booted. */
 export interface Inheritance {
@@ -28,25 +41,40 @@ export class Executor {
   readonly #node: string;
   readonly #context: LaneContext;
   readonly #lanes = new Map<string, Lane>();
+  /** By the agent's name. */
+  readonly #reloading = new Map<string, Reloading | undefined>();
+  /** An agent is asked again after each change of the configuration, as it may have been upgraded. */
+  readonly #described = new Set<string>();
+  #wallOffsetMs = 0;
   #configuration: Configuration;
   #definitions: ReadonlyMap<string, Definition>;
   #instances: readonly InstanceStatus[] = [];
   #wakeAt = -Infinity;
 
   /** It begins by probing everything that it knows of, and so adopts whatever runs. */
-  constructor(node: string, configuration: Configuration, left: Inheritance, emit: (effect: ExecutorEffect) => void) {
+  constructor(node: string, share: Share, left: Inheritance, emit: (effect: ExecutorEffect) => void) {
+    const { configuration, nodeCount } = share;
     this.#node = node;
     this.#configuration = configuration;
-    this.#definitions = definitionsFor(configuration, node);
+    this.#definitions = definitionsFor(configuration, node, nodeCount);
     this.#context = {
+      node,
       emit,
       configured: (resource) => this.#definitions.get(resource),
       startFailureIsFatal: () => clusterSettings(this.#configuration).startFailureIsFatal,
+      describe: (agent) => {
+        if (agent.class === "ocf" && !this.#described.has(agentName(agent))) emit({ type: "describe", agent });
+        this.#described.add(agentName(agent));
+      },
+      reloadingOf: (agent) => this.#reloading.get(agentName(agent)),
+      wallAt: (now) => now + this.#wallOffsetMs,
     };
     for (const instance of left.instances) {
       this.#lanes.set(instance.definition.id, new Lane(instance.definition.id, this.#context, instance));
     }
-    for (const resource of new Set([...this.#lanes.keys(), ...this.#definitions.keys()])) {
+    const exempt = probedOnOrderOnly(configuration);
+    const configured = [...this.#definitions.keys()].filter((lane) => !exempt.has(primitiveIdOf(lane)));
+    for (const resource of new Set([...this.#lanes.keys(), ...configured])) {
       this.add(resource, { action: "probe", why: "the daemon started", adopts: true });
     }
     for (const resource of left.survivors) {
@@ -73,10 +101,17 @@ export class Executor {
     return this.#definitions.get(resource)?.managed ?? (stopRemoved && !maintenance);
   }
 
-  configure(configuration: Configuration, now: number): void {
-    if (configuration === this.#configuration) return;
+  isPromotable(resource: string): boolean {
+    return this.#definitions.get(resource)?.meta.promotable === "true";
+  }
+
+  configure({ configuration, nodeCount }: Share, { now, wall }: Instant): void {
+    this.#wallOffsetMs = wall - now;
+    const definitions = definitionsFor(configuration, this.#node, nodeCount);
+    if (definitions === this.#definitions) return;
     this.#configuration = configuration;
-    this.#definitions = definitionsFor(configuration, this.#node);
+    this.#definitions = definitions;
+    this.#described.clear();
     for (const lane of this.#lanes.values()) lane.scheduleMonitors(now);
     this.#wakeAt = now;
   }
@@ -85,15 +120,23 @@ export class Executor {
     this.#lane(resource).add(job);
   }
 
-  /** Drops the starts and promotions that have not been launched. */
+  /** Drops the starts, promotions and migrations that have not been launched. */
   withdrawStarts(): void {
     for (const lane of this.#lanes.values()) {
-      if (lane.withdraw("start", "promote")) this.#wakeAt = -Infinity;
+      if (lane.withdraw(ADVANCES)) this.#wakeAt = -Infinity;
     }
   }
 
   exited(resource: string, result: AgentResult, time: Instant): void {
     this.#lane(resource).exited(result, time);
+  }
+
+  described(agent: Agent, reloading: Reloading | undefined): void {
+    const name = agentName(agent);
+    if (JSON.stringify(reloading) === JSON.stringify(this.#reloading.get(name))) return;
+    this.#reloading.set(name, reloading);
+    for (const lane of this.#lanes.values()) if (lane.status?.agent === name) lane.restate();
+    this.#wakeAt = -Infinity;
   }
 
   survivorEnded(resource: string): void {
@@ -118,9 +161,10 @@ export class Executor {
   }
 
   #launchJobs(lanes: readonly Lane[], now: number): void {
+    const limit = clusterSettings(this.#configuration).nodeActionLimit || JOB_LIMIT;
     let running = lanes.filter((lane) => lane.isBusy && !lane.isMonitoring).length;
     for (const lane of lanes.filter(({ isBusy, queue }) => !isBusy && queue.length > 0)) {
-      if (running >= JOB_LIMIT && !lane.queue.some(({ action }) => action === "stop")) continue;
+      if (running >= limit && !lane.queue.some(({ action }) => action === "stop")) continue;
       lane.launchJob(now);
       if (lane.isBusy) running++;
     }

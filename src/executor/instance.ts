@@ -2,8 +2,9 @@
 import type { Definition, OperationDefinition } from "../cib/definition.ts";
 import { isActive, mayRun, type AgentResult, type Failure, type InstanceStatus } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
+import { bringsUp, type Job } from "./job.ts";
 
-export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "failures"> {
+export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "failures" | "migration" | "awaits"> {
   /** What it was last started or probed with. It is stopped with the same, whatever the configuration says by then. */
   readonly definition: Definition;
 }
@@ -16,6 +17,7 @@ export interface Run {
 }
 
 const NOT_RUNNING = 7;
+const FAILED_PROMOTED = 9;
 
 /** The exit codes by which a monitor finds an instance healthy; 190 and 191 say "degraded, but working". */
 const ROLE_BY_EXIT_CODE = new Map<number, Instance["role"]>([
@@ -33,40 +35,93 @@ function roleFound({ ending, rc }: AgentResult): Instance["role"] | undefined {
   return ending === "exited" ? ROLE_BY_EXIT_CODE.get(rc) : undefined;
 }
 
-export function afterProbe(instance: Instance, run: Run): Instance {
+/** The most that it may be after a failed probe or monitor. */
+function roleAtWorst(instance: Instance, { result }: Run): Instance["role"] {
+  const saysPromoted = roleFound(result) === "Promoted" || result.rc === FAILED_PROMOTED;
+  return saysPromoted || instance.role === "Promoted" ? "Promoted" : "Started";
+}
+
+function afterProbe(instance: Instance, run: Run): Instance {
   const role = roleFound(run.result);
   // Finding it running does not undo a failure: only a stop or a cleanup does.
   if (role) return { ...instance, role, failed: role === "Stopped" ? undefined : instance.failed };
   if (!isActive(instance) && CANNOT_RUN.has(run.result.rc)) return withFailure(instance, run, "Stopped");
-  return withFailure(instance, run, "Started");
+  return withFailure(instance, run, roleAtWorst(instance, run));
 }
 
-export function afterCleanup(instance: Instance, run: Run): Instance {
+function afterCleanup(instance: Instance, run: Run): Instance {
   return afterProbe({ ...instance, failed: undefined, failures: [] }, run);
 }
 
-export function afterStart(instance: Instance, run: Run, failureIsFatal: boolean): Instance {
+function afterStart(instance: Instance, run: Run, failureIsFatal: boolean): Instance {
   if (run.result.rc === 0) return { ...instance, role: "Started", failed: undefined };
   const neverRan = run.result.ending === "missing" && !mayRun(instance);
   return withFailure(instance, run, neverRan ? "Stopped" : "Started", failureIsFatal ? INFINITY : 1);
 }
 
-export function afterStop(instance: Instance, run: Run): Instance {
-  if (run.result.rc === 0) return { ...instance, role: "Stopped", failed: undefined };
+function afterStop(instance: Instance, run: Run): Instance {
+  if (run.result.rc === 0) return { ...instance, role: "Stopped", failed: undefined, migration: undefined };
   return withFailure(instance, run, isActive(instance) ? instance.role : "Started", INFINITY);
 }
 
-/** After a promote or a demote. One that failed may have left the instance promoted. */
-export function afterRoleChange(instance: Instance, run: Run, role: "Promoted" | "Started"): Instance {
-  return run.result.rc === 0 ? { ...instance, role } : withFailure(instance, run, "Promoted");
+/** One that failed may have left the instance promoted. */
+function afterPromote(instance: Instance, run: Run): Instance {
+  return run.result.rc === 0 ? { ...instance, role: "Promoted" } : withFailure(instance, run, "Promoted");
+}
+
+function afterDemote(instance: Instance, run: Run): Instance {
+  if (run.result.rc !== 0) return withFailure(instance, run, run.result.rc === NOT_RUNNING ? "Started" : "Promoted");
+  const { failed, definition } = instance;
+  const recovered = failed && definition.endedByDemote.some((operation) => isOf(failed, operation));
+  return { ...instance, role: "Started", failed: recovered ? undefined : failed };
+}
+
+/** After a `migrate_to` or a reload, which leave the role as it is. */
+function afterAdjustment(instance: Instance, run: Run): Instance {
+  return run.result.rc === 0 ? instance : withFailure(instance, run, instance.role);
 }
 
 export function afterMonitor(instance: Instance, run: Run): Instance {
-  if (roleFound(run.result) !== instance.role) {
-    return withFailure(instance, run, isActive(instance) ? instance.role : "Started");
-  }
+  if (roleFound(run.result) !== instance.role) return withFailure(instance, run, roleAtWorst(instance, run));
   const recovered = instance.failed && isOf(instance.failed, run.operation);
   return recovered ? { ...instance, failed: undefined } : instance;
+}
+
+/** The record once a job's agent has ended. */
+export function afterJob(job: Job, instance: Instance, run: Run, startFailureIsFatal: boolean): Instance {
+  const { action, migration, adopts } = job;
+  // Only the controller knows when a migration can no longer arrive, and then it orders a probe.
+  const settles = action === "stop" || bringsUp(job) || (action === "probe" && !adopts);
+  const known = settles ? { ...instance, awaits: undefined } : instance;
+  switch (action) {
+    case "probe":
+      return afterLook(afterProbe(known, run));
+    case "cleanup":
+    case "refresh":
+      return afterLook(afterCleanup(known, run));
+    case "start":
+    case "migrate_from":
+      return afterStart({ ...known, migration }, run, action === "start" && startFailureIsFatal);
+    case "stop":
+      return afterStop(known, run);
+    case "promote":
+      return afterPromote(known, run);
+    case "demote":
+      return afterDemote(known, run);
+    case "migrate_to":
+      return afterAdjustment({ ...known, migration }, run);
+    case "reload":
+      return afterAdjustment(known, run);
+    case "notify":
+    case "delete":
+      return known;
+  }
+}
+
+/** What a probe finds overrules a migration. That nothing has arrived yet says nothing about one that is awaited. */
+function afterLook(instance: Instance): Instance {
+  const isAwaited = instance.awaits !== undefined && instance.role === "Stopped";
+  return { ...instance, role: isAwaited ? "Unknown" : instance.role, migration: undefined };
 }
 
 /** Whatever may be running after a failure has to be stopped; what cannot be has only its count. */
@@ -79,6 +134,6 @@ function withFailure(instance: Instance, run: Run, role: Instance["role"], weigh
   return { ...instance, role, failures, failed: role === "Stopped" ? undefined : failure };
 }
 
-function isOf(failure: Failure, operation: OperationDefinition): boolean {
+function isOf(failure: Failure, operation: Pick<OperationDefinition, "action" | "intervalMs">): boolean {
   return failure.action === operation.action && failure.intervalMs === operation.intervalMs;
 }

@@ -1,28 +1,14 @@
 import assert from "node:assert";
-import type { AgentCall, Definition, Grant, OperationDefinition } from "../cib/definition.ts";
+import type { Agent } from "../cib/configuration.ts";
+import type { AgentCall, Definition, OperationDefinition } from "../cib/definition.ts";
+import type { Reloading } from "../cib/metadata.ts";
 import { agentName } from "../cib/resources.ts";
 import { isActive, mayRun, type AgentResult, type InstanceStatus, type LaneAction } from "../cib/status.ts";
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
-import {
-  afterCleanup,
-  afterMonitor,
-  afterProbe,
-  afterRoleChange,
-  afterStart,
-  afterStop,
-  type Instance,
-  type Run,
-} from "./instance.ts";
+import { afterJob, afterMonitor, type Instance } from "./instance.ts";
+import { bringsUp, definitionFor, isMoot, metaFor, operationFor, withNumber, type Job } from "./job.ts";
 import { Monitors } from "./monitors.ts";
-
-export interface Job {
-  readonly action: LaneAction;
-  readonly why: string;
-  readonly grant?: Grant;
-  /** The probe with which a new daemon takes over from the last. */
-  readonly adopts?: true;
-}
 
 export type LaneEffect =
   /** Note this on disk, before any later effect; without `instance`, erase the note. */
@@ -32,10 +18,15 @@ export type LaneEffect =
 
 /** What a lane shares with the others on its node. */
 export interface LaneContext {
+  readonly node: string;
   readonly emit: (effect: LaneEffect) => void;
   /** The resource as the configuration has it now. */
   readonly configured: (resource: string) => Definition | undefined;
   readonly startFailureIsFatal: () => boolean;
+  /** Has the agent's meta-data read, so that `reloadingOf` can soon answer. */
+  readonly describe: (agent: Agent) => void;
+  readonly reloadingOf: (agent: Agent) => Reloading | undefined;
+  readonly wallAt: (now: number) => number;
 }
 
 interface Flight {
@@ -50,7 +41,7 @@ interface Flight {
 export class Lane {
   readonly id: string;
   readonly #context: LaneContext;
-  readonly #monitors = new Monitors();
+  readonly #monitors: Monitors;
   #instance: Instance | undefined;
   #remembered: Instance | undefined;
   #queue: readonly Job[] = [];
@@ -60,6 +51,7 @@ export class Lane {
   constructor(id: string, context: LaneContext, remembered?: Instance) {
     this.id = id;
     this.#context = context;
+    this.#monitors = new Monitors(context.wallAt);
     this.#instance = this.#remembered = remembered;
   }
 
@@ -84,12 +76,17 @@ export class Lane {
     return (this.#status ??= this.#describe());
   }
 
+  /** Something that its status shows has changed outside it. */
+  restate(): void {
+    this.#status = undefined;
+  }
+
   add(job: Job): void {
     this.#setQueue([...this.#queue, job]);
   }
 
   /** Drops queued jobs of these kinds, and says whether there were any. */
-  withdraw(...actions: LaneAction[]): boolean {
+  withdraw(actions: readonly LaneAction[]): boolean {
     const kept = this.#queue.filter(({ action }) => !actions.includes(action));
     if (kept.length === this.#queue.length) return false;
     this.#setQueue(kept);
@@ -127,8 +124,11 @@ export class Lane {
     this.#flight = undefined;
     if (!job && !this.#monitors.ended(operation, result, now)) return;
 
-    const after = this.#outcome(job, { ...before, definition }, { operation, result, wall });
-    const ok = after.failures.every((failure) => before.failures.includes(failure));
+    const run = { operation, result, wall };
+    // A reload that failed may have left the old parameters in force.
+    const known = job?.action === "reload" && result.rc !== 0 ? before : { ...before, definition };
+    const after = job ? afterJob(job, known, run, this.#context.startFailureIsFatal()) : afterMonitor(known, run);
+    const ok = job?.action === "notify" ? result.rc === 0 : after.failures.every((it) => before.failures.includes(it));
     if (!job && ok && after.failed === before.failed) return;
     const [action, why] = [job?.action ?? "monitor", job?.why ?? "recurring"];
     const tookMs = Math.round(now - flight.since);
@@ -136,6 +136,11 @@ export class Lane {
       type: "record",
       happening: { type: "operation", resource: this.id, action, ok, tookMs, why, ...result },
     });
+    if (job?.action === "notify") {
+      this.restate();
+      return;
+    }
+    if (job && isActive(after)) this.#context.describe(definition.agent);
     // The last daemon's start or stop may have ended half-way, which no probe can tell from "not running".
     const needsStop =
       job?.adopts && isActive(before) && !mayRun(after) && definition.managed && before.failed?.action !== "stop";
@@ -149,11 +154,11 @@ export class Lane {
   scheduleMonitors(now: number): void {
     const instance = this.#instance;
     const awaitsStop = instance?.failed?.intervalMs === 0;
-    const known = instance !== undefined && instance.role !== "Unknown" && !awaitsStop;
-    const role = known && isActive(instance) ? "Started" : "Stopped";
-    const monitors = known ? (this.#definition()?.monitors ?? []) : [];
+    // What has been sent to another node would be found missing.
+    const hasLeft = instance?.migration?.source === this.#context.node;
+    const monitors = awaitsStop || hasLeft ? [] : (this.#definition()?.monitors ?? []);
     this.#monitors.set(
-      monitors.filter((monitor) => monitor.role === role),
+      monitors.filter(({ role }) => role === instance?.role),
       now,
     );
   }
@@ -165,44 +170,31 @@ export class Lane {
       this.scheduleMonitors(now);
       return;
     }
-    if (job.action === "cleanup" && !instance?.failures.length) return;
-    const definition = this.#definition();
-    if (!definition || (job.action === "start" && !this.#configured())) return;
+    const current = this.#definition();
+    if (!current || isMoot(job, instance) || (bringsUp(job) && !this.#configured())) return;
 
-    this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] };
+    const definition = definitionFor(job, current, instance);
+    const known = (this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] });
+    const { action, migration } = job;
+    if (action === "probe" && migration) {
+      if (!isActive(known)) this.#update({ ...known, definition, role: "Unknown", awaits: migration.source });
+      this.scheduleMonitors(now);
+      return;
+    }
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
-    if (job.action === "start") this.#remember({ ...this.#instance, definition, role: "Started" });
-    const action = job.action === "cleanup" || job.action === "refresh" ? "probe" : job.action;
-    this.#launch({ job, definition, operation: definition.operations[action], since: now });
+    if (bringsUp(job)) this.#remember({ ...known, definition, role: "Started" });
+    if (action === "promote") this.#remember({ ...known, role: "Promoted" });
+    if (bringsUp(job)) this.#context.describe(definition.agent);
+    const operation = operationFor(action, definition, this.#context.reloadingOf(definition.agent));
+    this.#launch({ job, definition, operation, since: now });
   }
 
   #launch(flight: Flight): void {
     assert(!this.isBusy, "a lane runs one operation at a time");
     this.#flight = flight;
-    const { definition: resource, operation, job } = flight;
+    const { definition, operation, job } = flight;
+    const resource = job ? { ...definition, meta: { ...definition.meta, ...metaFor(job) } } : definition;
     this.#context.emit({ type: "run", call: { resource, operation, grant: job?.grant } });
-  }
-
-  #outcome(job: Job | undefined, instance: Instance, run: Run): Instance {
-    switch (job?.action) {
-      case undefined:
-        return afterMonitor(instance, run);
-      case "probe":
-        return afterProbe(instance, run);
-      case "cleanup":
-      case "refresh":
-        return afterCleanup(instance, run);
-      case "start":
-        return afterStart(instance, run, this.#context.startFailureIsFatal());
-      case "stop":
-        return afterStop(instance, run);
-      case "promote":
-        return afterRoleChange(instance, run, "Promoted");
-      case "demote":
-        return afterRoleChange(instance, run, "Started");
-      case "delete":
-        assert.fail("a delete runs no agent");
-    }
   }
 
   /** The configuration's definition, unless that is of another agent, and so of another resource by the same name. */
@@ -211,11 +203,13 @@ export class Lane {
     return configured && (!own || agentName(own.agent) === agentName(configured.agent)) ? configured : undefined;
   }
 
-  /** What runs keeps the parameters that it runs with; timeouts and monitors are always the newest. */
+  /** What runs keeps its parameters and its number; timeouts and monitors are always the newest. */
   #definition(): Definition | undefined {
     const [configured, instance] = [this.#configured(), this.#instance];
     if (!configured) return instance && { ...instance.definition, monitors: [] };
-    return instance && isActive(instance) ? { ...configured, parameters: instance.definition.parameters } : configured;
+    if (!instance || !isActive(instance)) return configured;
+    const { parameters, meta } = instance.definition;
+    return { ...configured, parameters, meta: withNumber(configured.meta, meta.clone) };
   }
 
   #update(instance: Instance | undefined): void {
@@ -237,11 +231,23 @@ export class Lane {
 
   #describe(): InstanceStatus | undefined {
     const inFlight = typeof this.#flight === "object" && this.#flight.job ? [this.#flight.job] : [];
-    const pending = [...inFlight, ...this.#queue].map(({ action }) => action);
+    const jobs = [...inFlight, ...this.#queue];
+    const pending = jobs.map(({ action }) => action);
     const definition = this.#instance?.definition ?? (pending.length > 0 ? this.#configured() : undefined);
     if (!definition) return undefined;
-    const { role, failed, failures } = this.#instance ?? { role: "Unknown", failures: [] };
-    const parameters = isActive({ role }) || failures.length > 0 ? definition.parameters : undefined;
-    return { resource: this.id, agent: agentName(definition.agent), role, parameters, failed, failures, pending };
+    const { role, failed, failures, awaits } = this.#instance ?? { role: "Unknown", failures: [] };
+    const moving = jobs.findLast(({ action }) => action === "migrate_to" || action === "migrate_from");
+    return {
+      resource: this.id,
+      agent: agentName(definition.agent),
+      role,
+      parameters: isActive({ role }) || failures.length > 0 ? definition.parameters : undefined,
+      reloadable: isActive({ role }) ? this.#context.reloadingOf(definition.agent)?.parameters : undefined,
+      migration: moving?.migration ?? this.#instance?.migration,
+      awaits,
+      failed,
+      failures,
+      pending,
+    };
   }
 }

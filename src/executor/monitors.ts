@@ -1,15 +1,20 @@
-import type { OperationDefinition } from "../cib/definition.ts";
+import type { MonitorDefinition, OperationDefinition } from "../cib/definition.ts";
 import type { AgentResult } from "../cib/status.ts";
 
 interface Monitor {
-  operation: OperationDefinition;
+  operation: MonitorDefinition;
   dueAt: number;
   lastResult?: AgentResult;
 }
 
 /** The recurring monitors of one instance. Each is timed from the end of its last run, so they never pile up. */
 export class Monitors {
+  readonly #wallAt: (now: number) => number;
   #monitors: Monitor[] = [];
+
+  constructor(wallAt: (now: number) => number) {
+    this.#wallAt = wallAt;
+  }
 
   get dueAt(): number {
     let dueAt = Infinity;
@@ -17,11 +22,12 @@ export class Monitors {
     return dueAt;
   }
 
-  /** A monitor that is new runs at once, after its `start-delay`; one that stays keeps its time. */
-  set(operations: readonly OperationDefinition[], now: number): void {
+  /** A monitor that is new runs after its `start-delay`, or when its `interval-origin` says; one that stays keeps its time. */
+  set(operations: readonly MonitorDefinition[], now: number): void {
     this.#monitors = operations.map((operation) => {
       const known = this.#find(operation);
-      return { operation, dueAt: known?.dueAt ?? now + operation.startDelayMs, lastResult: known?.lastResult };
+      const dueAt = known?.dueAt ?? this.#nextBeat(operation, now) ?? now + operation.startDelayMs;
+      return { operation, dueAt, lastResult: known?.lastResult };
     });
   }
 
@@ -35,9 +41,15 @@ export class Monitors {
     const monitor = this.#find(operation);
     if (!monitor) return false;
     const { lastResult } = monitor;
-    monitor.dueAt = now + operation.intervalMs;
+    monitor.dueAt = this.#nextBeat(monitor.operation, now) ?? now + operation.intervalMs;
     monitor.lastResult = result;
     return lastResult?.rc !== result.rc || lastResult.ending !== result.ending;
+  }
+
+  #nextBeat({ origin, intervalMs }: MonitorDefinition, now: number): number | undefined {
+    if (origin === undefined) return undefined;
+    const sinceOriginMs = this.#wallAt(now) - origin;
+    return now + (Math.floor(sinceOriginMs / intervalMs) + 1) * intervalMs - sinceOriginMs;
   }
 
   #find({ intervalMs }: OperationDefinition): Monitor | undefined {

@@ -1,6 +1,6 @@
 // Reads the XML that an agent prints for `meta-data`.
 import { SaxesParser } from "saxes";
-import type { ActionMetadata, AgentMetadata, ParameterMetadata } from "../cib/metadata.ts";
+import type { ActionMetadata, AgentMetadata, ParameterMetadata, Reloading } from "../cib/metadata.ts";
 
 interface Element {
   readonly name: string;
@@ -13,13 +13,26 @@ interface Element {
 export function parseMetadata(xml: string): AgentMetadata | undefined {
   const root = parseTree(xml);
   if (root?.name !== "resource-agent") return undefined;
+  const reloading = readReloading(root);
   return {
     name: root.attributes.name ?? "",
     summary: prose(root, "shortdesc") || (root.attributes.shortdesc ?? ""),
     description: prose(root, "longdesc"),
     parameters: listed(root, "parameters", "parameter").map(readParameter),
     actions: listed(root, "actions", "action").map(readAction),
+    ...(reloading && { reloading }),
   };
+}
+
+/** Since OCF 1.1, `reload` is for the service's own files. Before, it took every parameter that is not `unique`. */
+function readReloading(root: Element): Reloading | undefined {
+  const offers = (action: string): boolean =>
+    listed(root, "actions", "action").some(({ attributes }) => attributes.name === action);
+  const namesOf = (chosen: (attributes: Element["attributes"]) => boolean): string[] =>
+    listed(root, "parameters", "parameter").flatMap(({ attributes }) => (chosen(attributes) && attributes.name) || []);
+  if (offers("reload-agent")) return { action: "reload-agent", parameters: namesOf((it) => isSet(it.reloadable)) };
+  const isOld = !(parseFloat(childrenOf(root, "version")[0]?.text ?? "") >= 1.1);
+  return isOld && offers("reload") ? { action: "reload", parameters: namesOf((it) => !isSet(it.unique)) } : undefined;
 }
 
 function readParameter(element: Element): ParameterMetadata {

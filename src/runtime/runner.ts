@@ -2,9 +2,12 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, FenceCall } from "../cib/definition.ts";
+import type { Reloading } from "../cib/metadata.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
+import { readMetadata } from "./catalog.ts";
 import { baseVariables, callVariables, type Variables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
@@ -20,6 +23,8 @@ export interface RunnerOptions {
   readonly node: string;
   /** The cluster's id. */
   readonly cluster: string;
+  /** The node's directory, through which the cluster's tools find its daemon. */
+  readonly dir?: string;
   /** For what agents must remember across a reboot. */
   readonly stateDir: string;
   /** This and the next two must be empty after a boot. */
@@ -61,6 +66,7 @@ export class AgentRunner {
     this.#env = {
       ...baseVariables(options.env ?? process.env),
       ...agentDirs,
+      ...(options.dir !== undefined && { SYSTOLE_DIR: resolve(options.dir) }),
       SYSTOLE_CLUSTER_ID: options.cluster,
       OCF_RESKEY_CRM_meta_on_node: options.node,
     };
@@ -90,6 +96,11 @@ export class AgentRunner {
   fence(call: FenceCall): Promise<AgentResult> {
     const subject = { ...call.device, action: call.action };
     return settle(subject, this.#fenceIfReached(subject, call));
+  }
+
+  /** How an agent takes new parameters without a restart, if it can. Never rejects. */
+  async reloadingOf(agent: Agent): Promise<Reloading | undefined> {
+    return (await readMetadata(agent, this.#env).catch(() => undefined))?.reloading;
   }
 
   /** The resources whose agent was launched by an earlier daemon, and still runs. */

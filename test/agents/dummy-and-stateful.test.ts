@@ -41,10 +41,24 @@ for (const agent of ["ocf:systole:dummy", "ocf:systole:stateful"]) {
 
     it("describes its parameters", async () => {
       const { parameters } = await readMetadata(agentNamed(agent));
-      expect(parameters.map(({ name }) => name)).to.eql(["delay", "state", "fake"]);
+      expect(parameters.map(({ name }) => name)).to.include.members(["delay", "state", "fake"]);
     });
   });
 }
+
+describe("ocf:systole:dummy, beyond starting and stopping,", () => {
+  const DUMMY = "ocf:systole:dummy";
+
+  it("migrates and reloads only what runs", async () => {
+    const actions = "migrate_to reload-agent migrate_from monitor reload-agent migrate_to monitor stop";
+    expect(await codes(createRig(), DUMMY, actions)).to.equal("7 7 0 0 0 0 7 0");
+  });
+
+  it("says which parameter it can reload", async () => {
+    const { reloading } = await readMetadata(agentNamed(DUMMY));
+    expect(reloading).to.eql({ action: "reload-agent", parameters: ["setting"] });
+  });
+});
 
 describe("the roles of ocf:systole:stateful", () => {
   const STATEFUL = "ocf:systole:stateful";

@@ -15,7 +15,7 @@ class Bench {
     const resources = ids.map((id) => ({ kind: "primitive", id, agent, operations }));
     this.executor = new Executor(
       "a",
-      Configuration.parse({ resources }),
+      { configuration: Configuration.parse({ resources }), nodeCount: 1 },
       { instances: [], survivors: [] },
       (effect) => {
         if (effect.type !== "run") return;

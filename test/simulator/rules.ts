@@ -347,7 +347,7 @@ const QUORUM = [
     `now >= lapsesAt && noQuorumPolicy !== "freeze"`,
     "false",
   ]),
-  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "!needed.has(resource)", "true"]),
+  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "!needed.has(idOf(instance))", "true"]),
   rule("slow reconnectors get their second", [
     "cluster/hearing",
     "Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS)",
@@ -375,13 +375,13 @@ const LANES = [
   ]),
   rule("a start is noted on disk before it is launched", [
     "executor/lane",
-    `if (job.action === "start") this.#remember(`,
+    "if (bringsUp(job)) this.#remember(",
     "if (false) this.#remember(",
   ]),
   rule("a service is stopped with the parameters that it was started with", [
     "executor/lane",
-    "instance && isActive(instance) ? { ...configured",
-    "false ? { ...configured",
+    "if (!instance || !isActive(instance)) return configured;",
+    "return configured;",
   ]),
   rule("a failed start may have left the service running", [
     "executor/instance",

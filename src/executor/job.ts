@@ -1,0 +1,59 @@
+// What a lane is asked to do, and with which definition it does it.
+import type { Definition, Grant, OperationDefinition } from "../cib/definition.ts";
+import type { Reloading } from "../cib/metadata.ts";
+import { isActive, type LaneAction, type Migration } from "../cib/status.ts";
+import type { Instance } from "./instance.ts";
+
+export interface Job {
+  readonly action: LaneAction;
+  readonly why: string;
+  readonly grant?: Grant;
+  /** In place of the configured ones, where the node might work those out otherwise than the controller did. */
+  readonly parameters?: Readonly<Record<string, string>>;
+  /** More meta attributes for this run alone: the instance's number, and the notification variables. */
+  readonly meta?: Readonly<Record<string, string>>;
+  /** With a probe, it runs no agent: it warns the target that the resource may soon arrive. */
+  readonly migration?: Migration;
+  /** The probe with which a new daemon takes over from the last. */
+  readonly adopts?: true;
+}
+
+/** These may make a node an owner, or move a resource to one. */
+export const ADVANCES: readonly LaneAction[] = ["start", "promote", "migrate_to", "migrate_from"];
+
+const NEEDS_ACTIVE: readonly LaneAction[] = ["promote", "demote", "migrate_to", "reload", "notify"];
+
+export function bringsUp({ action }: Job): boolean {
+  return action === "start" || action === "migrate_from";
+}
+
+/** It was planned on a state that the instance has since left. */
+export function isMoot({ action }: Job, instance: Instance | undefined): boolean {
+  if (action === "cleanup") return !instance?.failures.length;
+  return NEEDS_ACTIVE.includes(action) && !(instance && isActive(instance));
+}
+
+/** The definition that the instance has once the job has begun. What runs changes its parameters only by a reload. */
+export function definitionFor(job: Job, current: Definition, instance: Instance | undefined): Definition {
+  const takesParameters = job.action === "reload" || !(instance && isActive(instance));
+  const parameters = (takesParameters ? job.parameters : undefined) ?? current.parameters;
+  return { ...current, parameters, meta: withNumber(current.meta, job.meta?.clone) };
+}
+
+/** The configuration gives no number to the instances of an anonymous clone. */
+export function withNumber(meta: Definition["meta"], clone: string | undefined): Definition["meta"] {
+  return clone === undefined || meta.clone === undefined ? meta : { ...meta, clone };
+}
+
+export function operationFor(
+  action: Exclude<LaneAction, "delete">,
+  { operations }: Definition,
+  reloading: Reloading | undefined,
+): OperationDefinition {
+  if (action === "reload") return operations[reloading?.action ?? "reload"];
+  return operations[action === "cleanup" || action === "refresh" ? "probe" : action];
+}
+
+export function metaFor({ meta, migration }: Job): Record<string, string> {
+  return { ...meta, ...(migration && { migrate_source: migration.source, migrate_target: migration.target }) };
+}
