@@ -1,6 +1,6 @@
 // Changes to a configuration. Each returns a new one, which the caller validates before it is stored.
 import { withoutValues, withValue } from "./attributes.ts";
-import type { AttributeSet, Configuration, Role } from "./configuration.ts";
+import type { AttributeSet, Configuration, Resource, Role } from "./configuration.ts";
 import { findResource } from "./resources.ts";
 import { changeTree, treeOf } from "./tree.ts";
 
@@ -27,6 +27,16 @@ export function setParameter(
   return changeSets(configuration, [id], "parameters", (sets) => withValue(sets, name, value));
 }
 
+/** A value of undefined removes the amount. */
+export function setUtilization(
+  configuration: Configuration,
+  id: string,
+  name: string,
+  value: string | undefined,
+): Configuration {
+  return changeSets(configuration, [id], "utilization", (sets) => withValue(sets, name, value));
+}
+
 /** A resource's own role outranks its parent's. So all within a group or a clone give theirs up. */
 export function setTargetRole(configuration: Configuration, id: string, role: Role): Configuration {
   const resource = findResource(configuration, id);
@@ -35,10 +45,18 @@ export function setTargetRole(configuration: Configuration, id: string, role: Ro
   return setMeta(cleared, id, "target-role", role);
 }
 
+type SetsField = "meta" | "parameters" | "utilization";
+
+/** Only a primitive has a utilization. */
+export function setsOf(resource: Resource, field: SetsField): readonly AttributeSet[] {
+  if (field !== "utilization") return resource[field];
+  return resource.kind === "primitive" ? resource.utilization : [];
+}
+
 function changeSets(
   configuration: Configuration,
   ids: readonly string[],
-  field: "meta" | "parameters",
+  field: SetsField,
   change: (sets: readonly AttributeSet[]) => AttributeSet[],
 ): Configuration {
   const missing = ids.find((id) => !findResource(configuration, id));
@@ -46,7 +64,7 @@ function changeSets(
   const chosen = new Set(ids);
   const resources = configuration.resources.map((top) =>
     changeTree(top, (resource) =>
-      chosen.has(resource.id) ? { ...resource, [field]: change(resource[field]) } : resource,
+      chosen.has(resource.id) ? { ...resource, [field]: change(setsOf(resource, field)) } : resource,
     ),
   );
   return { ...configuration, resources };

@@ -1,6 +1,7 @@
 // How a command that changes something ends: it warns, waits unless told not to, and says what holds now.
 import { formatProblem } from "../cib/problem.ts";
 import type { Receipt, Underway } from "../client/client.ts";
+import { observed, untagged } from "../client/observed.ts";
 import type { Overview, ResourceOverview } from "../cluster/overview.ts";
 import type { Context } from "./context.ts";
 import type { Line } from "./output.ts";
@@ -36,18 +37,21 @@ export async function reportEdit(context: Context, receipt: Receipt): Promise<vo
   context.output.result({ version, changes, waited }, changes.length > 0 ? changes : ["Nothing to change."]);
 }
 
-/** In the words that scripts read. A group runs wherever a member does. */
+/** In the words that scripts read. A group runs wherever a member does. A tag stands for each of its members. */
 export function resourcesView(ids: readonly string[]): (overview: Overview) => View {
   return (overview) => {
-    const isNamed = (id: string) => (resource: ResourceOverview) => resource.id === id || resource.group === id;
-    const lines = ids.flatMap((id) => {
-      const instances = overview.resources.filter(isNamed(id)).flatMap((resource) => resource.instances);
-      const nodes = [...new Set(instances.map(({ node }) => node))];
-      if (nodes.length === 0) return [`resource ${id} is NOT running`];
-      return nodes.map((node) => `resource ${id} is running on: ${node}`);
-    });
-    return { data: { resources: overview.resources.filter((one) => ids.some((id) => isNamed(id)(one))) }, lines };
+    const named = ids.flatMap((id) => untagged(overview, id)).map((id) => ({ id, parts: observed(overview, id) }));
+    const resources = [...new Set(named.flatMap(({ parts }) => parts))];
+    return { data: { resources }, lines: named.flatMap(({ id, parts }) => whereLines(id, parts)) };
   };
+}
+
+function whereLines(id: string, parts: readonly ResourceOverview[]): string[] {
+  const instances = parts.flatMap((resource) => resource.instances);
+  if (instances.length === 0) return [`resource ${id} is NOT running`];
+  const promotedOn = new Set(instances.filter(({ role }) => role === "Promoted").map(({ node }) => node));
+  const nodes = [...new Set(instances.map(({ node }) => node))];
+  return nodes.map((node) => `resource ${id} is running on: ${node}${promotedOn.has(node) ? " Promoted" : ""}`);
 }
 
 function warnAbout({ output }: Context, { warnings }: Receipt): void {

@@ -9,35 +9,50 @@ import type { Context } from "./context.ts";
 import { awaitOutcome, resourcesView } from "./outcome.ts";
 import { localTime } from "./time.ts";
 
-type MoveContext = Context<{ lifetime?: string }>;
+interface MoveFlags {
+  readonly lifetime?: string;
+  readonly promoted?: boolean;
+  readonly master?: boolean;
+}
 
-const LIFETIME_OPTION = { "--lifetime <duration>": "remove the constraint after this long, such as 30m or PT1H" };
+type MoveContext = Context<MoveFlags>;
+
+const ROLE_OPTIONS = { "--promoted": "only the promoted role of a promotable clone", "--master": "the same" };
+const MOVE_OPTIONS = {
+  "--lifetime <duration>": "remove the constraint after this long, such as 30m or PT1H",
+  ...ROLE_OPTIONS,
+};
 
 export function addMoveCommands(resource: Command): void {
-  addCommand<{ lifetime?: string }>(resource, {
+  addCommand<MoveFlags>(resource, {
     usage: "move <id> [node] [lifetime] [force]",
     aliases: ["migrate"],
     summary: "Move a resource to a node, or away from where it runs",
     details: 'It leaves a constraint behind. With "force" it does so even for a node that is not online.',
-    options: LIFETIME_OPTION,
-    examples: ["systole resource move db node2", "systole resource move db node2 PT1H"],
+    options: MOVE_OPTIONS,
+    examples: [
+      "systole resource move db node2",
+      "systole resource move db node2 PT1H",
+      "systole resource move pg-clone node2 --promoted",
+    ],
     run: (context, words) => runMove(context, words, moveResource),
   });
-  addCommand<{ lifetime?: string }>(resource, {
+  addCommand<MoveFlags>(resource, {
     usage: "ban <id> [node] [lifetime] [force]",
     summary: "Keep a resource off a node, or off the one where it runs",
     details: "It leaves a constraint behind. A resource that can run nowhere else stops.",
-    options: LIFETIME_OPTION,
+    options: MOVE_OPTIONS,
     examples: ["systole resource ban db node1 --lifetime 30m"],
     run: (context, words) => runMove(context, words, banResource),
   });
-  addCommand(resource, {
+  addCommand<MoveFlags>(resource, {
     usage: "clear <id> [node]",
     aliases: ["unmove", "unmigrate", "unban"],
     summary: "Remove the constraints that move and ban left behind",
+    options: ROLE_OPTIONS,
     examples: ["systole resource clear db"],
     async run(context, [id = "", node]) {
-      const underway = await clearResource(await context.client(), id, node);
+      const underway = await clearResource(await context.client(), id, { node, promoted: isAboutRole(context) });
       const lines = underway.changes.length > 0 ? underway.changes : ["There was nothing to clear."];
       await awaitOutcome(context, underway, resourcesView([id]), { data: {}, lines });
     },
@@ -76,11 +91,16 @@ async function readMoveOptions(context: MoveContext, typed: readonly string[]): 
   }
   lifetime ??= context.options.lifetime;
   const lifetimeMs = lifetime === undefined ? undefined : readDurationMs("The lifetime", lifetime);
-  return { node, lifetimeMs, force: saysForce || context.options.force };
+  return { node, lifetimeMs, force: saysForce || context.options.force, promoted: isAboutRole(context) };
 }
 
-function describeConstraint(id: string, { constraint, effect, node, expires }: MoveUnderway): string[] {
-  const what = effect === "prefers" ? `holds ${id} on ${node}` : `keeps ${id} off ${node}`;
+function isAboutRole({ options }: MoveContext): boolean {
+  return options.promoted === true || options.master === true;
+}
+
+function describeConstraint(id: string, { constraint, effect, promoted, node, expires }: MoveUnderway): string[] {
+  const subject = promoted ? `the promoted role of ${id}` : id;
+  const what = effect === "prefers" ? `holds ${subject} on ${node}` : `keeps ${subject} off ${node}`;
   const until = expires === undefined ? "until it is cleared" : `until ${localTime(expires)}`;
   return [`The constraint ${constraint} ${what} ${until}.`, `To remove it: systole resource clear ${id}`];
 }

@@ -3,8 +3,17 @@ import { quote } from "../cib/problem.ts";
 import { addScores, formatScore, parseBoolean } from "../cib/values.ts";
 import { SystoleError } from "../client/errors.ts";
 import { describeFailure } from "../client/goals.ts";
-import { requireNode, requireObserved } from "../client/lookup.ts";
-import { recheck, restartResources, setSwitch, startResources, stopResources } from "../client/resources.ts";
+import { requireNode } from "../client/lookup.ts";
+import { observed, requireObserved } from "../client/observed.ts";
+import {
+  demoteResources,
+  promoteResources,
+  recheck,
+  restartResources,
+  setSwitch,
+  startResources,
+  stopResources,
+} from "../client/resources.ts";
 import type { Overview, ResourceOverview } from "../cluster/overview.ts";
 import { addCommand, chooseWord, expectWords, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
@@ -17,11 +26,13 @@ export function registerResource(program: Command): void {
   const resource = addCommand(program, {
     usage: "resource",
     summary: "Start, stop, move and clean up resources",
-    details: "An id names a primitive or a group. A command waits until its state holds, unless given --no-wait.",
+    details:
+      "An id names a primitive, a group, a clone or a tag. A command waits until its state holds, unless given --no-wait.",
     examples: ["systole resource start db", "systole resource move db node2 PT1H"],
   });
   addStatus(resource);
   addRoleCommands(resource);
+  addPromotionCommands(resource);
   addMoveCommands(resource);
   addFailureCommands(resource);
   addSwitchCommands(resource);
@@ -34,12 +45,17 @@ export function registerResource(program: Command): void {
   addValuesCommand(resource, {
     name: "param",
     list: "parameters",
-    summary: "Set, delete or show a parameter; a change restarts the resource",
+    summary: "Set, delete or show a parameter; a change restarts or reloads the resource",
     examples: ["systole resource param disk set pool fast", "systole resource param disk show pool"],
   });
-  for (const name of ["promote", "demote"]) refuseCommand(resource, name, "No resource is promotable.");
+  addValuesCommand(resource, {
+    name: "utilization",
+    list: "utilization",
+    summary: "Set, delete or show what a primitive takes of a node's capacity",
+    examples: ["systole resource utilization db set memory 4096"],
+  });
   refuseCommand(resource, "delete", 'Use "systole configure delete".');
-  for (const name of ["trace", "untrace", "secret", "utilization", "scores", "constraints", "operations"]) {
+  for (const name of ["trace", "untrace", "secret", "scores", "constraints", "operations"]) {
     refuseCommand(resource, name);
   }
 }
@@ -96,6 +112,25 @@ function addRoleCommands(resource: Command): void {
   });
 }
 
+function addPromotionCommands(resource: Command): void {
+  addCommand(resource, {
+    usage: "promote <id...>",
+    summary: "Let the cluster promote promotable clones, and wait until it has",
+    details: 'Promotion scores decide where. To choose the node, use "systole resource move ID NODE --promoted".',
+    examples: ["systole resource promote pg-clone"],
+    run: async (context, ids) =>
+      awaitOutcome(context, await promoteResources(await context.client(), ids), resourcesView(ids)),
+  });
+  addCommand(resource, {
+    usage: "demote <id...>",
+    summary: "Keep promotable clones unpromoted, and wait until no instance is promoted",
+    details: 'It lasts until "systole resource promote" or "systole resource start".',
+    examples: ["systole resource demote pg-clone"],
+    run: async (context, ids) =>
+      awaitOutcome(context, await demoteResources(await context.client(), ids), resourcesView(ids)),
+  });
+}
+
 function addFailureCommands(resource: Command): void {
   addCommand(resource, {
     usage: "cleanup [id] [node] [force]",
@@ -125,7 +160,7 @@ async function runRecheck(context: Context, type: "cleanup" | "refresh", words: 
   if (words[2] !== undefined) chooseWord(words[2], ["force"]);
   const [id, node] = words.at(-1) === "force" ? words.slice(0, -1) : words;
   const view = (overview: Overview): View => {
-    const concerned = overview.resources.filter((one) => id === undefined || one.id === id || one.group === id);
+    const concerned = id === undefined ? overview.resources : observed(overview, id);
     for (const { id: failed, failures } of concerned) {
       const remaining = failures.filter((failure) => node === undefined || failure.node === node);
       for (const failure of remaining) context.output.warn(`${failed}: ${describeFailure(failure)}`);

@@ -1,4 +1,5 @@
 // An overview, laid out for people.
+import type { TicketState } from "../cib/status.ts";
 import { formatScore } from "../cib/values.ts";
 import { describeFailure } from "../client/goals.ts";
 import type { StoreStatus } from "../client/store-status.ts";
@@ -19,6 +20,17 @@ const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
   offline: "dim",
 };
 
+type State = InstanceOverview["role"] | "Failed" | "Unknown";
+
+/** In the order in which they are shown. */
+const STATES: readonly (readonly [State, Colour])[] = [
+  ["Promoted", "green"],
+  ["Unpromoted", "green"],
+  ["Started", "green"],
+  ["Failed", "red"],
+  ["Unknown", "red"],
+];
+
 export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
   const { nodes, applicants, resources, warnings } = overview;
   const nodeRows = [
@@ -30,6 +42,14 @@ export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
     ...(store ? [storeLine(store)] : []),
     ...section("Nodes", table(nodeRows, INDENT)),
     ...section("Resources", table(resources.length > 0 ? resourceRows(overview) : [["none configured"]], INDENT)),
+    ...section(
+      "Node attributes",
+      table(
+        nodes.flatMap((node) => (node.transient ? [[node.name, transientOf(node)]] : [])),
+        INDENT,
+      ),
+    ),
+    ...section("Tickets", table((overview.tickets ?? []).map(ticketRow), INDENT)),
     ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
     ...section("Waiting for", pendingLines(overview)),
     ...section(
@@ -49,6 +69,8 @@ export function nodeRow(node: NodeOverview, { controller, nodes }: Overview): Sp
     releasesDiffer && node.release !== undefined && `systole ${node.release}`,
     node.away && "away",
     node.departing && "leaving the cluster",
+    node.locks && `shutdown-lock keeps ${node.locks.join(", ")} for it`,
+    node.unfenceError !== undefined && `unfencing failed: ${node.unfenceError}`,
     node.condemned && "to be fenced",
     node.fenceError !== undefined && `the fence failed: ${node.fenceError}`,
   ];
@@ -58,6 +80,20 @@ export function nodeRow(node: NodeOverview, { controller, nodes }: Overview): Sp
     paint(NODE_COLOURS[node.state], node.state),
     ...address,
     paint("dim", notes.filter(Boolean).join("; ")),
+  ];
+}
+
+export function transientOf({ transient = {} }: NodeOverview): string {
+  return Object.entries(transient)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(" ");
+}
+
+export function ticketRow({ name, granted, standby }: TicketState): Span[] {
+  return [
+    name,
+    granted ? paint("green", "granted") : paint("yellow", "revoked"),
+    paint("yellow", standby ? "standby" : ""),
   ];
 }
 
@@ -85,25 +121,42 @@ function section(title: string, lines: readonly Line[]): Line[] {
 
 function resourceRows({ resources, blocked }: Overview): Span[][] {
   return resources.flatMap((resource, index) => {
-    const { id, agent, group, instances } = resource;
-    const row = [
-      group === undefined ? id : INDENT + id,
-      paint("dim", agent),
-      stateOf(resource),
-      instances.map(placeOf).join(", "),
-      paint("dim", notesOn(resource, blocked)),
+    const { id, agent, group, clone } = resource;
+    const previous = resources[index - 1];
+    const groupIndent = clone === undefined ? "" : INDENT;
+    const indent = groupIndent + (group === undefined ? "" : INDENT);
+    const [first = [], ...others] = stateCells(resource);
+    return [
+      ...(clone !== undefined && previous?.clone !== clone ? [[clone, paint("dim", kindOfClone(resource))]] : []),
+      ...(group !== undefined && previous?.group !== group ? [[groupIndent + group, paint("dim", "group")]] : []),
+      [indent + id, paint("dim", agent), ...first, paint("dim", notesOn(resource, blocked))],
+      ...others.map((cells) => ["", "", ...cells]),
     ];
-    const opensGroup = group !== undefined && resources[index - 1]?.group !== group;
-    return opensGroup ? [[group, paint("dim", "group")], row] : [row];
   });
 }
 
-function stateOf({ instances }: ResourceOverview): Span {
-  const [first] = instances;
-  if (first === undefined) return paint("yellow", "Stopped");
-  if (instances.some(({ failed }) => failed)) return paint("red", "Failed");
-  if (instances.some(({ lost }) => lost)) return paint("red", "Unknown");
-  return paint("green", first.role);
+function kindOfClone({ promotable, unique }: ResourceOverview): string {
+  return [unique && "unique", promotable && "promotable", "clone"].filter(Boolean).join(" ");
+}
+
+/** A state and its nodes, for each state that an instance is in. */
+function stateCells({ id, instances }: ResourceOverview): Span[][] {
+  if (instances.length === 0) return [[paint("yellow", "Stopped"), ""]];
+  return STATES.flatMap(([state, colour]) => {
+    const places = instances
+      .filter((instance) => stateOf(instance) === state)
+      .map((instance) => (instance.number === undefined ? "" : `${laneOf(id, instance)} on `) + placeOf(instance));
+    return places.length > 0 ? [[paint(colour, state), places.join(", ")]] : [];
+  });
+}
+
+function stateOf({ failed, lost, role }: InstanceOverview): State {
+  if (failed) return "Failed";
+  return lost ? "Unknown" : role;
+}
+
+function laneOf(id: string, { number }: { readonly number?: number }): string {
+  return number === undefined ? id : `${id}:${number}`;
 }
 
 function placeOf({ node, lost }: InstanceOverview): string {
@@ -118,7 +171,7 @@ function notesOn({ managed, removed, reason, blocked }: ResourceOverview, cluste
 
 function failureRows({ id, failures }: ResourceOverview): Span[][] {
   return failures.map((failure) => [
-    id,
+    laneOf(id, failure),
     paint("dim", localTime(failure.at)),
     `count ${formatScore(failure.count)}`,
     paint("red", describeFailure(failure)),

@@ -1,5 +1,11 @@
 // The states that a client can wait for. Each judges one overview, and remembers none.
-import type { FailureOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import type {
+  FailureOverview,
+  InstanceOverview,
+  NodeOverview,
+  Overview,
+  ResourceOverview,
+} from "../cluster/overview.ts";
 import { isNewer, type Revision } from "../cluster/revision.ts";
 
 export type Verdict =
@@ -34,7 +40,7 @@ export const settled: Goal = {
   },
 };
 
-/** Here and below, `ids` are primitives. */
+/** Here and below, `ids` are primitives. A clone has started once it has all the instances that it can get, and one at least. */
 export function started(ids: readonly string[]): Goal {
   return eachResource(ids, "start", { holds: (resource) => healthyNodes(resource).length > 0, ifGone: "fails" });
 }
@@ -44,14 +50,35 @@ export function stopped(ids: readonly string[]): Goal {
   return eachResource(ids, "stop", { holds: ({ instances }) => instances.length === 0, ifGone: "holds" });
 }
 
+/** With `node`, there. */
+export function promoted(ids: readonly string[], node?: string): Goal {
+  const holds = (resource: ResourceOverview): boolean =>
+    healthyNodes(promotedPart(resource)).some((name) => node === undefined || name === node);
+  return eachResource(ids, node === undefined ? "be promoted" : `be promoted on ${node}`, { holds, ifGone: "fails" });
+}
+
+/** With `node`, only there. An instance that has failed or is lost may still be promoted, so it counts. */
+export function demoted(ids: readonly string[], node?: string): Goal {
+  const holds = (resource: ResourceOverview): boolean =>
+    promotedPart(resource).instances.every((instance) => node !== undefined && instance.node !== node);
+  return eachResource(ids, node === undefined ? "be demoted" : `be demoted on ${node}`, { holds, ifGone: "holds" });
+}
+
+export function promotedAwayFrom(ids: readonly string[], node: string): Goal {
+  const holds = (resource: ResourceOverview): boolean => runsAwayFrom(promotedPart(resource), node);
+  return eachResource(ids, `be promoted away from ${node}`, { holds, ifGone: "fails" });
+}
+
+/** A clone's other instances may stay where they are. */
 export function runningOn(ids: readonly string[], node: string): Goal {
   const holds = (resource: ResourceOverview): boolean =>
-    healthyNodes(resource).includes(node) && resource.instances.every((instance) => instance.node === node);
+    healthyNodes(resource).includes(node) &&
+    (resource.clone !== undefined || resource.instances.every((instance) => instance.node === node));
   return eachResource(ids, `move to ${node}`, { holds, ifGone: "fails" });
 }
 
 export function runningAwayFrom(ids: readonly string[], node: string): Goal {
-  const holds = (resource: ResourceOverview): boolean => healthyNodes(resource).length > 0 && !isOn(resource, node);
+  const holds = (resource: ResourceOverview): boolean => runsAwayFrom(resource, node);
   return eachResource(ids, `move away from ${node}`, { holds, ifGone: "fails" });
 }
 
@@ -102,7 +129,19 @@ export function fenced(before: NodeOverview): Goal {
   };
 }
 
-function healthyNodes({ instances }: ResourceOverview): string[] {
+interface Placed {
+  readonly instances: readonly InstanceOverview[];
+}
+
+function promotedPart({ instances }: Placed): Placed {
+  return { instances: instances.filter(({ role }) => role === "Promoted") };
+}
+
+function runsAwayFrom(resource: Placed, node: string): boolean {
+  return healthyNodes(resource).length > 0 && !isOn(resource, node);
+}
+
+function healthyNodes({ instances }: Placed): string[] {
   return instances.filter(({ failed, lost }) => !failed && !lost).map(({ node }) => node);
 }
 
@@ -148,21 +187,30 @@ function outstanding({ blocked, waitingFor }: ResourceOverview): readonly string
 
 function unreachable(stuck: readonly ResourceOverview[], verb: string, { nodes }: Overview): Verdict {
   const lines = stuck.flatMap((resource) => [
-    sentence(`${resource.id} cannot ${verb}: ${resource.blocked ?? resource.reason ?? whereabouts(resource, nodes)}`),
+    sentence(`${resource.id} cannot ${verb}: ${resource.blocked ?? whyStuck(resource, nodes)}`),
     ...resource.failures.map((failure) => `  ${describeFailure(failure)}`),
   ]);
   return { type: "unreachable", why: lines.join("\n") };
 }
 
+/** What a clone lacks is not why the instances that it has are left alone. */
+function whyStuck(resource: ResourceOverview, nodes: readonly NodeOverview[]): string {
+  const isLeftAlone = resource.clone !== undefined && !resource.managed && resource.instances.length > 0;
+  return (isLeftAlone ? undefined : resource.reason) ?? whereabouts(resource, nodes);
+}
+
 function whereabouts(resource: ResourceOverview, nodes: readonly NodeOverview[]): string {
   const { instances, managed } = resource;
-  const place = instances.length > 0 ? `it stays on ${listOf(instances.map(({ node }) => node))}` : "it stays stopped";
+  const inRole = promotedPart(resource).instances;
+  const where = (some: readonly InstanceOverview[]): string => listOf([...new Set(some.map(({ node }) => node))]);
+  let place = instances.length > 0 ? `it stays on ${where(instances)}` : "it stays stopped";
+  if (inRole.length > 0) place += `, promoted on ${where(inRole)}`;
   const frozen = nodes.find(({ name, state }) => state === "maintenance" && isOn(resource, name));
   if (frozen) return `${place}, as ${frozen.name} is in maintenance. Run "systole node ready ${frozen.name}"`;
   return managed ? place : `${place}, as it is not managed`;
 }
 
-function isOn({ instances }: ResourceOverview, node: string): boolean {
+function isOn({ instances }: Placed, node: string): boolean {
   return instances.some((instance) => instance.node === node);
 }
 

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Configuration, Resource } from "../cib/configuration.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
-import { findResource, membersOf, resourcesOf } from "../cib/resources.ts";
+import { findResource, resourcesOf } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
-import type { NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import type { NodeOverview, Overview } from "../cluster/overview.ts";
 import { SystoleError } from "./errors.ts";
 
 export function noSuch(noun: string, name: string, known: Iterable<string>, otherwise = ""): SystoleError {
@@ -19,19 +19,6 @@ export function requireResource(configuration: Configuration, id: string): Resou
   const resource = findResource(configuration, id);
   if (resource) return resource;
   const known = resourcesOf(configuration).map((nested) => nested.resource.id);
-  throw noSuch("resource", id, known, SEE_STATUS);
-}
-
-/** The ids of the primitives that these primitives and groups stand for. */
-export function primitiveIds(configuration: Configuration, ids: readonly string[]): string[] {
-  return [...new Set(ids.flatMap((id) => membersOf(requireResource(configuration, id)).map((member) => member.id)))];
-}
-
-/** A primitive, or the members of a group. Deleted ones count while a node still knows them. */
-export function requireObserved({ resources }: Overview, id: string): ResourceOverview[] {
-  const found = resources.filter((resource) => resource.id === id || resource.group === id);
-  if (found.length > 0) return found;
-  const known = resources.flatMap((resource) => [resource.id, ...(resource.group ? [resource.group] : [])]);
   throw noSuch("resource", id, known, SEE_STATUS);
 }
 

@@ -1,19 +1,22 @@
 // Questions about one object, which a user names and may have mistyped.
-import { membersOf, findResource, objectIds } from "../cib/resources.ts";
+import { membersOf, findResource, objectIds, primitiveIdOf } from "../cib/resources.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Explanation } from "../cluster/requests.ts";
 import type { Client } from "./client.ts";
-import { noSuch, requireObserved } from "./lookup.ts";
+import { noSuch } from "./lookup.ts";
+import { requireObserved } from "./observed.ts";
 
-/** For a group, one explanation for each member. */
+/** For a tag, one explanation for each member. */
 export async function explain(client: Client, id?: string): Promise<readonly Explanation[]> {
   const deadline = client.deadline();
   if (id === undefined) return client.explain(undefined, deadline);
-  const resources = requireObserved(await client.freshStatus(deadline, ""), id);
-  return (await Promise.all(resources.map((resource) => client.explain(resource.id, deadline)))).flat();
+  const overview = await client.freshStatus(deadline, "");
+  const explanations = await client.explain(id, deadline);
+  if (explanations.length === 0) requireObserved(overview, id);
+  return explanations;
 }
 
-/** What concerns a resource, a group, a constraint or a node, even one that is gone by now. */
+/** What concerns a resource, a group, a clone, a constraint or a node, even one that is gone by now. */
 export async function historyOf(client: Client, id?: string): Promise<HistoryEntry[]> {
   const deadline = client.deadline();
   const history = await client.history(deadline);
@@ -21,7 +24,8 @@ export async function historyOf(client: Client, id?: string): Promise<HistoryEnt
   const { configuration } = await client.storedConfiguration(deadline);
   const resource = findResource(configuration, id);
   const names = new Set([id, ...(resource ? membersOf(resource).map((member) => member.id) : [])]);
-  const concerns = (subject: string): boolean => names.has(subject) || names.has(MOVED_BY.exec(subject)?.[1] ?? "");
+  const concerns = (subject: string): boolean =>
+    names.has(subject) || names.has(primitiveIdOf(subject)) || names.has(MOVED_BY.exec(subject)?.[1] ?? "");
   const entries = history.filter((entry) => subjectsOf(entry).some(concerns));
   if (entries.length > 0 || objectIds(configuration).includes(id)) return entries;
   throw noSuch(

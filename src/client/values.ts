@@ -1,21 +1,32 @@
-// Single values of a resource or a node: meta attributes, parameters and node attributes.
+// Single values of a resource or a node: meta attributes, parameters, utilization and node attributes.
 import { valuesOf } from "../cib/attributes.ts";
 import type { AttributeSet, Configuration, Primitive } from "../cib/configuration.ts";
-import { setMeta, setNodeAttribute, setParameter } from "../cib/edits.ts";
+import { setMeta, setNodeAttribute, setParameter, setsOf, setUtilization } from "../cib/edits.ts";
 import { formatProblem, type Problem } from "../cib/problem.ts";
-import { parentsOf } from "../cib/resources.ts";
+import { membersOf, parentsOf } from "../cib/resources.ts";
 import type { Client, Receipt } from "./client.ts";
 import { SystoleError } from "./errors.ts";
 import { noSuch, requireNode, requireResource } from "./lookup.ts";
+import { resourcesMeant } from "./targets.ts";
 
 /** A list of values, and the resource or node that has it. */
 export interface Holder {
-  readonly list: "meta" | "parameters" | "node";
+  readonly list: "meta" | "parameters" | "utilization" | "node";
   readonly id: string;
 }
 
-const NOUNS = { meta: "meta attribute", parameters: "parameter", node: "attribute" } as const;
-const SETTERS = { meta: setMeta, parameters: setParameter, node: setNodeAttribute } as const;
+const NOUNS = {
+  meta: "meta attribute",
+  parameters: "parameter",
+  utilization: "utilization",
+  node: "attribute",
+} as const;
+const SETTERS = {
+  meta: setMeta,
+  parameters: setParameter,
+  utilization: setUtilization,
+  node: setNodeAttribute,
+} as const;
 
 /** The holder's own value, not one that it inherits. */
 export async function readValue(client: Client, holder: Holder, name: string): Promise<string> {
@@ -24,29 +35,42 @@ export async function readValue(client: Client, holder: Holder, name: string): P
   return requireValue((await client.configuration(deadline)).configuration, holder, name);
 }
 
-/** A value of undefined removes it. */
+/** A value of undefined removes it. A tag stands for each of its members. */
 export async function writeValue(client: Client, holder: Holder, name: string, value?: string): Promise<Receipt> {
   const deadline = client.deadline();
   if (holder.list === "node") requireNode(await client.status(deadline), holder.id);
   let agentWarnings: Problem[] = [];
   const receipt = await client.edit(async (before) => {
-    if (holder.list !== "node") requireResource(before, holder.id);
-    const after = SETTERS[holder.list](before, holder.id, name, value);
-    if (holder.list === "parameters") agentWarnings = await checkParameters(before, after, holder.id);
+    const ids = holdersMeant(before, holder);
+    const after = ids.reduce((draft, id) => SETTERS[holder.list](draft, id, name, value), before);
+    const checked = holder.list === "parameters" ? ids : [];
+    agentWarnings = (await Promise.all(checked.map((id) => checkParameters(before, after, id)))).flat();
     return after;
   }, deadline);
   return { ...receipt, warnings: [...receipt.warnings, ...agentWarnings] };
 }
 
+function holdersMeant(configuration: Configuration, { list, id }: Holder): string[] {
+  if (list === "node") return [id];
+  return resourcesMeant(configuration, id).map((resource) => {
+    if (list !== "utilization" || resource.kind === "primitive") return resource.id;
+    const members = membersOf(resource).map((member) => member.id);
+    throw new SystoleError("usage", `Only a primitive has a utilization. ${resource.id} holds ${members.join(", ")}.`);
+  });
+}
+
 function requireValue(configuration: Configuration, holder: Holder, name: string): string {
-  const values = valuesOf(setsOf(configuration, holder));
+  const values = valuesOf(setsHeldBy(configuration, holder));
   const value = values.get(name);
   if (value !== undefined) return value;
   throw noSuch(`${NOUNS[holder.list]} of ${holder.id} named`, name, values.keys());
 }
 
-function setsOf(configuration: Configuration, { list, id }: Holder): readonly AttributeSet[] {
-  if (list !== "node") return requireResource(configuration, id)[list];
+function setsHeldBy(configuration: Configuration, { list, id }: Holder): readonly AttributeSet[] {
+  if (list !== "node" && configuration.tags.some((tag) => tag.id === id)) {
+    throw new SystoleError("usage", `${id} is a tag, and has no values of its own. Name one of its members.`);
+  }
+  if (list !== "node") return setsOf(requireResource(configuration, id), list);
   return configuration.nodes.find(({ name }) => name === id)?.attributes ?? [];
 }
 

@@ -1,8 +1,15 @@
 // What can still be said about a cluster while no controller speaks for it.
-import { isActive, type InstanceStatus } from "../cib/status.ts";
+import type { InstanceStatus } from "../cib/status.ts";
 import { majorityOf } from "./ledger.ts";
 import type { Report } from "./messages.ts";
-import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "./overview.ts";
+import {
+  instanceOverview,
+  splitLane,
+  type InstanceOverview,
+  type NodeOverview,
+  type Overview,
+  type ResourceOverview,
+} from "./overview.ts";
 
 /** Brings the last controller's overview up to date with the reports of the nodes that are alive. */
 export function withoutController(last: Overview, alive: ReadonlyMap<string, Report | undefined>): Overview {
@@ -10,9 +17,7 @@ export function withoutController(last: Overview, alive: ReadonlyMap<string, Rep
   const noQuorum = `there is no quorum: ${alive.size} of ${last.nodes.length} nodes answer, so nothing is started or fenced. Start the others.`;
   const waitingFor = [quorum ? "a controller to be elected" : "quorum"];
   const reported = new Map(
-    [...alive].flatMap(([node, report]) =>
-      report ? [[node, new Map(report.instances.map((instance) => [instance.resource, instance]))] as const] : [],
-    ),
+    [...alive].flatMap(([node, report]) => (report ? [[node, byPrimitive(report.instances)] as const] : [])),
   );
   const update = (resource: ResourceOverview): ResourceOverview => {
     const instances = instancesOf(resource, reported);
@@ -35,7 +40,18 @@ export function withoutController(last: Overview, alive: ReadonlyMap<string, Rep
     nodes: last.nodes.map((node) => ({ ...node, state: stateOf(node, alive.has(node.name)) })),
     applicants: last.applicants,
     resources: last.resources.map(update),
+    tags: last.tags,
+    tickets: last.tickets,
   };
+}
+
+function byPrimitive(records: readonly InstanceStatus[]): Map<string, InstanceStatus[]> {
+  const grouped = new Map<string, InstanceStatus[]>();
+  for (const record of records) {
+    const { id } = splitLane(record.resource);
+    grouped.set(id, [...(grouped.get(id) ?? []), record]);
+  }
+  return grouped;
 }
 
 function stateOf({ state, witness }: NodeOverview, alive: boolean): NodeOverview["state"] {
@@ -46,15 +62,15 @@ function stateOf({ state, witness }: NodeOverview, alive: boolean): NodeOverview
 
 function instancesOf(
   resource: ResourceOverview,
-  reported: ReadonlyMap<string, ReadonlyMap<string, InstanceStatus>>,
+  reported: ReadonlyMap<string, ReadonlyMap<string, readonly InstanceStatus[]>>,
 ): InstanceOverview[] {
   const instances: InstanceOverview[] = resource.instances
     .filter(({ node }) => !reported.has(node))
     .map((instance) => ({ ...instance, lost: true }));
   for (const [node, known] of reported) {
-    const instance = known.get(resource.id);
-    if (!instance || !isActive(instance)) continue;
-    instances.push({ node, role: instance.role, failed: instance.failed && true });
+    instances.push(
+      ...(known.get(resource.id) ?? []).flatMap((record) => instanceOverview(node, record, resource) ?? []),
+    );
   }
   return instances;
 }

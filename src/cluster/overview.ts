@@ -1,6 +1,6 @@
 // The controller's account of the cluster: what `status` prints and what waits look at. It holds no parameters.
-import type { Role } from "../cib/configuration.ts";
-import type { Ending } from "../cib/status.ts";
+import type { Role, Tag } from "../cib/configuration.ts";
+import { isActive, type Ending, type InstanceStatus, type TicketState } from "../cib/status.ts";
 
 export interface Overview {
   readonly quorum: boolean;
@@ -18,7 +18,10 @@ export interface Overview {
   readonly nodes: readonly NodeOverview[];
   /** The nodes that have begun to join, and are not members yet. */
   readonly applicants: readonly string[];
+  /** One for each primitive, however many instances it has. */
   readonly resources: readonly ResourceOverview[];
+  readonly tags?: readonly Tag[];
+  readonly tickets?: readonly TicketState[];
 }
 
 export interface NodeOverview {
@@ -43,8 +46,14 @@ export interface NodeOverview {
   readonly timesUp: number;
   /** How often it has been counted down, so that a wait cannot miss a fence that a quick reboot follows. */
   readonly timesDown: number;
-  /** The resources that run there, or may, or are about to. */
+  /** The primitives that run there, or may, or are about to. */
   readonly holds: readonly string[];
+  /** Its attributes until reboot, as the scheduler sees them. Secrets are hidden. */
+  readonly transient?: Readonly<Record<string, string>>;
+  /** The resources that `shutdown-lock` keeps for it. */
+  readonly locks?: readonly string[];
+  /** Why the latest attempt to unfence it failed. */
+  readonly unfenceError?: string;
   /** A verdict against it stands. */
   readonly condemned: boolean;
   /** Why the latest attempt to fence it failed. */
@@ -55,13 +64,19 @@ export interface ResourceOverview {
   readonly id: string;
   readonly agent: string;
   readonly group?: string;
+  readonly clone?: string;
+  readonly promotable?: true;
+  /** Its clone is globally unique, so its instances and failures are numbered. */
+  readonly unique?: true;
+  /** How many instances its clone asks for. */
+  readonly wanted?: number;
   readonly managed: boolean;
   /** It is no longer configured, but a node still knows it. */
   readonly removed?: true;
   /** Wherever it runs or may run, failed and lost instances included. */
   readonly instances: readonly InstanceOverview[];
   readonly failures: readonly FailureOverview[];
-  /** Why it is not running, or why it is stuck. */
+  /** Why it is not running, lacks instances, is not promoted, or is stuck. */
   readonly reason?: string;
   /** What is planned or in flight for it, in words. While this is empty, nothing about it will change by itself. */
   readonly waitingFor: readonly string[];
@@ -71,7 +86,9 @@ export interface ResourceOverview {
 
 export interface InstanceOverview {
   readonly node: string;
+  /** In a promotable clone, `Promoted` or `Unpromoted`. */
   readonly role: Exclude<Role, "Stopped">;
+  readonly number?: number;
   /** It has failed and has not been stopped since. */
   readonly failed?: true;
   /** Its node is silent and not yet fenced. */
@@ -80,6 +97,7 @@ export interface InstanceOverview {
 
 export interface FailureOverview {
   readonly node: string;
+  readonly number?: number;
   readonly action: string;
   readonly intervalMs: number;
   readonly ending: Ending;
@@ -88,4 +106,22 @@ export interface FailureOverview {
   readonly count: number;
   /** ISO 8601. */
   readonly at: string;
+}
+
+/** Reads `ID` or `ID:N`. */
+export function splitLane(lane: string): { readonly id: string; readonly number?: number } {
+  const colon = lane.lastIndexOf(":");
+  const digits = colon === -1 ? "" : lane.slice(colon + 1);
+  return /^\d+$/.test(digits) ? { id: lane.slice(0, colon), number: Number(digits) } : { id: lane };
+}
+
+/** What a node's record shows in an overview. Undefined if it is not running. */
+export function instanceOverview(
+  node: string,
+  record: InstanceStatus,
+  { promotable }: Pick<ResourceOverview, "promotable">,
+): InstanceOverview | undefined {
+  if (!isActive(record)) return undefined;
+  const role = promotable && record.role === "Started" ? "Unpromoted" : record.role;
+  return { node, role, number: splitLane(record.resource).number, failed: record.failed && true };
 }

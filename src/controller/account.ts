@@ -1,20 +1,24 @@
 // Writes the overview: the situation as an operator wants to hear it.
-import type { Configuration } from "../cib/configuration.ts";
-import { memoise } from "../cib/memoise.ts";
-import { agentName, primitivesOf } from "../cib/resources.ts";
+import type { Configuration, Tag } from "../cib/configuration.ts";
+import { memoise, memoiseWithin } from "../cib/memoise.ts";
+import { agentName, primitivesOf, referentsOf } from "../cib/resources.ts";
+import { shownValue } from "../cib/secrets.ts";
 import { nodeSettings, resourceSettings } from "../cib/settings.ts";
-import { isActive, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
-import type {
-  FailureOverview,
-  InstanceOverview,
-  NodeOverview,
-  Overview,
-  ResourceOverview,
+import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
+import {
+  instanceOverview,
+  splitLane,
+  type FailureOverview,
+  type InstanceOverview,
+  type NodeOverview,
+  type Overview,
+  type ResourceOverview,
 } from "../cluster/overview.ts";
 import { storeKeepers } from "../cluster/seats.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import { isJoining, type MemberView } from "./roster.ts";
 import { instancesOn, type Situation } from "./situation.ts";
+import { ticketsOf } from "./tickets.ts";
 import { waitsOf, type Progress, type Waits } from "./waits.ts";
 import { warningsOf } from "./warnings.ts";
 
@@ -25,12 +29,14 @@ interface Sighting {
   readonly instance: InstanceStatus;
 }
 
-type Identity = Pick<ResourceOverview, "id" | "agent" | "group" | "managed" | "removed">;
+type Identity = Omit<ResourceOverview, "instances" | "failures" | "reason" | "waitingFor" | "blocked">;
 
 export function overviewOf(situation: Situation, controller: string, quorum: boolean, progress: Progress): Overview {
   const waits = waitsOf(situation, progress);
   const { waitingFor, blocked } = quorum ? waits.cluster : { waitingFor: ["quorum"], blocked: NO_QUORUM };
   const resources = resourcesOf(situation, waits);
+  const tags = tagsIn(situation.configuration);
+  const tickets = ticketsOf(situation.ledger);
   const keepers = storeKeepers(situation.ledger).filter(({ site }) => site);
   return {
     quorum,
@@ -54,12 +60,22 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
       timesUp: member.timesUp,
       timesDown: member.timesDown,
       holds: holdingsOf(instancesOn(situation, member.name)),
+      transient: transientOf(member),
+      locks: member.locks?.map(({ resource }) => resource),
+      unfenceError: member.unfencing?.error,
       condemned: member.standing.state === "condemned",
       fenceError: progress.fenceError(member),
     })),
     applicants: situation.ledger.applicants.map(({ name }) => name),
     resources: quorum ? resources : resources.map((resource) => ({ ...resource, waitingFor, blocked })),
+    tags: tags.length > 0 ? tags : undefined,
+    tickets: tickets.length > 0 ? tickets : undefined,
   };
+}
+
+function transientOf({ attributes }: MemberView): NodeOverview["transient"] {
+  const shown = Object.entries(attributes).map(([name, value]) => [name, shownValue(name, value)] as const);
+  return shown.length > 0 ? Object.fromEntries(shown) : undefined;
 }
 
 function stateOf(member: MemberView, situation: Situation, quorum: boolean): NodeOverview["state"] {
@@ -72,22 +88,36 @@ function stateOf(member: MemberView, situation: Situation, quorum: boolean): Nod
   return maintenance ? "maintenance" : standby ? "standby" : state;
 }
 
-const configuredIn = memoise((configuration: Configuration): readonly Identity[] =>
-  primitivesOf(configuration).map(({ primitive, parents }) => ({
-    id: primitive.id,
-    agent: agentName(primitive.agent),
-    group: parents[0]?.id,
-    managed: resourceSettings(configuration, primitive, parents).managed,
-  })),
+const tagsIn = memoise((configuration: Configuration): readonly Tag[] =>
+  configuration.tags.map(({ id }) => ({ id, members: referentsOf(configuration, id) })),
+);
+
+const configuredIn = memoiseWithin((configuration: Configuration, nodeCount: number): readonly Identity[] =>
+  primitivesOf(configuration).map(({ primitive, parents }) => {
+    const clone = parents.find(({ kind }) => kind === "clone");
+    const cloning = clone && resourceSettings(configuration, clone, []);
+    return {
+      id: primitive.id,
+      agent: agentName(primitive.agent),
+      group: parents.find(({ kind }) => kind === "group")?.id,
+      clone: clone?.id,
+      promotable: cloning?.promotable === true || undefined,
+      unique: cloning?.globallyUnique === true || undefined,
+      wanted: cloning && (cloning.cloneMax ?? nodeCount),
+      managed: resourceSettings(configuration, primitive, parents).managed,
+    };
+  }),
 );
 
 /** The configured primitives, and then the removed ones that some node still knows. */
 function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
   const known = new Map<string, { identity: Identity; sightings: Sighting[] }>();
-  for (const identity of configuredIn(situation.configuration)) known.set(identity.id, { identity, sightings: [] });
+  for (const identity of configuredIn(situation.configuration, situation.status.nodes.length))
+    known.set(identity.id, { identity, sightings: [] });
   for (const node of situation.status.nodes) {
     for (const instance of node.instances) {
-      const { resource: id, agent } = instance;
+      const { agent } = instance;
+      const { id } = splitLane(instance.resource);
       if (!known.has(id)) known.set(id, { identity: { id, agent, managed: true, removed: true }, sightings: [] });
       known.get(id)?.sightings.push({ node, instance });
     }
@@ -97,7 +127,7 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
 
 function holdingsOf(instances: readonly InstanceStatus[]): string[] {
   const held = instances.filter(({ role, pending }) => role !== "Stopped" || pending.includes("start"));
-  return held.map(({ resource }) => resource);
+  return [...new Set(held.map(({ resource }) => splitLane(resource).id))];
 }
 
 function resourceOf(
@@ -106,32 +136,34 @@ function resourceOf(
   { plan }: Situation,
   waits: Waits,
 ): ResourceOverview {
-  const { id, agent, group, managed, removed } = identity;
+  const { id, removed } = identity;
   const instances: InstanceOverview[] = [];
   const failures: FailureOverview[] = [];
   for (const sighting of sightings) {
     const { name: node, state } = sighting.node;
     const { instance } = sighting;
-    if (isActive(instance)) {
-      instances.push({
-        node,
-        role: instance.role,
-        failed: instance.failed && true,
-        lost: state === "lost" || undefined,
-      });
-    }
+    const shown = instanceOverview(node, instance, identity);
+    if (shown) instances.push(state === "lost" ? { ...shown, lost: true } : shown);
+    if (instance.failures.length === 0) continue;
+    const { number } = splitLane(instance.resource);
     for (const { action, intervalMs, ending, rc, exitReason, count, at } of instance.failures) {
-      failures.push({ node, action, intervalMs, ending, rc, exitReason, count, at: new Date(at).toISOString() });
+      failures.push({
+        node,
+        number,
+        action,
+        intervalMs,
+        ending,
+        rc,
+        exitReason,
+        count,
+        at: new Date(at).toISOString(),
+      });
     }
   }
   const { waitingFor = [], blocked } = waits.byResource.get(id) ?? {};
   const mayYetStart = instances.length === 0 && !removed && waitingFor.length === 0;
   return {
-    id,
-    agent,
-    group,
-    managed,
-    removed,
+    ...identity,
     instances,
     failures,
     reason: blocked ?? shortReason(plan, id),

@@ -1,5 +1,6 @@
 // Says in words what the cluster, and each resource, is waiting for (G6).
 import { isActive } from "../cib/status.ts";
+import { splitLane } from "../cluster/overview.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
 import { isAbsent, isJoining, type MemberView } from "./roster.ts";
@@ -20,6 +21,7 @@ export interface Progress {
 
 export interface Waits {
   readonly cluster: Wait;
+  /** By the id of a primitive, for all its instances. */
   readonly byResource: ReadonlyMap<string, Wait>;
   /** What a resource that runs nowhere waits for besides: a node on its way in may yet take it. */
   readonly joining: readonly string[];
@@ -28,17 +30,23 @@ export interface Waits {
 export function waitsOf(situation: Situation, progress: Progress): Waits {
   const { plan, members } = situation;
   const byResource = new Map<string, Wait>();
-  const note = (resource: string, what: string, blocked: string | undefined): void => {
+  const note = (lane: string, what: string, blocked: string | undefined): void => {
+    const { id: resource } = splitLane(lane);
     const wait = byResource.get(resource) ?? { waitingFor: [] };
     byResource.set(resource, wait);
     if (!wait.waitingFor.includes(what)) wait.waitingFor.push(what);
     wait.blocked ??= blocked;
   };
   const blockages = new Map(members.map((member) => [member.name, blockageOf(member, progress)]));
-  const blockageOfFence = (root: Action | undefined): string | undefined => blockages.get(root?.node ?? "");
+  const blockageOfFence = (root: Action | undefined): string | undefined =>
+    root?.action === "unfence"
+      ? blockageOfUnfencing(members.find(({ name }) => name === root.node))
+      : blockages.get(root?.node ?? "");
 
   const front = frontOf(plan.actions);
-  const failedFences = plan.actions.filter((action) => action.action === "fence" && blockageOfFence(action));
+  const failedFences = plan.actions.filter(
+    (action) => (action.action === "fence" || action.action === "unfence") && blockageOfFence(action),
+  );
   const [heldBy, stuckBehind] = [rootsOf(plan.actions, front), rootsOf(plan.actions, failedFences)];
   for (const action of plan.actions) {
     const root = heldBy.get(action) ?? action;
@@ -53,7 +61,7 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
     const what = awaitedFrom(member, progress);
     if (what === undefined) continue;
     if (!cluster.waitingFor.includes(what)) cluster.waitingFor.push(what);
-    if (member.departing && plan.actions.length === 0) cluster.blocked ??= blockageOfDeparture(member);
+    if (member.departing && front.length === 0) cluster.blocked ??= blockageOfDeparture(member);
     if (member.state === "pending" || isJoining(member)) joining.push(what);
     for (const { resource, role, pending } of instancesOn(situation, member.name)) {
       if (role === "Stopped" && pending.length === 0) continue;
@@ -81,6 +89,13 @@ function blockageOfDeparture({ name, state, instances }: MemberView): string | u
   const left = instances.filter(isActive).map(({ resource }) => resource);
   if (state !== "online" || left.length === 0 || instances.some(({ pending }) => pending.length > 0)) return undefined;
   return `${name} cannot leave while it runs ${left.join(", ")}. End any maintenance, and manage or clean up what is left.`;
+}
+
+/** Not while another attempt is under way, which a mended device may let through. */
+function blockageOfUnfencing(member: MemberView | undefined): string | undefined {
+  const { error, warrant } = member?.unfencing ?? {};
+  if (!member || error === undefined || warrant) return undefined;
+  return `${member.name} must be unfenced, and that failed (${error}). Mend the fence device. It is tried again meanwhile.`;
 }
 
 function blockageOf(member: MemberView, progress: Progress): string | undefined {
