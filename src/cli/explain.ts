@@ -1,27 +1,56 @@
 import type { Command } from "commander";
+import { formatProblem } from "../cib/problem.ts";
+import { SystoleError } from "../client/errors.ts";
 import { explain } from "../client/queries.ts";
 import type { Explanation } from "../cluster/requests.ts";
 import { addCommand } from "./command.ts";
+import type { Context } from "./context.ts";
 import { paint, type Line } from "./output.ts";
 
+interface ExplainOptions {
+  readonly xmlFile?: string;
+  readonly now?: string;
+}
+
 export function registerExplain(program: Command): void {
-  addCommand(program, {
+  addCommand<ExplainOptions>(program, {
     usage: "explain [id]",
     summary: "Say why a resource runs where it does, or what keeps it from running",
-    examples: ["systole explain db"],
+    details: "An id names a primitive, a group, a clone, a tag, or one instance of a clone as ID:N.",
+    options: {
+      "--xml-file <file>": "explain a CIB with its status instead of the live cluster; - is standard input",
+      "--now <time>": "with --xml-file, the time that date rules and failures are judged at",
+    },
+    examples: ["systole explain db", "cibadmin --query | systole explain --xml-file - db"],
     async run(context, [id]) {
-      const explanations = await explain(await context.client(), id);
+      const explanations = await explanationsFor(context, id);
       const lines = explanations.flatMap((explanation, index) => [...(index > 0 ? [""] : []), ...linesOf(explanation)]);
       context.output.result({ explanations }, lines.length > 0 ? lines : ["No resources are configured."]);
     },
   });
 }
 
+async function explanationsFor(context: Context<ExplainOptions>, id?: string): Promise<readonly Explanation[]> {
+  const { xmlFile, now } = context.options;
+  if (xmlFile === undefined) {
+    if (now !== undefined)
+      throw new SystoleError(
+        "usage",
+        '--now needs --xml-file. For the live cluster at another time, use "systole simulate --now".',
+      );
+    return explain(await context.client(), id);
+  }
+  const { explainFile } = await import("../client/explain-file.ts");
+  const { explanations, warnings } = await explainFile(xmlFile, { id, now });
+  context.output.note(...warnings.map(formatProblem));
+  return explanations;
+}
+
 function linesOf({ summary, details, remedies }: Explanation): Line[] {
   return [
     [paint("bold", summary)],
     ...details.map((detail) => `  ${detail}`),
-    ...(remedies.length > 0 ? ["  To change that:"] : []),
+    ...(remedies.length > 0 ? [remedies.length > 1 ? "  To change that, any one of:" : "  To change that:"] : []),
     ...remedies.map((remedy) => ["    ", paint("cyan", remedy)]),
   ];
 }

@@ -35,29 +35,10 @@ export function stepsOf(plan: Schedule, configuration: Configuration): Step[] {
       notification,
       inFlight,
       after,
-      reason: reasonFor(plan, step),
+      reason: action === "point" || action === "notify" ? undefined : motive(plan, step),
     };
   });
   return [...steps, ...monitorsAfter(steps, configuration)];
-}
-
-function reasonFor(plan: Schedule, step: Action): string | undefined {
-  const { action, cause, causedBy } = step;
-  switch (action) {
-    case "point":
-    case "notify":
-      return undefined;
-    case "fence":
-      return cause === "failure" && causedBy ? `${causedBy} has failed there` : "it is lost";
-    case "unfence":
-      return "it has not been unfenced since it came up";
-    case "shutdown":
-      return "it has asked to leave";
-    case "probe":
-      return "its state there is not known";
-    default:
-      return motive(plan, step.resource ?? "", action === "start" ? "start" : "stop");
-  }
 }
 
 function monitorsAfter(steps: readonly Step[], configuration: Configuration): Step[] {

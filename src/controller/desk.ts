@@ -1,10 +1,10 @@
-import { primitivesOf } from "../cib/resources.ts";
+import { primitiveIdOf } from "../cib/resources.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { Outbox } from "../cluster/orders.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
-import { explain } from "../scheduler/explain.ts";
+import { explainAll } from "../scheduler/explain.ts";
 import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
@@ -51,14 +51,11 @@ export class Desk {
     else this.#waiting.set(id, { request, until: now + REQUEST_LIFE_MS });
   }
 
-  explain({ plan, configuration }: Situation): void {
+  explain({ plan }: Situation): void {
     for (const [id, { request }] of this.#waiting) {
       if (request.wish.type !== "explain") continue;
-      const { resource } = request.wish;
-      const ids =
-        resource === undefined ? primitivesOf(configuration).map(({ primitive }) => primitive.id) : [resource];
       this.#waiting.delete(id);
-      this.#send(id, { type: "explained", explanations: ids.flatMap((each) => explain(plan, each) ?? []) });
+      this.#send(id, { type: "explained", explanations: explainAll(plan, request.wish.resource) });
     }
   }
 
@@ -135,7 +132,7 @@ function deliver({ request, wish, sent }: Errand, member: MemberView, situation:
   const known = instancesOn(situation, name);
   const wanted = wish.resources && new Set(wish.resources);
   const orders = known
-    .filter(({ resource }) => wanted?.has(resource) ?? true)
+    .filter(({ resource }) => !wanted || wanted.has(resource) || wanted.has(primitiveIdOf(resource)))
     .map(({ resource }) =>
       order(member, situation, { action: wish.type, resource, why: `${request.who} asked for it` }),
     );

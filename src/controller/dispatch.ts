@@ -52,7 +52,7 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
     order(member, situation, {
       action,
       resource,
-      why: reasonFor(step, situation),
+      why: motive(plan, step),
       grant: takesOver ? grantFor(resource, nextGeneration(), situation) : undefined,
       meta: herald.begin(step) ?? (takesOver && replica ? { clone: String(replica.number) } : undefined),
       migration,
@@ -114,29 +114,4 @@ function grantFor(resource: string, generation: string, { status, ledger }: Situ
 function hasReleased({ state, instances }: NodeStatus, resource: string): boolean {
   const instance = instances.find((each) => each.resource === resource);
   return state === "offline" || (instance?.role === "Stopped" && !isArriving(instance));
-}
-
-function reasonFor({ action, resource, replica }: LaneStep, { plan }: Situation): string {
-  const instance = replica ? `${primitiveIdOf(resource)}:${replica.number}` : resource;
-  switch (action) {
-    case "probe":
-      return "its state was unknown";
-    case "cleanup":
-    case "refresh":
-      return "its failures no longer count";
-    case "delete":
-      return "it is no longer configured";
-    case "reload":
-      return "its parameters changed";
-    case "notify":
-      return "its clone changes";
-    case "stop":
-    case "demote":
-    case "migrate_to":
-      return motive(plan, instance, "stop");
-    case "start":
-    case "promote":
-    case "migrate_from":
-      return motive(plan, instance, "start");
-  }
 }

@@ -1,246 +1,156 @@
 // Says why a resource runs where it does, or what keeps it from running, from the data of the pass that decided.
-import { isActive } from "../cib/status.ts";
-import { INFINITY, formatScore } from "../cib/values.ts";
-import type { Dependence, Reason, ScoreSource } from "./reasons.ts";
+import { referentsOf } from "../cib/resources.ts";
+import { chainFrom, type Link, linkTo } from "./explain-chain.ts";
+import { clauseFor, whyPromoted, whyThere } from "./explain-clauses.ts";
+import { abridged, chainLines, failureLines, peersOf, promotionLines, scoreLines } from "./explain-details.ts";
+import { remediesAt } from "./explain-remedies.ts";
+import { cloneReason, isCloned, whyItMoves } from "./explain-short.ts";
+import { instancesOf, isSurplus, promotedOn, promotionTroubleOf, runningOn, troubleOf } from "./explain-trouble.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Instance, Node } from "./state.ts";
-import { describe, describeIncident, describeOrigin, listOf, remedyFor } from "./wording.ts";
+import { describe, listOf } from "./wording.ts";
+
+export { motive, shortReason } from "./explain-short.ts";
 
 export interface Explanation {
   readonly resource: string;
   readonly summary: string;
   /** One line each. A line that is indented belongs to the one above. */
   readonly details: readonly string[];
-  /** Commands that would change the outcome. */
+  /** Command lines, each of which would change the outcome. */
   readonly remedies: readonly string[];
 }
 
-const MAX_NODES_IN_SHORT = 3;
-/** A longer chain of causes is shown by its beginning and its end. */
-const MAX_LINKS_SHOWN = 10;
-
-/** One clause for a resource that is not running or is stuck. Undefined if it runs and all is well. */
-export function shortReason(schedule: Schedule, resourceId: string): string | undefined {
-  for (const instance of instancesOf(schedule, resourceId) ?? []) {
-    const trouble = troubleOf(instance);
-    if (!trouble) continue;
-    const clause = clauseFor(schedule, instance, trouble);
-    return instance.id === resourceId ? clause : `${instance.id}: ${clause}`;
-  }
-  return undefined;
+/** Of a tag, each member. Without an id, each resource that is in no other, and each that is removed but known. */
+export function explainAll(schedule: Schedule, id?: string): Explanation[] {
+  const { configuration, instances } = schedule.cluster;
+  const ids =
+    id === undefined
+      ? [...configuration.resources, ...instances.filter(({ resource }) => !resource)].map((each) => each.id)
+      : referentsOf(configuration, id);
+  return ids.flatMap((each) => explain(schedule, each) ?? []);
 }
 
-/** Why this plan starts or stops a primitive, for the history. */
-export function motive(schedule: Schedule, resourceId: string, action: "start" | "stop"): string {
-  const instance = schedule.instances.get(resourceId);
-  if (!instance) return "it is not known";
-  if (action === "start") return whyThere(instance);
-  const { stopCause, node, home } = instance;
-  if (!stopCause) return "its probe failed";
-  if (stopCause.kind === "banned" && home) return banClause(instance, home);
-  if (stopCause.kind === "displaced" && node) return `it moves to ${node.name}, as ${whyThere(instance)}`;
-  return clauseFor(schedule, instance, stopCause);
-}
-
-/** Undefined if neither the configuration nor any node knows the id. */
-export function explain(schedule: Schedule, resourceId: string): Explanation | undefined {
-  const instances = instancesOf(schedule, resourceId);
+/** A primitive, a group, a clone, or `ID:N`. Undefined if neither the configuration nor any node knows the id. */
+export function explain(schedule: Schedule, id: string): Explanation | undefined {
+  const instances = instancesOf(schedule, id)?.filter((one) => !isSurplus(one) || one.sightings.length > 0);
   if (!instances) return undefined;
+  const isClone = schedule.members.has(id) && isCloned(schedule, id);
   const [first] = instances;
-  if (!first) return { resource: resourceId, summary: `${resourceId} has no members`, details: [], remedies: [] };
-
-  // A group goes where its first member goes, and ends at the first member that is in trouble.
-  const subject = instances.find(troubleOf) ?? first;
-  const chain = chainFrom(schedule, subject);
-  const root = chain.at(-1) ?? subject;
-  const details = [
-    ...(first.id === resourceId ? [] : instances.map((member) => `${member.id} ${stateOf(member)}`)),
-    ...chainLines(chain),
-    ...scoreLines(root.hold || root.veto ? undefined : root),
-    ...failureLines(new Set([subject, root])),
-  ];
-  const summary = summaryOf(schedule, resourceId, instances, subject);
-  return { resource: resourceId, summary, details, remedies: remediesFor(root) };
-}
-
-function instancesOf({ instances, members }: Schedule, resourceId: string): Instance[] | undefined {
-  const ids = members.get(resourceId);
-  if (ids) return ids.map((id) => instances.get(id)).filter((instance) => instance !== undefined);
-  const removed = instances.get(resourceId);
-  return removed && removed.sightings.length > 0 ? [removed] : undefined;
-}
-
-/** The nodes on which it has been started or found, and has not stopped since. */
-function runningOn({ sightings }: Instance): Node[] {
-  return sightings.filter(({ active, record }) => active && isActive(record)).map(({ node }) => node);
-}
-
-/** The one reason that matters most, if anything is amiss. */
-function troubleOf(instance: Instance): Reason | undefined {
-  const { id, hold, pinnedBy, stopCause, downCause, obstacle, wait, copies, sightings } = instance;
-  if (hold?.kind === "blocked" || hold?.kind === "blocked-for-running-twice") return hold;
-  if (pinnedBy && stopCause) return { kind: "stops-after", other: pinnedBy.id };
-  if (obstacle) return obstacle;
-  const fence = sightings.find(({ active, node }) => active && node.fence)?.node.fence;
-  if (fence) return fence;
-  if (wait && wait.kind !== "action" && (stopCause || instance.starts)) return wait;
-  if (downCause) return dependenceBehind(instance) ?? downCause;
-  if (!instance.resource) return hold;
-  const failed = copies.find((copy) => copy.failed);
-  if (failed?.failed) return { kind: "failed", resource: id, node: failed.node.name, failure: failed.failed };
-  if (stopCause?.kind === "running-twice") return stopCause;
-  return runningOn(instance).length === 0 ? wait : undefined;
-}
-
-/** If an instance has no node because its primary has none, that is the cause worth telling. */
-function dependenceBehind({ downCause, primaries }: Instance): Dependence | undefined {
-  if (downCause?.kind !== "nowhere") return undefined;
-  const colocation = primaries.find(({ primary, score }) => score >= INFINITY && !primary.node && !primary.unseen);
-  return colocation && { kind: "needs", other: colocation.primary.id, origin: colocation.origin };
-}
-
-function clauseFor(schedule: Schedule, instance: Instance, reason: Reason): string {
-  if (reason.kind === "needs" || reason.kind === "stops-after") {
-    const other = schedule.instances.get(reason.other);
-    return other ? `${describe(reason)}, which ${predicamentOf(other)}` : describe(reason);
+  if (!first) {
+    const summary = isClone ? `${id} is not running: clone-max is 0` : `${id} has no members`;
+    return { resource: id, summary, details: [], remedies: [] };
   }
-  if (reason.kind === "action" && reason.resource === instance.id && reason.action === "start") {
-    return `starting on ${reason.node}`;
-  }
-  if (reason.kind !== "nowhere") return describe(reason);
-  const clauses = banClauses(instance);
-  const more = clauses.length > MAX_NODES_IN_SHORT ? [`and ${clauses.length - MAX_NODES_IN_SHORT} more`] : [];
-  const why = [...clauses.slice(0, MAX_NODES_IN_SHORT), ...more].join("; ");
-  return why === "" ? describe(reason) : `${describe(reason)}: ${why}`;
+  const questions = questionsAbout(schedule, first, instances);
+  const chains = questions.map((question) => chainFrom(schedule, question));
+  const roots = chains.map(({ root }) => root);
+  const parts = first.id === id ? [] : abridged(instances, (part) => sentenceOn(schedule, part.id, part, !isClone));
+  const causes = chains.flatMap((chain) => [chainLines(schedule, chain), groundsAt(schedule, chain.root, isClone)]);
+  const standings = first.candidacy ? promotionLines(schedule, peersOf(first)) : [];
+  const failures = failureLines([...instances, ...roots.map(({ instance }) => instance)]);
+  return {
+    resource: id,
+    summary: isClone ? cloneSummary(schedule, id, instances) : summaryOf(schedule, id, first, instances),
+    details: withoutRepeats([parts, ...causes, standings, failures]),
+    remedies: [...new Set([...roots, ...questions.filter(isAboutPlace)].flatMap((link) => remediesAt(schedule, link)))],
+  };
 }
 
-function predicamentOf({ hold, pinnedBy, veto, downCause }: Instance): string {
-  if (hold?.kind === "blocked" || hold?.kind === "blocked-for-running-twice") return "is blocked";
-  if (hold) return downCause ? "is not running and not managed" : "is not managed";
-  if (pinnedBy) return "cannot stop";
-  if (veto?.kind === "target-role") return "has target-role Stopped";
-  return downCause ? "cannot run anywhere" : "runs elsewhere";
+function isAboutPlace({ about }: Link): boolean {
+  return about === "place";
 }
 
-/** What counts most against a node: the first ban, or else the lowest score. */
-function objectionTo({ scores }: Instance, node: Node): ScoreSource | undefined {
-  const against = scores.contributions.filter((entry) => entry.node === node && entry.score < 0);
-  return against.sort((a, b) => a.score - b.score)[0]?.source;
+function withoutRepeats(blocks: readonly string[][]): string[] {
+  return [...new Map(blocks.map((lines) => [lines.join("\n"), lines])).values()].flat();
 }
 
-/** One clause for each objection. Nodes that share one are named together. */
-function banClauses(instance: Instance): string[] {
-  const alike = new Map<string, Node[]>();
-  for (const node of instance.scores.nodes) {
-    const gist = banClause(instance, node, "");
-    alike.set(gist, [...(alike.get(gist) ?? []), node]);
-  }
-  return [...alike.values()].flatMap((nodes) =>
-    nodes.slice(0, 1).map((first) => banClause(instance, first, listOf(nodes.map(({ name }) => name)))),
-  );
-}
-
-function banClause(instance: Instance, node: Node, where = node.name): string {
-  const source = objectionTo(instance, node);
-  if (!source) return `${node.name} is ruled out`;
-  if (source.kind === "location") return `${describe(source)} bans ${where}`;
-  if (source.kind === "with") return `must run with ${source.other}`;
-  if (source.kind === "apart") return `must not run with ${source.other}, which has ${where}`;
-  if (source.kind === "hard-error" || source.kind === "failed-too-often") return describe({ ...source, node: where });
-  return describe(source);
-}
-
-function stateOf(instance: Instance): string {
-  const nodes = listOf(runningOn(instance).map(({ name }) => name));
-  if (nodes === "") return "is not running";
-  const doubtful = instance.sightings.some(({ active, failed, node }) => active && (failed ?? node.fence));
-  return `${doubtful ? "may be running" : "runs"} on ${nodes}`;
-}
-
-function summaryOf(schedule: Schedule, id: string, instances: readonly Instance[], subject: Instance): string {
-  const partly = runningOn(subject).length === 0 && instances.some((member) => runningOn(member).length > 0);
-  const state = `${id} ${partly ? "runs only in part" : stateOf(subject)}`;
-  const trouble = shortReason(schedule, id);
-  if (trouble !== undefined) return `${state}: ${trouble}`;
-  const { hold, stopCause, node, home } = subject;
-  if (hold) return `${state}, and is left alone: ${describe(hold)}`;
-  if (!stopCause || !node) return `${state}: ${whyThere(subject)}`;
-  if (node === home) return `${state}, and restarts: ${describe(stopCause)}`;
-  const why = stopCause.kind === "banned" && home ? banClause(subject, home) : whyThere(subject);
-  return `${state}, and moves to ${node.name}: ${why}`;
-}
-
-function whyThere(instance: Instance): string {
-  const { scores, node, tied } = instance;
-  if (tied.length > 0) return `of the ${tied.length} nodes with the best score, none had fewer resources`;
-  const primary = instance.primaries.find(({ score }) => score >= INFINITY)?.primary;
-  if (primary) return `it must run with ${primary.id}`;
-  if (scores.totals.filter((total) => total >= 0).length === 1) return "no other node may run it";
-  return `that node has the best score, ${formatScore(node ? scores.of(node) : 0)}`;
-}
-
-/** Follows the trouble from one resource to the next, down to the one whose trouble is its own. */
-function chainFrom(schedule: Schedule, subject: Instance): Instance[] {
-  const chain = new Set([subject]);
-  for (const instance of chain) {
-    const trouble = troubleOf(instance) ?? (instance === subject ? undefined : pinOf(instance));
-    const other = trouble && "other" in trouble ? schedule.instances.get(trouble.other) : undefined;
-    if (other) chain.add(other);
-  }
-  return [...chain];
-}
-
-function pinOf({ pinnedBy }: Instance): Reason | undefined {
-  return pinnedBy && { kind: "stops-after", other: pinnedBy.id };
-}
-
-function chainLines(chain: readonly Instance[]): string[] {
-  const lines = chain.flatMap((instance) => {
-    const reason = troubleOf(instance) ?? instance.hold ?? pinOf(instance);
-    if (!reason) return [];
-    const origin = reason.kind === "needs" ? ` (${describeOrigin(reason.origin)})` : "";
-    return [`${instance.id}: ${describe(reason)}${origin}`];
-  });
-  if (lines.length <= MAX_LINKS_SHOWN) return lines;
+/** A group goes where its first member goes, and ends at the first member that is in trouble. So does a clone. */
+function questionsAbout(schedule: Schedule, first: Instance, instances: readonly Instance[]): Link[] {
+  const troubled = instances.filter((instance) => troubleOf(schedule, instance));
+  const isPassing = (instance: Instance): boolean => troubleOf(schedule, instance)?.kind === "action";
+  const subject = troubled.find((one) => !isPassing(one)) ?? instances.find(({ hold }) => hold) ?? troubled[0];
+  const isPromoted = instances.some(({ role }) => role === "Promoted");
+  const candidate = isPromoted ? undefined : instances.find(({ candidacy, downCause }) => candidacy && !downCause);
   return [
-    ...lines.slice(0, MAX_LINKS_SHOWN - 2),
-    `(and so on, through ${lines.length - MAX_LINKS_SHOWN + 1} more)`,
-    ...lines.slice(-1),
+    ...(subject ? [linkTo(subject, "trouble")] : []),
+    ...(!subject || (isPassing(subject) && !subject.hold) ? [linkTo(first, "place")] : []),
+    ...(candidate ? [linkTo(candidate, "promotion")] : []),
   ];
 }
 
-function scoreLines(instance: Instance | undefined): string[] {
-  if (!instance) return [];
-  const { id, scores } = instance;
-  return scores.nodes.flatMap((node) => {
-    const verdict = node === instance.node ? ", chosen" : scores.of(node) < 0 ? ", ruled out" : "";
-    const terms = scores.contributions
-      .filter((entry) => entry.node === node)
-      .map(({ score, source }) => `  ${score > 0 ? "+" : ""}${formatScore(score)} ${describe(source)}`);
-    return [`${id} on ${node.name}: score ${formatScore(scores.of(node))}${verdict}`, ...terms];
-  });
+/** The scores at the end of a chain, where they had a say. Those of one replica say little of a whole clone's place. */
+function groundsAt(schedule: Schedule, { instance, about }: Link, isClone: boolean): string[] {
+  if (about === "promotion") return promotionLines(schedule, peersOf(instance));
+  if (instance.hold || instance.veto || !instance.resource) return [];
+  const isMoot =
+    isClone && instance.replica && instance.node && peersOf(instance).length >= instance.scores.nodes.length;
+  return isMoot ? [] : scoreLines(schedule, instance);
 }
 
-function failureLines(instances: ReadonlySet<Instance>): string[] {
-  return [...instances].flatMap(({ id, sightings }) =>
-    sightings.flatMap(({ node, record }) =>
-      record.failures.map((failure) => {
-        const incident = describeIncident({ resource: id, node: node.name, failure });
-        return `${id}: ${incident}; fail count ${formatScore(failure.count)}`;
-      }),
-    ),
-  );
+function namesOf(nodes: readonly Node[]): string {
+  return listOf([...new Set(nodes)].sort((a, b) => a.index - b.index).map(({ name }) => name));
 }
 
-function remediesFor(instance: Instance): string[] {
-  const { id, hold, scores, node } = instance;
-  const trouble = troubleOf(instance);
-  const reasons = [trouble, hold].filter((reason) => reason !== undefined);
-  for (const { score, source, node: scored } of scores.contributions) {
-    const keepsItDown = trouble?.kind === "nowhere" && score < 0;
-    const leftByMove =
-      source.kind === "location" && source.constraint.startsWith("cli-") && (score < 0 || scored === node);
-    if (keepsItDown || (leftByMove && !trouble)) reasons.push(source);
+function stateOf(instances: readonly Instance[]): string {
+  const nodes = instances.flatMap(runningOn);
+  if (nodes.length === 0) return "is not running";
+  const isDoubtful = ({ sightings }: Instance): boolean =>
+    sightings.some(({ active, failed, node }) => active && (failed ?? node.fence));
+  const doubtful = instances.filter((instance) => runningOn(instance).length > 0).every(isDoubtful);
+  const promoted = instances.flatMap(promotedOn);
+  const role =
+    promoted.length === 0 ? "" : instances.length === 1 ? ", promoted" : `, promoted on ${namesOf(promoted)}`;
+  return `${doubtful ? "may be running" : "runs"} on ${namesOf(nodes)}${role}`;
+}
+
+/** Where one instance is, what becomes of it, and why. A `terse` one gives no reason for what is in order. */
+function sentenceOn(schedule: Schedule, name: string, instance: Instance, terse = false): string {
+  const state = `${name} ${stateOf([instance])}`;
+  const trouble = troubleOf(schedule, instance);
+  const { hold, stopCause, node, home, migration, starts } = instance;
+  if (trouble && (trouble.kind !== "action" || !starts)) return `${state}: ${clauseFor(schedule, instance, trouble)}`;
+  if (hold) return `${state}, and is left alone: ${describe(hold)}`;
+  const because = (why: string): string => (terse ? "" : `: ${why}`);
+  if (node && trouble) return `${state}, and is to start on ${node.name}${because(whyThere(schedule, instance))}`;
+  if (node && (migration || (stopCause && node !== home))) {
+    return `${state}, and ${migration ? "migrates" : "moves"} to ${node.name}: ${whyItMoves(schedule, instance)}`;
   }
-  return [...new Set(reasons.flatMap((reason) => remedyFor(reason, id) ?? []))];
+  if (stopCause) return `${state}, and restarts: ${clauseFor(schedule, instance, stopCause)}`;
+  return state + because(whyThere(schedule, instance));
+}
+
+function summaryOf(schedule: Schedule, id: string, first: Instance, instances: readonly Instance[]): string {
+  const subject = instances.find((member) => (troubleOf(schedule, member)?.kind ?? "action") !== "action");
+  if (!subject || instances.length === 1) return sentenceOn(schedule, id, first) + roleClause(schedule, first);
+  const trouble = troubleOf(schedule, subject);
+  const isPartial = runningOn(subject).length === 0 && instances.some((member) => runningOn(member).length > 0);
+  const why = trouble ? `: ${subject.lane}: ${clauseFor(schedule, subject, trouble)}` : "";
+  return `${id} ${isPartial ? "runs only in part" : stateOf([subject])}${why}`;
+}
+
+function roleClause(schedule: Schedule, instance: Instance): string {
+  if (!instance.candidacy || instance.downCause) return "";
+  const reason = promotionTroubleOf(schedule, instance);
+  const isNow = promotedOn(instance).length > 0;
+  if (!reason) return `. It ${isNow ? "is" : "is to be"} promoted: ${whyPromoted(schedule, instance)}`;
+  return `. It ${isNow ? "is to be demoted" : "is not promoted"}: ${clauseFor(schedule, instance, reason)}`;
+}
+
+function cloneSummary(schedule: Schedule, id: string, instances: readonly Instance[]): string {
+  const ending = instances.filter(({ downCause }) => !downCause);
+  const [now, then] = [namesOf(instances.flatMap(runningOn)), namesOf(ending.flatMap(({ node }) => node ?? []))];
+  const state = `${id} ${stateOf(instances)}${then === "" || then === now ? "" : `, and is to run on ${then}`}`;
+  const trouble = cloneReason(schedule, id, instances, { passing: false });
+  if (trouble !== undefined) return `${state}: ${trouble}`;
+  const [first] = ending;
+  if (first?.hold) return `${state}, and is left alone: ${describe(first.hold)}`;
+  const chosen = ending.find(({ role }) => role === "Promoted");
+  if (!chosen?.node) return first ? `${state}: ${whyThereAll(schedule, first)}` : state;
+  const isNow = promotedOn(chosen).includes(chosen.node);
+  return `${state}. The instance on ${chosen.node.name} ${isNow ? "is" : "is to be"} promoted: ${whyPromoted(schedule, chosen)}`;
+}
+
+function whyThereAll(schedule: Schedule, first: Instance): string {
+  const count = peersOf(first).length;
+  return count === 1 ? whyThere(schedule, first) : `all ${count} instances that it asks for have a node`;
 }

@@ -1,6 +1,6 @@
-// The words for each reason, and the command that would lift it. No parameter's value ever reaches these.
-import { INFINITY } from "../cib/values.ts";
-import type { Hold, Incident, Origin, Reason } from "./reasons.ts";
+// The words for each reason. No parameter's value ever reaches these.
+import { formatDate, INFINITY } from "../cib/values.ts";
+import type { Hold, Incident, MissingTicket, Origin, Reason } from "./reasons.ts";
 
 const EXIT_CODES = new Map([
   [0, "running"],
@@ -22,6 +22,14 @@ const BLOCKED_BY: Record<Extract<Hold, { kind: "blocked" }>["by"], string> = {
   "missing-agent": "it may still be running",
 };
 
+const TICKET_STATES: Record<MissingTicket["state"], string> = {
+  "never-granted": "is not granted",
+  revoked: "was revoked",
+  standby: "is in standby",
+};
+
+const MAX_LISTED = 8;
+
 export function describeIncident({ node, failure }: Incident): string {
   const { action, intervalMs, ending, rc, exitReason } = failure;
   const operation = action === "monitor" && intervalMs === 0 ? "probe" : action;
@@ -34,7 +42,21 @@ export function describeOrigin({ kind, id }: Origin): string {
   return `${kind} ${id}`;
 }
 
+function describeTicket({ ticket, state, constraint }: MissingTicket): string {
+  return `ticket ${ticket} ${TICKET_STATES[state]} (constraint ${constraint})`;
+}
+
+/** What a colocation or an order asks for: a resource, some of its instances, or its promoted one. */
+function partnerIn(reason: { other: string; role?: string; minimum?: number; node?: string }): string {
+  const { other, role, minimum = 1, node } = reason;
+  if (role === "Promoted" || role === "Unpromoted") return `the ${role.toLowerCase()} ${other}`;
+  if (minimum > 1) return `${minimum} instances of ${other}`;
+  return node === undefined ? other : `${other} on ${node}`;
+}
+
 export function listOf(words: readonly string[]): string {
+  if (words.length > MAX_LISTED)
+    return `${words.slice(0, MAX_LISTED - 1).join(", ")} and ${words.length - MAX_LISTED + 1} more`;
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} and ${words.at(-1) ?? ""}`;
 }
 
@@ -48,6 +70,10 @@ const WORDS: Words = {
   leaving: ({ node }) => `${node} is shutting down`,
   standby: ({ node }) => `${node} is in standby`,
   "node-maintenance": ({ node }) => `${node} is in maintenance`,
+  terminate: ({ node }) => `${node} has to be fenced, as its terminate attribute is set`,
+  "fenced-without-quorum": ({ node }) =>
+    `${node} has to be fenced, as there is no quorum and no-quorum-policy is fence`,
+  "fenced-for-ticket": (it) => `${it.node} has to be fenced, as it runs ${it.resource} and ${describeTicket(it)}`,
   "standby-after-failure": (it) => `${it.node} is in standby, as ${it.resource}'s ${describeIncident(it)}`,
   "fenced-after-failure": (it) => `${it.node} has to be fenced, as ${it.resource}'s ${describeIncident(it)}`,
 
@@ -60,8 +86,16 @@ const WORDS: Words = {
     it.count >= INFINITY
       ? describeIncident(it)
       : `${describeIncident(it)}, and its fail count of ${it.count} has reached migration-threshold ${it.threshold}`,
-  with: ({ other, origin }) => `runs with ${other} (${describeOrigin(origin)})`,
-  apart: ({ other, origin }) => `keeps apart from ${other} (${describeOrigin(origin)})`,
+  health: ({ node, attribute, value }) => `${attribute} is ${value} on ${node}`,
+  "shutdown-lock": ({ node, until }) =>
+    `shutdown-lock keeps it for ${node}${until === undefined ? "" : ` until ${formatDate(until)}`}`,
+  "not-discovered": ({ constraint }) =>
+    `location ${constraint} has resource-discovery=exclusive, and names other nodes`,
+  "no-capacity": ({ attribute, needed, free }) => `it needs ${needed} of ${attribute}, and ${free} is free`,
+  "clone-node-max": ({ clone, limit }) => `the node has its share of ${clone} (clone-node-max is ${limit})`,
+  "promotion-score": ({ attribute }) => `promotion score ${attribute}`,
+  with: (it) => `runs with ${partnerIn(it)} (${describeOrigin(it.origin)})`,
+  apart: (it) => `keeps apart from ${partnerIn(it)} (${describeOrigin(it.origin)})`,
   dependent: ({ other, origin }) => `the wishes of ${other} (${describeOrigin(origin)})`,
 
   removed: () => "was removed from the configuration",
@@ -69,74 +103,55 @@ const WORDS: Words = {
   "stop-all": () => "stop-all-resources is true",
   "no-quorum": () => "the cluster has no quorum",
   "stopped-for-running-twice": ({ nodes }) => `was found running on ${listOf(nodes)}, and multiple-active is stop_only`,
+  "clone-max": ({ clone, limit }) => `it is an instance too many for ${clone} (clone-max is ${limit})`,
+  "no-ticket": describeTicket,
   "stopped-after-failure": (it) => `${describeIncident(it)}, and on-fail keeps it stopped`,
   misconfigured: (it) => `${describeIncident(it)}, which says that it is misconfigured for every node`,
+
+  "not-running": () => "it does not run",
+  "target-role-unpromoted": () => "target-role is Unpromoted",
+  "demoted-without-quorum": () => "the cluster has no quorum",
+  "promotion-banned": () => "its promotion scores less than 0",
+  "no-promotion-score": ({ attribute, node }) => `its agent has set no promotion score (${attribute}) on ${node}`,
+  "promoted-max": ({ limit, winners }) =>
+    winners.length === 0 ? `promoted-max is ${limit}` : `promoted-max is ${limit}, and ${listOf(winners)} came first`,
+  "promoted-node-max": ({ limit }) => `its node has its share of promoted instances (promoted-node-max is ${limit})`,
+  "role-held": () => "it is left in the role that it has",
+  "demoted-after-failure": (it) => `${describeIncident(it)}, and on-fail is demote`,
 
   "cluster-maintenance": () => "the cluster is in maintenance mode",
   maintenance: () => "is in maintenance",
   unmanaged: () => "is-managed is false",
   "left-running": () => "was removed from the configuration, but stop-orphan-resources is false",
+  "frozen-for-ticket": (it) => `${describeTicket(it)}, and loss-policy is freeze`,
   "blocked-for-running-twice": ({ nodes }) => `blocked: it runs on ${listOf(nodes)}, and multiple-active is block`,
   blocked: (it) => `blocked: ${describeIncident(it)}, and ${BLOCKED_BY[it.by]}`,
 
-  needs: ({ other, origin }) => `must ${origin.kind === "order" ? "start after" : "run with"} ${other}`,
-  "restarts-with": ({ other }) => `must start after ${other}, which is about to start`,
+  needs: (it) => `must ${it.origin.kind === "order" ? "start after" : "run with"} ${partnerIn(it)}`,
+  "restarts-with": ({ other, role }) =>
+    `must start after ${other}, which is about to ${role ? "be promoted" : "start"}`,
   stopping: () => "a stop is under way",
   "parameters-changed": () => "its parameters have changed",
   "agent-changed": () => "its agent has changed",
   banned: () => "it may no longer run there",
   displaced: () => "its place is no longer there",
   "running-twice": ({ nodes }) => `was found running on ${listOf(nodes)}`,
+  "migration-abandoned": ({ source, target }) => `its migration from ${source} to ${target} cannot be finished`,
   failed: describeIncident,
+  "not-chosen": () => "it is not the one to be promoted",
+  demoting: () => "a demotion is under way",
   nowhere: () => "cannot run anywhere",
 
   "ordering-loop": () => "the order constraints that it depends on form a loop",
   "stops-after": ({ other }) => `cannot stop before ${other}`,
   "awaits-start": ({ other, origin }) => `waits for ${other} to start (${describeOrigin(origin)}), which it cannot`,
+  "awaits-action": ({ other, action }) => `an order has it wait for the ${action} of ${other}, which cannot happen`,
+  "no-quorum-to-fence": ({ node }) => `waits for the fence of ${node}, for which there is no quorum`,
+  unfencing: ({ node }) => `waits for ${node} to be unfenced`,
   action: ({ action, resource, node }) => `waits for the ${action} of ${resource} on ${node}`,
 };
 
 export function describe(reason: Reason): string {
   // The compiler cannot see that the entry picked by a reason's kind takes that very reason.
   return (WORDS[reason.kind] as (reason: Reason) => string)(reason);
-}
-
-/** The command that lifts a reason from the resource `id`, where there is one. */
-export function remedyFor(reason: Reason, id: string): string | undefined {
-  if ("failure" in reason) {
-    return reason.kind === "fenced-after-failure" ? undefined : `systole resource cleanup ${reason.resource}`;
-  }
-  switch (reason.kind) {
-    case "lost":
-      return `systole node clearstate ${reason.node}  # only once ${reason.node} is certainly off`;
-    case "standby":
-      return `systole node online ${reason.node}`;
-    case "node-maintenance":
-      return `systole node ready ${reason.node}`;
-    case "location":
-      return /^cli-(ban|prefer)-/.test(reason.constraint)
-        ? `systole resource clear ${reason.resource}`
-        : `systole configure delete ${reason.constraint}`;
-    case "not-opted-in":
-      return `systole configure location ${id}-allowed ${id} 0: NODE`;
-    case "apart":
-    case "awaits-start":
-      return `systole configure delete ${reason.origin.id}`;
-    case "target-role":
-      return `systole resource start ${id}`;
-    case "stop-all":
-      return "systole configure property stop-all-resources=false";
-    case "cluster-maintenance":
-      return "systole configure property maintenance-mode=false";
-    case "left-running":
-      return "systole configure property stop-orphan-resources=true";
-    case "maintenance":
-      return `systole resource meta ${id} set maintenance false`;
-    case "unmanaged":
-      return `systole resource meta ${id} set is-managed true`;
-    case "blocked-for-running-twice":
-      return `systole resource refresh ${id}  # after stopping all copies but one by hand`;
-    default:
-      return undefined;
-  }
 }

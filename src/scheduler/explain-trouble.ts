@@ -1,0 +1,88 @@
+// Picks, from all that a pass has noted about an instance, the one reason that matters most.
+import { isActive } from "../cib/status.ts";
+import { INFINITY } from "../cib/values.ts";
+import type { Dependence, Reason, ScoreSource } from "./reasons.ts";
+import type { Schedule } from "./schedule.ts";
+import type { Contribution } from "./scores.ts";
+import type { Instance, Node } from "./state.ts";
+
+/** Those of a configured id, of one instance, or of a removed resource that a node still knows. */
+export function instancesOf({ instances, members }: Schedule, id: string): Instance[] | undefined {
+  const ids = members.get(id);
+  if (ids) return ids.flatMap((each) => instances.get(each) ?? []);
+  const one = instances.get(id);
+  return one && (one.resource || one.sightings.length > 0) ? [one] : undefined;
+}
+
+/** The nodes on which it has been started or found, and has not stopped since. */
+export function runningOn({ sightings }: Instance): Node[] {
+  return sightings.filter(({ active, record }) => active && isActive(record)).map(({ node }) => node);
+}
+
+export function promotedOn({ sightings }: Instance): Node[] {
+  return sightings.filter(({ active, record }) => active && record.role === "Promoted").map(({ node }) => node);
+}
+
+export function isSurplus({ veto }: Instance): boolean {
+  return veto?.kind === "clone-max";
+}
+
+/** What keeps it from running, or has it stuck. Undefined if nothing is amiss. */
+export function troubleOf(schedule: Schedule, instance: Instance): Reason | undefined {
+  const { lane, hold, pinnedBy, stopCause, downCause, obstacle, wait, copies, sightings } = instance;
+  if (hold?.kind === "blocked" || hold?.kind === "blocked-for-running-twice") return hold;
+  if (pinnedBy && stopCause) return { kind: "stops-after", other: pinnedBy.id };
+  if (obstacle) return obstacle;
+  // No wait is worth telling of while it would stay down afterwards all the same.
+  if (downCause?.kind === "nowhere") return dependenceAmong(schedule, instance.scores.contributions) ?? downCause;
+  if (downCause?.kind === "needs") return downCause;
+  const fence = sightings.find(({ active, node }) => active && node.fence)?.node.fence;
+  if (fence) return fence;
+  if (wait && wait.kind !== "action" && (stopCause || instance.starts)) return wait;
+  if (downCause) return downCause;
+  if (!instance.resource) return hold;
+  const failed = copies.find((copy) => copy.failed);
+  if (failed?.failed) return { kind: "failed", resource: lane, node: failed.node.name, failure: failed.failed };
+  if (stopCause?.kind === "running-twice") return stopCause;
+  return runningOn(instance).length === 0 ? wait : undefined;
+}
+
+/** Why a replica of a promotable clone does not end up promoted. Undefined if it does. */
+export function promotionTroubleOf(schedule: Schedule, instance: Instance): Reason | undefined {
+  const { role, downCause, unpromotedBy, candidacy, hold } = instance;
+  if (role === "Promoted" || !candidacy) return undefined;
+  if (downCause) return { kind: "not-running" };
+  if (unpromotedBy) return unpromotedBy;
+  const { bar, contributions } = candidacy;
+  if (bar?.kind === "role-held") return hold ?? bar;
+  if (bar?.kind !== "promotion-banned") return bar ?? hold ?? { kind: "not-chosen" };
+  return dependenceAmong(schedule, contributions) ?? bar;
+}
+
+/** If a colocation bans because its primary is down or is not promoted, that is the cause worth telling. */
+function dependenceAmong(schedule: Schedule, contributions: readonly Contribution[]): Dependence | undefined {
+  let checked: ScoreSource | undefined;
+  for (const { score, source } of contributions) {
+    if (source.kind !== "with" || score > -INFINITY || source === checked) continue;
+    checked = source;
+    const { other, origin } = source;
+    const role = source.role === "Promoted" ? source.role : undefined;
+    const isThere = (primary: Instance): boolean =>
+      role ? primary.promoted : primary.node !== undefined || primary.unseen;
+    if (!instancesOf(schedule, other)?.some(isThere)) return { kind: "needs", other, origin, role };
+  }
+  return undefined;
+}
+
+/** What counts most against each node that is out of the question: its first ban, or else its lowest score. */
+export function objectionsTo({ scores }: Instance): Map<Node, Contribution> {
+  const worst: (Contribution | undefined)[] = [];
+  for (const entry of scores.contributions) {
+    if (entry.score < (worst[entry.node.index]?.score ?? 0)) worst[entry.node.index] = entry;
+  }
+  return new Map(worst.flatMap((entry) => (entry && scores.of(entry.node) < 0 ? [[entry.node, entry]] : [])));
+}
+
+export function worstOf(contributions: readonly Contribution[]): Contribution | undefined {
+  return contributions.filter(({ score }) => score < 0).sort((a, b) => a.score - b.score)[0];
+}

@@ -1,0 +1,200 @@
+// The command that would lift each reason.
+import { valuesOf } from "../cib/attributes.ts";
+import type { Configuration } from "../cib/configuration.ts";
+import { findResource, parentsOf, primitiveIdOf } from "../cib/resources.ts";
+import type { MissingTicket, Origin, Reason } from "./reasons.ts";
+import type { Node } from "./state.ts";
+
+export interface Remedy {
+  readonly command: string;
+  /** What to know before running it. */
+  readonly caution?: string;
+}
+
+/** What a reason is about. */
+export interface Setting {
+  readonly configuration: Configuration;
+  /** A primitive. */
+  readonly id: string;
+  /** The node that the reason rules out, if it is a term of a score. */
+  readonly node?: Node;
+}
+
+type Remedies = {
+  readonly [Kind in Reason["kind"]]: ((reason: Reason & { kind: Kind }, setting: Setting) => Remedy | undefined) | null;
+};
+
+/** Null where it passes by itself, or is only the outcome of another reason. */
+const REMEDIES: Remedies = {
+  offline: ({ node }) => startNode(node),
+  lost: ({ node }, setting) =>
+    setting.node ? startNode(node) : run(["node", "clearstate", node], `only once ${node} is certainly off`),
+  pending: null,
+  leaving: ({ node }, setting) => setting.node && startNode(node),
+  standby: ({ node }) => run(["node", "online", node]),
+  "node-maintenance": ({ node }) => run(["node", "ready", node]),
+  terminate: null,
+  "fenced-without-quorum": null,
+  "fenced-for-ticket": grant,
+  "standby-after-failure": cleanUp,
+  "fenced-after-failure": null,
+
+  "not-opted-in": (_, { configuration, id, node }) => {
+    const top = parentsOf(configuration, id).at(-1)?.id ?? id;
+    return node && run(["configure", "location", `${top}-on-${node.name}`, top, "0:", node.name]);
+  },
+  stickiness: null,
+  location: ({ constraint, resource, rule }) =>
+    isLeftByMove(constraint)
+      ? run(["resource", "clear", resource])
+      : run(["configure", "delete", constraint], rule && "or else change what its rule tests"),
+  "awaits-node": null,
+  "hard-error": cleanUp,
+  "failed-too-often": cleanUp,
+  health: ({ attribute }, { configuration, id }) =>
+    setMeta(
+      parentsOf(configuration, id).at(-1)?.id ?? id,
+      "allow-unhealthy-nodes",
+      "true",
+      `or else mend what ${attribute} reports`,
+    ),
+  "shutdown-lock": ({ node }, { id }) => run(["resource", "refresh", id, node]),
+  "not-discovered": ({ constraint }) => run(["configure", "delete", constraint]),
+  "no-capacity": ({ attribute, needed, free }, { node }) => {
+    const enough = (node?.capacity.get(attribute) ?? 0) + needed - free;
+    return node && run(["node", "utilization", node.name, "set", attribute, `${enough}`], "if it has that much");
+  },
+  "clone-node-max": null,
+  "promotion-score": ({ attribute }, { node }) => node && setPromotionScore(node.name, attribute),
+  with: ({ origin }) => drop(origin),
+  apart: ({ origin }) => drop(origin),
+  dependent: ({ origin }) => drop(origin),
+
+  removed: null,
+  "target-role": (_, setting) => run(["resource", "start", holderOf("target-role", setting)]),
+  "stop-all": () => setProperty("stop-all-resources=false"),
+  "no-quorum": restoreQuorum,
+  "stopped-for-running-twice": null,
+  "clone-max": ({ clone, limit }) => setMeta(clone, "clone-max", `${limit + 1}`),
+  "no-ticket": grant,
+  "stopped-after-failure": cleanUp,
+  misconfigured: (it) => ({ ...cleanUp(it), caution: "after correcting its parameters" }),
+
+  "not-running": null,
+  "target-role-unpromoted": (_, setting) => run(["resource", "promote", holderOf("target-role", setting)]),
+  "demoted-without-quorum": restoreQuorum,
+  "promotion-banned": null,
+  "no-promotion-score": ({ attribute, node }) => setPromotionScore(node, attribute),
+  "promoted-max": ({ limit }, { configuration, id, node }) => {
+    const clone = parentsOf(configuration, id).at(-1)?.id ?? id;
+    return limit === 0
+      ? setMeta(clone, "promoted-max", "1")
+      : node && run(["resource", "move", clone, node.name, "--promoted"]);
+  },
+  "promoted-node-max": null,
+  "role-held": null,
+  "demoted-after-failure": cleanUp,
+
+  "cluster-maintenance": () => setProperty("maintenance-mode=false"),
+  maintenance: (_, setting) => run(["resource", "maintenance", holderOf("maintenance", setting), "off"]),
+  unmanaged: (_, setting) => run(["resource", "manage", holderOf("is-managed", setting)]),
+  "left-running": () => setProperty("stop-orphan-resources=true"),
+  "frozen-for-ticket": grant,
+  "blocked-for-running-twice": (_, { id }) =>
+    run(["resource", "refresh", id], "after stopping all copies but one by hand"),
+  blocked: cleanUp,
+
+  needs: ({ origin }) => drop(origin),
+  "restarts-with": null,
+  stopping: null,
+  "parameters-changed": null,
+  "agent-changed": null,
+  banned: null,
+  displaced: null,
+  "running-twice": null,
+  "migration-abandoned": null,
+  failed: cleanUp,
+  "not-chosen": null,
+  demoting: null,
+  nowhere: null,
+
+  "ordering-loop": () => run(["configure", "verify"], "it names the constraints of the loop"),
+  "stops-after": null,
+  "awaits-start": ({ origin }) => drop(origin),
+  "awaits-action": null,
+  "no-quorum-to-fence": restoreQuorum,
+  unfencing: null,
+  action: null,
+};
+
+export function remedyFor(reason: Reason, setting: Setting): Remedy | undefined {
+  // The compiler cannot see that the entry picked by a reason's kind takes that very reason.
+  return (REMEDIES[reason.kind] as ((reason: Reason, setting: Setting) => Remedy | undefined) | null)?.(
+    reason,
+    setting,
+  );
+}
+
+export function isLeftByMove(constraint: string): boolean {
+  return /^cli-(ban|prefer)-/.test(constraint);
+}
+
+/** One line for a shell, which runs them all. */
+export function commandLine(remedies: readonly Remedy[]): string {
+  const cautions = [...new Set(remedies.flatMap(({ caution }) => caution ?? []))].join("; ");
+  const comment = cautions === "" ? "" : `  # ${cautions.replace(/\s/g, " ")}`;
+  return remedies.map(({ command }) => command).join(" && ") + comment;
+}
+
+function run(words: readonly string[], caution?: string): Remedy {
+  const quoted = words.map((word) =>
+    /^[\p{L}\p{N}_.:=+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
+  );
+  return { command: ["systole", ...quoted].join(" "), caution };
+}
+
+function startNode(node: string): Remedy {
+  return run(["cluster", "start"], `on ${node}`);
+}
+
+function restoreQuorum(): Remedy {
+  return run(["cluster", "start"], "on the nodes that are down");
+}
+
+function cleanUp({ resource }: { readonly resource: string }): Remedy {
+  return run(["resource", "cleanup", primitiveIdOf(resource)]);
+}
+
+function grant({ ticket, state }: MissingTicket): Remedy {
+  if (state === "standby") return run(["ticket", "activate", ticket]);
+  return run(["ticket", "grant", ticket], "only if no other site holds it");
+}
+
+function setPromotionScore(node: string, attribute: string): Remedy {
+  const caution = `its agent should do this: only if the data on ${node} is up to date`;
+  return run(["node", "status-attr", node, "set", attribute, "1"], caution);
+}
+
+function setProperty(assignment: string): Remedy {
+  return run(["configure", "property", assignment]);
+}
+
+function setMeta(id: string, name: string, value: string, caution?: string): Remedy {
+  return run(["resource", "meta", id, "set", name, value], caution);
+}
+
+function drop({ kind, id }: Origin): Remedy | undefined {
+  return kind === "group" ? undefined : run(["configure", "delete", id]);
+}
+
+/** The outermost resource that sets it, since a command on that one overrules what it holds. */
+function holderOf(name: string, { configuration, id }: Setting): string {
+  const parents = parentsOf(configuration, id);
+  const own = findResource(configuration, id);
+  const lineage = [...(own ? [own] : []), ...parents];
+  const setters = lineage.filter(({ meta }) => valuesOf(meta).has(name));
+  const valueIn = (index: number): string | undefined => valuesOf(setters.at(index)?.meta ?? []).get(name);
+  // An outer "Started" that an inner "Stopped" overrules is not to blame.
+  const isHarmless = /^(started|promoted|master|default)$/i.test(valueIn(-1) ?? "");
+  return (setters.at(isHarmless ? 0 : -1) ?? lineage.at(-1))?.id ?? id;
+}
