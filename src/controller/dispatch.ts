@@ -45,7 +45,7 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
     const member = onlineMember(situation, node);
     if (step.inFlight || !member || herald.holds(step)) continue;
     // These wait until their target-role is committed, or they would be started again as soon as they had stopped.
-    if (plan.toKeepStopped.includes(resource) || !throttle.admit(step)) continue;
+    if (plan.toKeepStopped.includes(primitiveIdOf(resource)) || !throttle.admit(step)) continue;
     const migration = migrationOf(step);
     if (action === "migrate_to" && migration && !warnTarget(resource, migration, situation)) continue;
     const takesOver = action === "start" || action === "migrate_from";

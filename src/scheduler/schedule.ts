@@ -27,6 +27,8 @@ import { applyTickets } from "./tickets.ts";
 import { decideTransitions } from "./transitions.ts";
 
 export interface Schedule extends Plan {
+  /** As rules saw them, with built-in attributes. */
+  readonly nodes: Cluster["nodes"];
   /** What was decided for each instance, and why. */
   readonly instances: ReadonlyMap<string, Readonly<Instance>>;
   /** The instances that each configured id stands for. */
@@ -80,6 +82,7 @@ export function schedule(
   return {
     actions: resolve(work.graph),
     recheckAt: cluster.recheckAt,
+    nodes: cluster.nodes,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: membersOf(cluster),
     restarts: restartsOf(cluster),
