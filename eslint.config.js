@@ -24,7 +24,8 @@ const MAY_IMPORT = {
   daemon: [...Object.keys(PURE), "runtime", "store", "servers"],
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime"],
   forming: ["cib", "cluster", "client", "daemon", "runtime", "servers", "store"],
-  cli: ["client", "daemon", "forming", "local", "cib", "formats", "cluster"],
+  compat: ["client", "cib", "cluster"],
+  cli: ["client", "compat", "daemon", "forming", "local", "cib", "formats", "cluster"],
   local: [
     "client",
     "cluster",

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 
 const ROOT = dirname(import.meta.dirname);
 const DIST = join(ROOT, "dist");
@@ -14,7 +14,7 @@ const BUNDLES = {
   "certificates.cjs": "src/servers/certificates.ts",
 };
 const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(
-  ["build.mjs", "launcher.cjs", "warm-up.mjs"].map((name) => `scripts/${name}`),
+  ["build.mjs", "compat-tool.sh", "launcher.cjs", "warm-up.mjs"].map((name) => `scripts/${name}`),
 );
 
 /** A bundle that imports another bundle's entry loads that bundle, rather than holding a copy of it. */
@@ -61,16 +61,23 @@ function hashInputs() {
   return hashOf([process.version, ...files.flatMap((path) => [path, readFileSync(join(ROOT, path))])]);
 }
 
+/** Each is a file of its own, as a package cannot hold links. */
+function compatTools() {
+  const dir = join(ROOT, "src/compat/tools");
+  return existsSync(dir) ? readdirSync(dir).map((file) => `compat/${basename(file, ".ts")}`) : [];
+}
+
 /** Each output says itself what it was built from, so one that an interrupted or parallel build left is noticed. */
 function isUpToDate(stamp) {
   const hasStamp = (file) => existsSync(file) && readFileSync(file, "latin1").startsWith(stamp);
   const stamped = [...Object.keys(BUNDLES), "cli.cache"];
-  return existsSync(join(DIST, "systole.cjs")) && stamped.every((name) => hasStamp(join(DIST, name)));
+  const copied = ["systole.cjs", ...compatTools()];
+  return copied.every((name) => existsSync(join(DIST, name))) && stamped.every((name) => hasStamp(join(DIST, name)));
 }
 
 /** `write` fills a temporary file, which then takes the output's place in one step. */
 function publish(name, write) {
-  const draft = join(DIST, `.${name}.${process.pid}`);
+  const draft = join(DIST, `.${basename(name)}.${process.pid}`);
   write(draft);
   renameSync(draft, join(DIST, name));
 }
@@ -91,9 +98,11 @@ async function build() {
   const stamp = `// inputs ${hashInputs()}`;
   if (isUpToDate(stamp)) return;
 
-  mkdirSync(DIST, { recursive: true, mode: 0o755 });
+  mkdirSync(join(DIST, "compat"), { recursive: true, mode: 0o755 });
   const launcher = readFileSync(join(ROOT, "scripts/launcher.cjs"));
   publish("systole.cjs", (file) => writeFileSync(file, launcher, { mode: 0o755 }));
+  const tool = readFileSync(join(ROOT, "scripts/compat-tool.sh"));
+  for (const name of compatTools()) publish(name, (file) => writeFileSync(file, tool, { mode: 0o755 }));
 
   const results = await Promise.allSettled(Object.keys(BUNDLES).map((name) => bundle(name, stamp)));
   const failure = results.find(({ status }) => status === "rejected");

@@ -16,6 +16,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["configure", async () => (await import("./configure.ts")).registerConfigure],
   ["resource", async () => (await import("./resource.ts")).registerResource],
   ["node", async () => (await import("./node.ts")).registerNode],
+  ["ticket", async () => (await import("./ticket.ts")).registerTicket],
   ["ra", async () => (await import("./ra.ts")).registerRa],
   ["explain", async () => (await import("./explain.ts")).registerExplain],
   ["simulate", async () => (await import("./simulate.ts")).registerSimulate],
@@ -23,16 +24,19 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["history", async () => (await import("./history.ts")).registerHistory],
   ["cluster", async () => (await import("./cluster.ts")).registerCluster],
   ["local", async () => (await import("./local.ts")).registerLocal],
+  ["compat", async () => (await import("./compat.ts")).registerCompat],
   ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
 ]);
 
 const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
-const UNSUPPORTED = ["apply", "get", "describe", "delete", "volume", "compat"];
+const UNSUPPORTED = ["apply", "get", "describe", "delete", "volume"];
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
   tolerateClosedPipes();
   hideFromProcessList(typed);
+  // The scripts in the compat directory come this way. Their flags are Pacemaker's, not ours.
+  if (typed[0] === "compat" && typed[1] === "run") return (await import("../compat/main.ts")).runTool(typed.slice(2));
   const program = createProgram();
   const output = new Output({ json: typed.includes("--json") });
   // Commander's own `help` goes only one level down.

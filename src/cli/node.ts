@@ -7,8 +7,9 @@ import { clearNodeState, fenceNode, setNodeMode } from "../client/nodes.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { addCommand, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
+import { addNodeValuesCommands } from "./node-values.ts";
 import { awaitOutcome, type View } from "./outcome.ts";
-import { nodeRow } from "./status-view.ts";
+import { nodeRow, transientOf } from "./status-view.ts";
 import { table } from "./table.ts";
 import { addValuesCommand } from "./values.ts";
 
@@ -52,7 +53,8 @@ export function registerNode(program: Command): void {
     summary: "Set, delete or show an attribute of a node",
     examples: ["systole node attribute node1 set rack r7"],
   });
-  for (const name of ["cordon", "uncordon", "drain", "label", "delete", "status-attr", "utilization"]) {
+  addNodeValuesCommands(node);
+  for (const name of ["cordon", "uncordon", "drain", "label", "delete"]) {
     refuseCommand(node, name);
   }
 }
@@ -106,7 +108,11 @@ async function showNodes(context: Context, [name]: readonly string[]): Promise<v
   }));
   const rows = nodes.map((node) => {
     const attributes = Object.entries(node.attributes).map(([key, value]) => `${key}=${value}`);
-    return [...nodeRow(node, overview), attributes.join(" ")];
+    const transient = transientOf(node);
+    return [
+      ...nodeRow(node, overview),
+      [...attributes, ...(transient ? [`until reboot: ${transient}`] : [])].join(" "),
+    ];
   });
   context.output.result({ nodes }, table(rows));
 }

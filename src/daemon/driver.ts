@@ -167,7 +167,11 @@ export class Driver {
         this.#await(this.#runner.outwait(effect.resource), () => ({ type: "outwaited", resource: effect.resource }));
         return;
       case "describe":
-        this.#await(this.#runner.reloadingOf(effect.agent), (reloading) => ({ ...effect, type: "described", reloading }));
+        this.#await(this.#runner.reloadingOf(effect.agent), (reloading) => ({
+          ...effect,
+          type: "described",
+          reloading,
+        }));
         return;
       case "fence":
         this.#await(this.#runner.fence(effect.shot.call), (result) => ({ type: "fenced", shot: effect.shot, result }));

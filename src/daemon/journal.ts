@@ -1,22 +1,25 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Instance } from "../executor/instance.ts";
-import { decode, encode, NewerFormatError } from "../store/format.ts";
+import type { KeptAttributes } from "../node/attribute-table.ts";
+import { decode, decodeIfSound, encode, NewerFormatError } from "../store/format.ts";
 import { messageOf } from "../system/errors.ts";
 import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import type { Log } from "./log.ts";
 
 /**
- * What may be running on this node, and its fail counts, for the next daemon to adopt: one file for each resource.
- * It is never synced, because a power cut ends all that it describes.
+ * What may be running on this node, its fail counts and its transient attributes, for the next daemon to adopt: one
+ * file for each resource, and one for the attributes. It is never synced, as a power cut ends all that it describes.
  */
 export class Journal {
   readonly #dir: string;
+  readonly #attributesPath: string;
   readonly #log: Log;
 
   constructor(runDir: string, log: Log) {
     this.#dir = join(runDir, "journal");
+    this.#attributesPath = join(runDir, "attributes.json");
     this.#log = log;
     makePrivateDir(this.#dir);
   }
@@ -32,6 +35,22 @@ export class Journal {
         return [];
       }
     });
+  }
+
+  readAttributes(): KeptAttributes | undefined {
+    const path = this.#attributesPath;
+    if (!existsSync(path)) return undefined;
+    const kept = decodeIfSound(readFileSync(path, "utf8"), path) as KeptAttributes | undefined;
+    if (!kept) this.#log.warn(`${path} is damaged and is ignored. The agents will set their attributes again.`);
+    return kept;
+  }
+
+  writeAttributes(kept: KeptAttributes): void {
+    try {
+      replacePrivateFile(this.#attributesPath, encode(kept), { flush: false });
+    } catch (error) {
+      this.#log.error(`The node's attributes cannot be noted: ${messageOf(error)}`);
+    }
   }
 
   /** A full disk must not keep a resource from being stopped, so a failure here is only logged. */

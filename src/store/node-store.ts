@@ -61,7 +61,7 @@ export class NodeStore {
     await this.#connection.run(POST, [notices, index, editions], args);
   }
 
-  async fetch(slots: readonly Slot[]): Promise<Notice[]> {
+  async fetch<S extends Slot>(slots: readonly S[]): Promise<Notice<S>[]> {
     return fetchNotices(this.#connection, this.#keys, slots);
   }
 

@@ -1,0 +1,65 @@
+// Reads a command line as Pacemaker's tools do: `--name=a`, `--name a`, `-n a`, `-na`, and bundles such as `-Gq`.
+import { SystoleError } from "../client/errors.ts";
+
+export interface Flag {
+  /** Its spellings, such as `-n --name`. Those after `|` are older ones, which the help leaves out. */
+  readonly spellings: string;
+  /** What its value is called, if it takes one. In brackets if the value may be left out. */
+  readonly value?: string;
+  readonly help: string;
+}
+
+/** By flag, in the order of their last mention. One that has no value has the empty text. */
+export type Given<Name extends string> = ReadonlyMap<Name, string>;
+
+export function readFlags<Name extends string>(
+  flags: Readonly<Record<Name, Flag>>,
+  words: readonly string[],
+): Given<Name> {
+  const given = new Map<Name, string>();
+  const rest = [...words];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    // Agents pass their empty variables in quotes.
+    if (word === "" || word === "--") continue;
+    const [, spelling, tail] = /^(--[^=]+)(?:=(.*))?$/s.exec(word) ?? /^(-[^-])(.+)?$/s.exec(word) ?? [];
+    if (spelling === undefined) throw usage("It takes only options, and was given a bare word. Is a quote missing?");
+    const name = (Object.keys(flags) as Name[]).find((each) => flags[each].spellings.split(" ").includes(spelling));
+    if (name === undefined) throw usage(`The option ${spelling} is not supported. Run it with --help for the list.`);
+    const { value: valueName } = flags[name];
+    const isOptional = valueName?.startsWith("[") === true;
+
+    let value = tail;
+    if (tail !== undefined && !spelling.startsWith("--") && (valueName === undefined || isOptional)) {
+      rest.unshift(`-${tail}`);
+      value = "";
+    } else if (valueName === undefined) {
+      if (tail !== undefined) throw usage(`The option ${spelling} takes no value.`);
+      value = "";
+    } else {
+      value ??= isOptional && (rest[0] ?? "-").startsWith("-") ? "" : rest.shift();
+      if (value === undefined) throw usage(`Missing argument for ${spelling}`);
+    }
+    given.delete(name);
+    given.set(name, value);
+  }
+  return given;
+}
+
+/** Of flags that exclude each other, the last one counts. */
+export function lastOf<Name extends string, Choice extends Name>(
+  given: Given<Name>,
+  choices: readonly Choice[],
+): Choice | undefined {
+  return [...given.keys()].findLast((name): name is Choice => choices.some((choice) => choice === name));
+}
+
+export function describeFlags(flags: Readonly<Record<string, Flag>>): string[] {
+  return Object.values(flags).map(({ spellings, value = "", help }) => {
+    const [current = ""] = spellings.split(" | ");
+    return `  ${`${current.replaceAll(" ", ", ")} ${value}`.padEnd(32)} ${help}`;
+  });
+}
+
+export function usage(message: string): SystoleError {
+  return new SystoleError("usage", message);
+}

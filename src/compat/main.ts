@@ -1,0 +1,40 @@
+// Runs one of Pacemaker's tools. The build gives each file in tools/ a script of the same name in dist/compat.
+import { formatProblem } from "../cib/problem.ts";
+import { resolveDir } from "../client/directory.ts";
+import { EXIT_CODES, SystoleError } from "../client/errors.ts";
+import { messageOf } from "../system/errors.ts";
+import { usage } from "./flags.ts";
+import { ToolError, type Tool } from "./tool.ts";
+
+const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
+  ["attrd_updater", () => import("./tools/attrd_updater.ts")],
+  ["crm_attribute", () => import("./tools/crm_attribute.ts")],
+  ["crm_master", () => import("./tools/crm_master.ts")],
+  ["crm_node", () => import("./tools/crm_node.ts")],
+  ["pacemakerd", () => import("./tools/pacemakerd.ts")],
+]);
+
+interface Streams {
+  readonly stdout: { readonly write: (text: string) => unknown };
+  readonly stderr: Streams["stdout"];
+}
+
+/** Takes the tool's name and its arguments, and gives the exit code. */
+export async function runTool(
+  [name = "", ...words]: readonly string[],
+  env = process.env,
+  streams: Streams = process,
+): Promise<number> {
+  const print = (line: string): void => void streams.stdout.write(`${line}\n`);
+  const warn = (line: string): void => void streams.stderr.write(`${name}: ${line}\n`);
+  try {
+    const load = TOOLS.get(name);
+    if (!load) throw usage(`There is no such tool. There are ${[...TOOLS.keys()].join(", ")}.`);
+    await (await load()).tool(name, words, { dir: resolveDir(undefined, env), env, print, warn });
+    return 0;
+  } catch (error) {
+    if (error instanceof SystoleError) for (const problem of error.problems) warn(formatProblem(problem));
+    warn(messageOf(error));
+    return error instanceof SystoleError || error instanceof ToolError ? error.exitCode : EXIT_CODES.failed;
+  }
+}
