@@ -1,7 +1,7 @@
 // What constraints must satisfy: alone, against the resources that they name, and together.
 import type { Configuration, Constraint, Location, OrderedAction, Role } from "./configuration.ts";
 import { findCycle } from "./cycles.ts";
-import { isMandatory, precedencesOf, type Step } from "./dependencies.ts";
+import { precedencesOf, type Step } from "./dependencies.ts";
 import { NODE_NAME_PATTERN } from "./limits.ts";
 import { memoise } from "./memoise.ts";
 import { checkAttributes } from "./option-checks.ts";
@@ -115,7 +115,7 @@ export function* checkOrderCycles(configuration: Configuration): Iterable<Proble
   const label = ({ action, primitive }: Step): string => `${action} ${primitive}`;
   const cycle = findCycle(
     precedencesOf(configuration)
-      .filter(({ source }) => isMandatory(source))
+      .filter(({ mandatory }) => mandatory)
       .map(({ first, then, source }) => ({ first: label(first), then: label(then), source })),
   );
   const sources = new Set(cycle.map(({ source }) => source));

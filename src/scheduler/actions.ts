@@ -1,230 +1,105 @@
-// Creates each instance's actions, and orders them among themselves. `ordering.ts` orders them between instances.
+// Creates the actions that change each instance, and orders them among themselves: demote, stop, start, promote.
 import type { LaneAction } from "../cib/status.ts";
-import { Graph, type Step, order } from "./graph.ts";
-import { type Cluster, type Instance, type Node, type Sighting, isInMaintenance, takesOrders } from "./state.ts";
+import type { Migration } from "./fate.ts";
+import { isSource } from "./migration.ts";
+import { isPromotable } from "./relations.ts";
+import { isDemoting, mayBePromoted, stops } from "./roles.ts";
+import { type Instance, type Node, type Sighting, isFixed, takesOrders } from "./state.ts";
+import { type Track, type Verb, type Work, enter, newAction } from "./tracks.ts";
 
-/** An instance's actions, and the points in its progress that other actions can wait for. */
-export interface Track {
-  readonly instance: Instance;
-  /** All that was already ordered has ended. */
-  readonly idle: Step;
-  /** Its state is certain on every node. */
-  readonly known: Step;
-  /** It has stopped wherever it is to stop. */
-  readonly stopped: Step;
-  /** It is known, idle, and has started if it is to start. */
-  readonly ready: Step;
-  /** The actions to be ordered by this plan. */
-  readonly stops: Step[];
-  readonly starts: Step[];
-  /** The stops and the starts, with those in flight and the fences that stand in for a stop. */
-  readonly departures: { readonly node: Node; readonly step: Step }[];
-  readonly arrivals: Step[];
-  /** What makes its state on each node certain. */
-  readonly inquiries: { readonly node: Node; readonly step: Step }[];
-}
-
-export interface Work {
-  readonly graph: Graph;
-  readonly tracks: ReadonlyMap<Instance, Track>;
-}
-
-interface Context {
-  readonly graph: Graph;
-  readonly nodes: readonly Node[];
-  readonly fences: ReadonlyMap<Node, Step>;
-  /** For each agent and node, the point at which the removed resources of that agent have stopped there. */
-  readonly vacated: Map<string, Map<Node, Step>>;
-}
-
-export function createActions({ instances, nodes }: Cluster): Work {
-  const graph = new Graph();
-  const context: Context = { graph, nodes, fences: createFences(graph, nodes), vacated: new Map() };
-  const tracks = new Map(instances.map((instance) => [instance, newTrack(graph, instance)]));
-  for (const track of tracks.values()) {
-    for (const sighting of track.instance.sightings) awaitNode(context, track, sighting);
-    createStops(context, track);
-    createStart(context, track);
-    if (!track.instance.resource) noteVacancies(context, track);
-  }
-  for (const track of tracks.values()) {
-    createProbes(context, track);
-    for (const sighting of track.instance.sightings) tidyRecord(context, track, sighting);
-  }
-  return { graph, tracks };
-}
-
-function createFences(graph: Graph, nodes: readonly Node[]): Map<Node, Step> {
-  const fences = new Map<Node, Step>();
-  for (const node of nodes) {
-    if (!node.fence) continue;
-    const why =
-      "resource" in node.fence
-        ? ({ cause: "failure", causedBy: node.fence.resource } as const)
-        : ({ cause: "lost" } as const);
-    const step = graph.add({ action: "fence", node: node.name, ...why });
-    step.wait = node.fence;
-    fences.set(node, step);
-  }
-  return fences;
-}
-
-function newTrack(graph: Graph, instance: Instance): Track {
-  const [idle, known, stopped, ready] = [graph.point(), graph.point(), graph.point(), graph.point()];
-  order(idle, ready);
-  order(known, ready);
-  return { instance, idle, known, stopped, ready, stops: [], starts: [], departures: [], arrivals: [], inquiries: [] };
-}
-
-/** No new action overtakes anything that is pending on the instance, on any node. */
-function newAction({ graph }: Context, track: Track, action: LaneAction, node: Node): Step {
-  const step = graph.add({ action, resource: track.instance.id, node: node.name }, track.instance);
-  order(track.idle, step);
-  return step;
-}
-
-function inquire(track: Track, node: Node, step: Step): void {
-  track.inquiries.push({ node, step });
-  order(step, track.known);
-}
-
-function depart(track: Track, node: Node, step: Step): void {
-  track.departures.push({ node, step });
-  order(step, track.stopped);
-}
-
-/** Waits for what a node was already told to do, for its fence, or for it to take orders. */
-function awaitNode(context: Context, track: Track, { node, record, active, outdated }: Sighting): void {
-  const fence = context.fences.get(node);
-  let previous: Step | undefined;
-  for (const action of record.pending) {
-    const step = context.graph.add(
-      { action, resource: record.resource, node: node.name, inFlight: true },
-      track.instance,
-    );
-    if (previous) order(previous, step);
-    previous = step;
-    order(fence ?? step, track.idle);
-    if (fence) continue;
-    if (action === "stop") depart(track, node, step);
-    else if (action === "start") track.arrivals.push(step);
-    else inquire(track, node, step);
-  }
-  if (fence) {
-    if (active) depart(track, node, fence);
-    if (active || record.role === "Unknown" || record.pending.length > 0) inquire(track, node, fence);
-  } else if (node.status.state === "pending" && (active || record.role === "Unknown" || outdated === "agent-changed")) {
-    awaitReport(context, track, node);
+export function createActions(work: Work): void {
+  for (const track of work.tracks.values()) {
+    createDemotions(work, track);
+    createStops(work, track);
+    createArrival(work, track);
+    if (track.instance.promotes && track.instance.node) create(work, track, "promote", track.instance.node);
+    orderPhases(work, track);
   }
 }
 
-/** A pending node takes no orders. Its coming report is shown as a probe in flight, for other actions to wait for. */
-function awaitReport({ graph }: Context, track: Track, node: Node): void {
-  const step = graph.add(
-    { action: "probe", resource: track.instance.id, node: node.name, inFlight: true },
-    track.instance,
-  );
-  step.wait = { kind: "pending", node: node.name };
-  inquire(track, node, step);
+function create(work: Work, track: Track, verb: Verb & LaneAction, node: Node): void {
+  enter(work, track, { verb, node, step: newAction(work, track, verb, node), given: false });
 }
 
-function sightingsToStop({ hold, pinnedBy, stopCause, copies, strays }: Instance): readonly Sighting[] {
+export function sightingsToStop(instance: Instance): readonly Sighting[] {
+  const { hold, migration, copies, strays } = instance;
   if (hold) return [];
-  return stopCause && !pinnedBy ? [...copies, ...strays] : strays;
+  return stops(instance) && !migration ? [...copies, ...strays] : strays;
 }
 
-function createStops(context: Context, track: Track): void {
-  for (const sighting of sightingsToStop(track.instance)) {
-    if (sighting.stopping) continue;
-    const stop = newAction(context, track, "stop", sighting.node);
-    order(track.known, stop);
-    depart(track, sighting.node, stop);
-    track.stops.push(stop);
-  }
-}
-
-/** One owner: a start waits until the instance is known everywhere, and has stopped everywhere. */
-function createStart(context: Context, track: Track): void {
-  const { starts, node } = track.instance;
-  if (!starts || !node) return;
-  const start = newAction(context, track, "start", node);
-  order(track.known, start);
-  order(track.stopped, start);
-  order(start, track.ready);
-  track.starts.push(start);
-  track.arrivals.push(start);
-}
-
-function noteVacancies({ graph, vacated }: Context, { instance, departures }: Track): void {
-  for (const { node, step } of departures) {
-    const agent = instance.records[node.index]?.agent ?? "";
-    const points = vacated.get(agent) ?? new Map<Node, Step>();
-    const point = points.get(node) ?? graph.point();
-    vacated.set(agent, points.set(node, point));
-    order(step, point, "optional");
-  }
-}
-
-function createProbes(context: Context, track: Track): void {
-  const { resource, records } = track.instance;
-  if (!resource || isInMaintenance(track.instance)) return;
-  for (const node of context.nodes) {
-    const record = records[node.index];
-    if (record && (record.role !== "Unknown" || record.pending.length > 0)) continue;
-    // A new resource may be a removed one under another name, which a probe would mistake for its own.
-    const vacated = context.vacated.get(resource.agent)?.get(node);
-    const fence = context.fences.get(node);
-    if (fence) {
-      if (vacated !== undefined || node.status.state === "online") inquire(track, node, fence);
-    } else if (node.status.state === "pending") {
-      if (!record) awaitReport(context, track, node);
-    } else if (node.status.state === "online") {
-      const probe = newAction(context, track, "probe", node);
-      if (vacated) probeAfter(vacated, track, probe);
-      else inquire(track, node, probe);
-    }
-  }
-}
-
-/** Stops may wait for the instance to be known, yet this probe waits for stops: if that closes a loop, they go first. */
-function probeAfter(vacated: Step, track: Track, probe: Step): void {
-  order(vacated, probe);
-  order(probe, track.known, "precaution");
-  beforeUse(track, probe);
-}
-
-function beforeUse(track: Track, step: Step): void {
-  for (const start of track.starts) order(step, start);
-  order(step, track.ready);
-}
-
-const FORGETTING: readonly LaneAction[] = ["cleanup", "refresh", "delete"];
-
-/** Has a node forget a removed resource, a former agent, or failures that no longer count. */
-function tidyRecord(context: Context, track: Track, sighting: Sighting): void {
+/** A demotion that has failed is not tried again: the stop that follows it does the work. */
+function createDemotions(work: Work, track: Track): void {
   const { instance } = track;
-  const { node, record, active, outdated, forgiven } = sighting;
-  if (!takesOrders(node) || record.pending.some((action) => FORGETTING.includes(action))) return;
-  if (instance.resource && isInMaintenance(instance)) return;
-  // After a failed stop that is ignored, a probe would find it again, and the stop would be tried without end.
-  if (record.failed?.action === "stop" && !sighting.failed) return;
-  // The record is all that tells how to stop what runs under an old definition.
-  const mustStopFirst = active && (!instance.resource || outdated !== undefined);
-  if (mustStopFirst && !sightingsToStop(instance).includes(sighting)) return;
-
-  if (!instance.resource || outdated === "agent-changed") {
-    const deletion = newAction(context, track, "delete", node);
-    order(track.stopped, deletion);
-    if (!instance.resource) return;
-    const probe = newAction(context, track, "probe", node);
-    order(deletion, probe);
-    beforeUse(track, probe);
-  } else if (forgiven) {
-    const cleanup = newAction(context, track, "cleanup", node);
-    if (!mustStopFirst) inquire(track, node, cleanup);
-    else {
-      order(track.stopped, cleanup);
-      beforeUse(track, cleanup);
-    }
+  if (!isPromotable(instance) || instance.hold) return;
+  for (const sighting of instance.demoteCause ? [...instance.copies, ...instance.strays] : instance.strays) {
+    if (!mayBePromoted(sighting) || isDemoting(sighting) || sighting.failed?.action === "demote") continue;
+    create(work, track, "demote", sighting.node);
   }
+}
+
+function createStops(work: Work, track: Track): void {
+  const { instance } = track;
+  for (const sighting of sightingsToStop(instance)) {
+    const { node, stopping } = sighting;
+    if (stopping) continue;
+    const verb = isSource(sighting) && !instance.stopCause ? "vacate" : "stop";
+    enter(work, track, { verb, node, step: newAction(work, track, "stop", node), given: false });
+  }
+}
+
+function createArrival(work: Work, track: Track): void {
+  const { instance } = track;
+  const { migration, starts, node, copies } = instance;
+  if (migration) createMigration(work, track, migration);
+  else if (starts && node) create(work, track, "start", node);
+  else if (!instance.stopCause && !isFixed(instance)) for (const copy of copies) createReload(work, track, copy);
+}
+
+function createMigration(work: Work, track: Track, { source, target, next }: Migration): void {
+  const stages = [
+    { action: "migrate_to", verb: "migrate", on: source, peer: target },
+    { action: "migrate_from", verb: "migrate", on: target, peer: source },
+    { action: "stop", verb: "vacate", on: source, peer: undefined },
+  ] as const;
+  let previous;
+  for (const { action, verb, on, peer } of stages.slice(stages.findIndex((stage) => stage.action === next))) {
+    const step = newAction(work, track, action, on, peer);
+    if (previous !== undefined) work.graph.order(previous, step);
+    enter(work, track, { verb, node: verb === "migrate" ? target : source, step, given: false });
+    previous = step;
+  }
+}
+
+/** A reload is ordered as a start would be, but restarts nothing. */
+function createReload(work: Work, track: Track, { outdated, record, node }: Sighting): void {
+  if (outdated !== "reloadable" || record.pending.includes("reload") || !takesOrders(node)) return;
+  const step = newAction(work, track, "reload", node);
+  work.graph.order(track.start.open, step);
+  work.graph.order(step, track.start.done);
+}
+
+/** One owner: a start or a promotion waits until the instance is known everywhere, and has stopped everywhere. */
+function orderPhases({ graph }: Work, track: Track): void {
+  const { idle, known, usable, start, stop, promote, demote, migrate, vacate } = track;
+  graph.order(usable, start.open);
+  graph.order(stop.end, start.open);
+  graph.order(known, stop.open);
+  graph.order(known, start.end);
+  graph.order(idle, start.end);
+  if (demote) {
+    graph.order(known, demote.open);
+    graph.order(demote.end, stop.open);
+    graph.order(demote.end, start.open);
+  }
+  if (promote) {
+    for (const earlier of [usable, stop.end, start.end, demote?.end, vacate?.end])
+      if (earlier !== undefined) graph.order(earlier, promote.open);
+    graph.order(known, promote.end);
+    graph.order(idle, promote.end);
+  }
+  if (migrate) {
+    graph.order(usable, migrate.open);
+    graph.order(stop.done, migrate.open);
+  }
+  if (vacate) graph.order(known, vacate.open);
 }

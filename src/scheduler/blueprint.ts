@@ -42,29 +42,6 @@ export interface Colocation<T> {
   readonly role?: CloneRole;
 }
 
-/** `then` cannot start unless `first` runs. If the need is lasting, it cannot go on running without it either. */
-export interface Need<T> {
-  readonly first: T;
-  readonly then: T;
-  readonly lasting: boolean;
-  readonly origin: Origin;
-}
-
-export type Verb = "start" | "stop";
-
-/** Of the actions that happen anyway, those of `firsts` come before those of `thens`. */
-export interface Sequence<T> {
-  readonly firsts: readonly T[];
-  readonly firstVerb: Verb;
-  readonly thens: readonly T[];
-  readonly thenVerb: Verb;
-  readonly mandatory: boolean;
-  readonly origin: Origin;
-}
-
-/** Two sides that never share a node. */
-export type Rivalry<T> = readonly [readonly T[], readonly T[]];
-
 /** A constraint as it applies to one of the resources that it names. */
 export interface Application<Constraint> {
   readonly constraint: Constraint;

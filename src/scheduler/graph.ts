@@ -1,6 +1,6 @@
 // Steps and the order between them. Rules add edges freely; `resolve.ts` makes a plan of whatever results.
+import type { Obstacle, Wait } from "./causes.ts";
 import type { Action } from "./plan.ts";
-import type { Obstacle, Wait } from "./reasons.ts";
 import type { Instance } from "./state.ts";
 
 /**
@@ -10,13 +10,18 @@ import type { Instance } from "./state.ts";
  */
 export type Strength = "mandatory" | "optional" | "precaution";
 
+/** An action, or a point that only passes order on. Most points come to nothing, so a step is a mere number. */
+export type Step = number;
+
 export interface Edge {
-  readonly step: Step;
+  readonly vertex: Vertex;
   readonly strength: Strength;
 }
 
-export interface Step {
+/** A step that is an action, or comes after one. */
+export interface Vertex {
   readonly index: number;
+  readonly step: Step;
   readonly action: Omit<Action, "id" | "after">;
   readonly instance: Instance | undefined;
   after: Edge[];
@@ -26,61 +31,104 @@ export interface Step {
 }
 
 const POINT = { action: "point" } as const;
+const NONE = -1;
 
 export class Graph {
-  readonly steps: Step[] = [];
+  private readonly vertices: Vertex[] = [];
+  private readonly vertexOf = new Map<Step, Vertex>();
+  /** The edges that leave each step, as a linked list: by step, its latest edge; by edge, the one before. */
+  private readonly latestEdge: number[] = [];
+  private readonly previousEdge: number[] = [];
+  private readonly targets: Step[] = [];
+  private readonly strengths: Strength[] = [];
 
-  add(action: Step["action"], instance?: Instance): Step {
-    const step: Step = { index: this.steps.length, action, instance, after: [], obstacle: undefined, wait: undefined };
-    this.steps.push(step);
+  point(): Step {
+    return this.latestEdge.push(NONE) - 1;
+  }
+
+  add(action: Vertex["action"], instance?: Instance, wait?: Wait): Step {
+    const step = this.point();
+    this.vertex(step, action, instance).wait = wait;
     return step;
   }
 
-  point(): Step {
-    return this.add(POINT);
+  order(first: Step, then: Step, strength: Strength = "mandatory"): void {
+    this.previousEdge.push(this.latestEdge[first] ?? NONE);
+    this.strengths.push(strength);
+    this.latestEdge[first] = this.targets.push(then) - 1;
+  }
+
+  /** The step can never run. */
+  block(step: Step, obstacle: Obstacle): void {
+    this.vertex(step).obstacle ??= obstacle;
+  }
+
+  /** Ends the building. */
+  finish(): Vertex[] {
+    for (const vertex of this.vertices) {
+      for (let edge = this.latestEdge[vertex.step] ?? NONE; edge !== NONE; edge = this.previousEdge[edge] ?? NONE) {
+        this.vertex(this.targets[edge] ?? NONE).after.push({ vertex, strength: this.strengths[edge] ?? "mandatory" });
+      }
+    }
+    return this.vertices;
+  }
+
+  private vertex(step: Step, action: Vertex["action"] = POINT, instance?: Instance): Vertex {
+    let vertex = this.vertexOf.get(step);
+    if (vertex) return vertex;
+    vertex = { index: this.vertices.length, step, action, instance, after: [], obstacle: undefined, wait: undefined };
+    this.vertices.push(vertex);
+    this.vertexOf.set(step, vertex);
+    return vertex;
   }
 }
 
-export function isPoint(step: Step): boolean {
-  return step.action === POINT;
+export function isPoint(vertex: Vertex): boolean {
+  return vertex.action === POINT;
 }
 
-export function order(first: Step, then: Step, strength: Strength = "mandatory"): void {
-  then.after.push({ step: first, strength });
+/** Gives each key a point of its own, made when it is first asked for. */
+export function pointsFor<Key>(graph: Graph): (key: Key) => Step {
+  const points = new Map<Key, Step>();
+  return (key) => {
+    let point = points.get(key);
+    if (point === undefined) points.set(key, (point = graph.point()));
+    return point;
+  };
 }
 
 /**
  * The actions and what they wait for, by strongly connected component, each component after all that it waits for (Tarjan's algorithm).
- * A component of several steps is a loop.
+ * A component of several vertices is a loop.
  */
-export function componentsOf(steps: readonly Step[]): Step[][] {
-  const DONE = steps.length + 1;
-  const components: Step[][] = [];
-  /** The earliest visit that a step can reach; 0 before its own visit, and DONE once it is in a component. */
-  const reach = steps.map(() => 0);
-  const reachOf = (step: Step): number => reach[step.index] ?? 0;
-  const open: Step[] = [];
-  const path: { step: Step; visit: number; nextEdge: number; openBefore: number }[] = [];
+export function componentsOf(vertices: readonly Vertex[]): Vertex[][] {
+  const DONE = vertices.length + 1;
+  const components: Vertex[][] = [];
+  /** The earliest visit that a vertex can reach; 0 before its own visit, and DONE once it is in a component. */
+  const reach = new Int32Array(vertices.length);
+  const reachOf = (vertex: Vertex): number => reach[vertex.index] ?? 0;
+  const open: Vertex[] = [];
+  const path: { vertex: Vertex; visit: number; nextEdge: number; openBefore: number }[] = [];
   let visits = 0;
-  const enter = (step: Step): void => {
-    reach[step.index] = ++visits;
-    path.push({ step, visit: visits, nextEdge: 0, openBefore: open.length });
-    open.push(step);
+  const enter = (vertex: Vertex): void => {
+    reach[vertex.index] = ++visits;
+    path.push({ vertex, visit: visits, nextEdge: 0, openBefore: open.length });
+    open.push(vertex);
   };
 
-  for (const root of steps) {
+  for (const root of vertices) {
     if (!isPoint(root) && reachOf(root) === 0) enter(root);
     for (let frame = path.at(-1); frame; frame = path.at(-1)) {
-      const { step } = frame;
-      const earlier = step.after[frame.nextEdge]?.step;
+      const { vertex } = frame;
+      const earlier = vertex.after[frame.nextEdge]?.vertex;
       if (earlier && reachOf(earlier) === 0) {
         enter(earlier);
       } else if (earlier) {
-        reach[step.index] = Math.min(reachOf(step), reachOf(earlier));
+        reach[vertex.index] = Math.min(reachOf(vertex), reachOf(earlier));
         frame.nextEdge++;
       } else {
         path.pop();
-        if (reachOf(step) < frame.visit) continue;
+        if (reachOf(vertex) < frame.visit) continue;
         const component = open.splice(frame.openBefore);
         for (const member of component) reach[member.index] = DONE;
         components.push(component);

@@ -125,18 +125,3 @@ function promotionVetoOf(cluster: Cluster, instance: Instance): PromotionBar | u
   const isPromoted = instance.copies.some(({ record }) => record.role === "Promoted");
   return isPromoted && cluster.settings.noQuorumPolicy === "freeze" ? undefined : { kind: "demoted-without-quorum" };
 }
-
-/** What has to stop after an instance that cannot stop stays where it is. */
-export function pinPrerequisites({ instances }: Cluster): void {
-  const workList = instances.filter(({ hold, copies }) => hold !== undefined && copies.length > 0);
-  for (const instance of workList) {
-    const needed = instance.needs.filter(({ lasting }) => lasting).map(({ first }) => first);
-    // A removed resource that is left running on purpose has no claim on anything.
-    const stuck = instance.hold === undefined || instance.hold.kind === "blocked";
-    for (const first of stuck ? [...needed, ...instance.formerlyNeeded] : needed) {
-      if (first.hold || first.pinnedBy || first.copies.length === 0) continue;
-      first.pinnedBy = instance;
-      workList.push(first);
-    }
-  }
-}

@@ -8,7 +8,6 @@ import type {
 import { parentsOf } from "../cib/resources.ts";
 import { clusterSettings, resourceSettings } from "../cib/settings.ts";
 import type { ClusterStatus } from "../cib/status.ts";
-import { INFINITY } from "../cib/values.ts";
 import { type Resource, blueprintOf } from "./blueprint.ts";
 import { nodesOf } from "./nodes.ts";
 import { Scores } from "./scores.ts";
@@ -59,10 +58,6 @@ export function observe(configuration: Configuration, status: ClusterStatus, now
     groups: census.groups,
     clones,
     instancesOf,
-    sequences: [],
-    rivalries: blueprintOf(configuration)
-      .pairings.filter(({ score, dependent, primary }) => score <= -INFINITY && !dependent.role && !primary.role)
-      .map(({ dependent, primary }) => [instancesOf(dependent.resource.id), instancesOf(primary.resource.id)]),
     recheckAt: undefined,
   };
 }
@@ -130,8 +125,6 @@ function addInstance(census: Census, name: string, resource?: Resource, group?: 
     replica,
     primaries: [],
     dependents: [],
-    needs: [],
-    neededBy: [],
     formerlyNeededBy: [],
     formerlyNeeded: [],
     records: lane.records,

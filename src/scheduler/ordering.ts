@@ -1,103 +1,124 @@
-// Orders the actions of different instances.
-import assert from "node:assert";
-import type { Track, Work } from "./actions.ts";
-import type { Sequence } from "./blueprint.ts";
-import { type Step, order } from "./graph.ts";
-import type { Cluster, Instance, Node } from "./state.ts";
+// Orders the actions of different instances as groups and order constraints ask.
+import type { OrderedAction } from "../cib/configuration.ts";
+import { OPPOSITE, isUpward } from "../cib/dependencies.ts";
+import type { Graph, Step, Strength } from "./graph.ts";
+import { heldInPlace } from "./pins.ts";
+import { type Relations, type Sequence, type Unit, instancesIn, inverseOf, isNeed } from "./relations.ts";
+import { isFixed } from "./state.ts";
+import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
 
-export function trackOf({ tracks }: Work, instance: Instance): Track {
-  const track = tracks.get(instance);
-  assert(track, "every instance has a track");
-  return track;
+export function orderSequences(work: Work, { sequences }: Relations): void {
+  const { graph } = work;
+  for (const sequence of sequences) {
+    const { firstAction, thenAction, symmetrical } = sequence;
+    const [first, then] = [sideOf(work, sequence.firsts), sideOf(work, sequence.thens)];
+    const strength = sequence.strength === "Mandatory" ? "mandatory" : "optional";
+    orderPhases(graph, first, firstAction, then, thenAction, strength);
+    if (symmetrical) orderPhases(graph, then, OPPOSITE[thenAction], first, OPPOSITE[firstAction], strength);
+
+    if (sequence.strength === "Serialize") keepApart(work, sequence, first, then);
+    else if (isNeed(sequence) && symmetrical) encloseChanges(graph, sequence, first, then);
+    else if (!isNeed(sequence) && strength === "mandatory") {
+      awaitFirsts(work, sequence);
+      if (symmetrical) awaitFirsts(work, inverseOf(sequence));
+    }
+  }
 }
 
-/** Gives each instance a point of its own, made when it is first asked for. */
-export function pointsFor({ graph }: Work): (instance: Instance) => Step {
-  const points = new Map<Instance, Step>();
-  return (instance) => {
-    let point = points.get(instance);
-    if (!point) points.set(instance, (point = graph.point()));
-    return point;
-  };
+function sideOf(work: Work, units: readonly Unit[]): Phases {
+  const [only] = units;
+  return only && units.length === 1 ? phasesOf(work, only) : combine(work, instancesIn(units));
+}
+
+function link(graph: Graph, first: Step | undefined, then: Step | undefined, strength: Strength): void {
+  if (first !== undefined && then !== undefined) graph.order(first, then, strength);
+}
+
+const IN_MIGRATION = { start: "migrate", stop: "vacate", promote: undefined, demote: undefined } as const;
+
+/**
+ * To other actions a migration is one whole, which counts as a start and as a stop. Between two migrations, reaching
+ * the target is the start, and vacating the source is the stop.
+ */
+export function orderPhases(
+  graph: Graph,
+  first: Phases,
+  firstAction: OrderedAction,
+  then: Phases,
+  thenAction: OrderedAction,
+  strength: Strength,
+): void {
+  const [end, begin] = [first[firstAction]?.end, then[thenAction]?.begin];
+  link(graph, end, begin, strength);
+  const [firstPart, thenPart] = [IN_MIGRATION[firstAction], IN_MIGRATION[thenAction]];
+  if (thenPart) {
+    link(graph, end, then.migrate?.begin, strength);
+    link(graph, end, then.vacate?.begin, strength);
+  }
+  if (firstPart) link(graph, first.vacate?.end, begin, strength === "mandatory" ? strength : "precaution");
+  if (firstPart && thenPart) link(graph, first[firstPart]?.end, then[thenPart]?.begin, strength);
 }
 
 /**
- * A dependent starts after what it needs, and stops before it. It also stops before what it needs starts: no plan
- * remembers another, so once that start has ended, nothing would show that the dependent still has to restart.
+ * A dependent goes down before what it needs comes up, and comes up only after a replica that it needs has gone down.
+ * No plan remembers another, so otherwise nothing would show that it has yet to restart, or that it already has.
  */
-export function orderDependencies(_cluster: Cluster, work: Work): void {
-  const dependentsKnown = pointsFor(work);
-  for (const first of work.tracks.values()) {
-    for (const need of first.instance.neededBy) {
-      const then = trackOf(work, need.then);
-      order(first.ready, then.ready);
-      for (const start of then.starts) order(first.ready, start);
-      if (!need.lasting) continue;
-      order(then.stopped, first.stopped);
-      for (const stop of first.stops) order(then.stopped, stop);
-      order(then.known, dependentsKnown(first.instance));
-      order(dependentsKnown(then.instance), dependentsKnown(first.instance));
+function encloseChanges(
+  graph: Graph,
+  { firsts, firstAction, thenAction }: Sequence,
+  first: Phases,
+  then: Phases,
+): void {
+  link(graph, then[OPPOSITE[thenAction]]?.end, first[firstAction]?.open, "optional");
+  if (firsts.some(({ clone }) => clone))
+    link(graph, first[OPPOSITE[firstAction]]?.done, then[thenAction]?.open, "optional");
+}
+
+/** Serialized actions never overlap: not if the later one is in flight already, and not as migrations. */
+function keepApart(work: Work, { thens, firstAction }: Sequence, first: Phases, then: Phases): void {
+  const { graph } = work;
+  const busy = graph.point();
+  for (const instance of instancesIn(thens)) graph.order(trackOf(work, instance).idle, busy);
+  link(graph, busy, first[firstAction]?.open, "optional");
+  link(graph, busy, first.migrate?.open, "optional");
+  link(graph, first.vacate?.end, then.migrate?.begin, "precaution");
+}
+
+/** A mandatory order with a stop or a demotion in it waits until its first is known, and for ever if that stays down. */
+function awaitFirsts(work: Work, { firsts, firstAction, thens, thenAction, origin }: Sequence): void {
+  const { graph } = work;
+  const settled = graph.point();
+  for (const { id, instances } of firsts) {
+    for (const instance of instances) graph.order(trackOf(work, instance).known, settled);
+    if (!isUpward(firstAction) || instances.length === 0) continue;
+    if (firstAction === "start" && instances.every(({ downCause }) => downCause))
+      graph.block(settled, { kind: "awaits-start", other: id, origin });
+    else if (firstAction === "promote" && instances.every(({ role }) => role !== "Promoted"))
+      graph.block(settled, { kind: "awaits-action", other: id, action: firstAction });
+  }
+  for (const instance of instancesIn(thens))
+    link(graph, settled, trackOf(work, instance)[thenAction]?.open, "mandatory");
+}
+
+/** What has to be demoted after an instance that cannot stop stays promoted. `pins.ts` does the same for stops. */
+export function blockPinnedDemotions(work: Work, { needs }: Relations): void {
+  for (const need of needs) {
+    if (need.providerLevel !== "Promoted") continue;
+    for (const then of need.thens.filter(isFixed)) {
+      for (const provider of heldInPlace(need, then)) {
+        const { demote } = trackOf(work, provider);
+        if (demote) work.graph.block(demote.open, { kind: "stops-after", other: then.id });
+      }
     }
-    // A dependent that may be running may have to stop first.
-    for (const stop of first.stops) order(dependentsKnown(first.instance), stop);
   }
 }
 
-export function orderFormerDependencies(_cluster: Cluster, work: Work): void {
+export function orderFormerDependencies(work: Work): void {
   for (const first of work.tracks.values()) {
     for (const then of first.instance.formerlyNeededBy) {
-      for (const step of [first.stopped, ...first.stops]) order(trackOf(work, then).stopped, step, "optional");
-    }
-  }
-}
-
-export function orderSequences({ sequences }: Cluster, work: Work): void {
-  for (const sequence of sequences) {
-    const between = work.graph.point();
-    const strength = sequence.mandatory ? "mandatory" : "optional";
-    for (const first of sequence.firsts) awaitFirst(sequence, trackOf(work, first), between);
-    for (const then of sequence.thens) {
-      const { starts, stops } = trackOf(work, then);
-      for (const step of sequence.thenVerb === "start" ? starts : stops) order(between, step, strength);
-    }
-  }
-}
-
-function awaitFirst({ firstVerb, mandatory, origin }: Sequence<Instance>, first: Track, between: Step): void {
-  const strength = mandatory ? "mandatory" : "optional";
-  if (mandatory) order(first.known, between);
-  if (firstVerb === "stop") {
-    for (const { step } of first.departures) order(step, between, strength);
-    return;
-  }
-  for (const step of first.arrivals) order(step, between, strength);
-  if (mandatory && first.instance.downCause)
-    between.obstacle = { kind: "awaits-start", other: first.instance.id, origin };
-}
-
-/** Instances that must be apart never share a node, not even in passing. */
-export function orderRivals({ rivalries }: Cluster, work: Work): void {
-  for (const [one, other] of rivalries) {
-    startAfterLeaving(work, one, other);
-    startAfterLeaving(work, other, one);
-  }
-}
-
-function startAfterLeaving(work: Work, arriving: readonly Instance[], leaving: readonly Instance[]): void {
-  const absentFrom = new Map<Node, Step>();
-  for (const instance of arriving) {
-    for (const start of trackOf(work, instance).starts) {
-      assert(instance.node, "what starts has a node");
-      const absent = absentFrom.get(instance.node) ?? work.graph.point();
-      absentFrom.set(instance.node, absent);
-      order(absent, start);
-    }
-  }
-  for (const instance of leaving) {
-    const { departures, inquiries } = trackOf(work, instance);
-    for (const { node, step } of [...departures, ...inquiries]) {
-      const absent = absentFrom.get(node);
-      if (absent) order(step, absent);
+      const stopped = trackOf(work, then).stop.end;
+      work.graph.order(stopped, first.stop.begin, "optional");
+      link(work.graph, stopped, first.demote?.begin, "optional");
     }
   }
 }

@@ -1,92 +1,91 @@
 // The last stage: break loops, leave out what can never run, and number the rest.
-import { type Edge, type Graph, type Step, componentsOf, isPoint } from "./graph.ts";
+import type { Wait } from "./causes.ts";
+import { type Edge, type Graph, type Vertex, componentsOf, isPoint } from "./graph.ts";
 import type { Action } from "./plan.ts";
-import type { Wait } from "./reasons.ts";
-
-export function resolve(graph: Graph): Action[] {
-  if (graph.steps.every(isPoint)) return [];
-  const sorted = sortWithoutLoops(graph.steps);
-  const possible = leaveOutImpossible(sorted);
-  const wanted = dropIdlePoints(possible);
-  noteWaits(wanted);
-  return numberSteps(wanted);
-}
 
 /** The weakest edges of a loop give way. What remains of it can never run. */
-function sortWithoutLoops(steps: readonly Step[]): Step[] {
-  let components = componentsOf(steps);
+export function sortWithoutLoops(graph: Graph): Vertex[] {
+  const vertices = graph.finish();
+  let components = componentsOf(vertices);
   for (const weakest of ["precaution", "optional"]) {
     if (!components.some(isLoop)) break;
     for (const loop of components.filter(isLoop)) {
       const members = new Set(loop);
-      for (const step of loop)
-        step.after = step.after.filter((edge) => edge.strength !== weakest || !members.has(edge.step));
+      for (const vertex of loop)
+        vertex.after = vertex.after.filter((edge) => edge.strength !== weakest || !members.has(edge.vertex));
     }
-    components = componentsOf(steps);
+    components = componentsOf(vertices);
   }
-  const sorted: Step[] = [];
+  const sorted: Vertex[] = [];
   for (const component of components) {
     const looped = isLoop(component);
-    for (const step of component) {
-      if (looped) step.obstacle = { kind: "ordering-loop" };
-      sorted.push(step);
+    for (const vertex of component) {
+      if (looped) vertex.obstacle = { kind: "ordering-loop" };
+      sorted.push(vertex);
     }
   }
   return sorted;
 }
 
-function isLoop(component: readonly Step[]): boolean {
-  return component.length > 1 || component.some((step) => step.after.some((edge) => edge.step === step));
+function isLoop(component: readonly Vertex[]): boolean {
+  return component.length > 1 || component.some((vertex) => vertex.after.some((edge) => edge.vertex === vertex));
 }
 
-function leaveOutImpossible(sorted: readonly Step[]): Step[] {
-  for (const step of sorted) {
-    for (const { step: earlier, strength } of step.after) {
-      if (strength === "mandatory") step.obstacle ??= earlier.obstacle;
+export function resolve(sorted: readonly Vertex[]): Action[] {
+  const possible = leaveOutImpossible(sorted);
+  const wanted = dropIdlePoints(possible);
+  noteWaits(wanted);
+  return numberActions(wanted);
+}
+
+function leaveOutImpossible(sorted: readonly Vertex[]): Vertex[] {
+  for (const vertex of sorted) {
+    for (const { vertex: earlier, strength } of vertex.after) {
+      if (strength === "mandatory") vertex.obstacle ??= earlier.obstacle;
     }
-    if (step.instance) step.instance.obstacle ??= step.obstacle;
+    if (vertex.instance) vertex.instance.obstacle ??= vertex.obstacle;
   }
   return sorted.filter(({ obstacle }) => !obstacle);
 }
 
 /** Keeps a point only if it stands between two actions. */
-function dropIdlePoints(sorted: readonly Step[]): Step[] {
-  const isLive = ({ step }: Edge): boolean => !step.obstacle && (!isPoint(step) || step.after.length > 0);
-  for (const step of sorted) {
-    if (!step.after.every(isLive)) step.after = step.after.filter(isLive);
+function dropIdlePoints(sorted: readonly Vertex[]): Vertex[] {
+  const isLive = ({ vertex }: Edge): boolean => !vertex.obstacle && (!isPoint(vertex) || vertex.after.length > 0);
+  for (const vertex of sorted) {
+    if (!vertex.after.every(isLive)) vertex.after = vertex.after.filter(isLive);
   }
-  const awaited = new Set<Step>();
-  const wanted: Step[] = [];
-  for (const step of sorted.toReversed()) {
-    if (isPoint(step) && !awaited.has(step)) continue;
-    for (const edge of step.after) awaited.add(edge.step);
-    wanted.push(step);
+  const awaited = new Set<Vertex>();
+  const wanted: Vertex[] = [];
+  for (const vertex of sorted.toReversed()) {
+    if (isPoint(vertex) && !awaited.has(vertex)) continue;
+    for (const edge of vertex.after) awaited.add(edge.vertex);
+    wanted.push(vertex);
   }
   return wanted.reverse();
 }
 
 /** Tells each instance what its actions wait for in the end. A node that is in doubt matters more than an action. */
-function noteWaits(sorted: readonly Step[]): void {
+function noteWaits(sorted: readonly Vertex[]): void {
   const graver = (wait: Wait | undefined, other: Wait | undefined): Wait | undefined =>
     !wait || (wait.kind === "action" && other && other.kind !== "action") ? other : wait;
-  for (const step of sorted) {
-    const { action, resource, node } = step.action;
-    for (const edge of step.after) step.wait = graver(step.wait, edge.step.wait);
-    if (resource !== undefined && node !== undefined) step.wait ??= { kind: "action", action, resource, node };
-    if (step.instance) step.instance.wait = graver(step.instance.wait, step.wait);
+  for (const vertex of sorted) {
+    const { action, resource, node } = vertex.action;
+    for (const edge of vertex.after) vertex.wait = graver(vertex.wait, edge.vertex.wait);
+    if (resource !== undefined && node !== undefined) vertex.wait ??= { kind: "action", action, resource, node };
+    if (vertex.instance) vertex.instance.wait = graver(vertex.instance.wait, vertex.wait);
   }
 }
 
-/** A point that waits for a single step is replaced by that step. */
-function numberSteps(sorted: readonly Step[]): Action[] {
+/** A point that waits for a single action is replaced by that action. */
+function numberActions(sorted: readonly Vertex[]): Action[] {
   const actions: Action[] = [];
-  const ids = new Map<Step, number>();
-  for (const step of sorted) {
-    const all = step.after.map((edge) => ids.get(edge.step) ?? 0);
+  const ids = new Map<Vertex, number>();
+  for (const vertex of sorted) {
+    const all = vertex.after.map((edge) => ids.get(edge.vertex) ?? 0);
     const after = all.length > 1 ? [...new Set(all)] : all;
     const [only] = after;
-    if (isPoint(step) && after.length === 1 && only !== undefined) ids.set(step, only);
-    else ids.set(step, actions.push(Object.assign({ id: actions.length + 1, after }, step.action)));
+    if (isPoint(vertex) && after.length === 1 && only !== undefined) ids.set(vertex, only);
+    else ids.set(vertex, actions.push(Object.assign({ id: actions.length + 1, after }, vertex.action)));
   }
   return actions;
 }

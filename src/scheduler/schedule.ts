@@ -4,26 +4,29 @@ import { resourcesOf } from "../cib/resources.ts";
 import { configurationAt } from "../cib/rules.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { createActions } from "./actions.ts";
-import { delayStartsUntilPrimariesKnown, delayStopsUntilJustified } from "./caution.ts";
+import { delayStartsUntilPrimariesKnown, delayStopsUntilDependentsKnown, delayStopsUntilJustified } from "./caution.ts";
+import { spreadConsequences } from "./consequences.ts";
 import { forgiveFailures, respondToFailures } from "./failures.ts";
-import {
-  findCopies,
-  holdUnmanaged,
-  pinPrerequisites,
-  recallHomes,
-  respondToMultipleActive,
-  vetoUnwanted,
-} from "./limits.ts";
+import { createNodeActions, createShutdowns, orderRequirements } from "./fences.ts";
+import { Graph, type Vertex } from "./graph.ts";
+import { createInquiries } from "./inquiries.ts";
+import { findCopies, holdUnmanaged, recallHomes, respondToMultipleActive, vetoUnwanted } from "./limits.ts";
 import { limitDiscovery } from "./locations.ts";
+import { chooseMigrations, giveUpLoopedMigrations } from "./migration.ts";
 import { condemnNodes } from "./nodes.ts";
 import { observe } from "./observe.ts";
-import { orderDependencies, orderFormerDependencies, orderRivals, orderSequences } from "./ordering.ts";
+import { blockPinnedDemotions, orderFormerDependencies, orderSequences } from "./ordering.ts";
+import { orderCollectives } from "./phases.ts";
+import { pinPrerequisites } from "./pins.ts";
 import { place } from "./placement.ts";
 import type { Plan } from "./plan.ts";
 import { scoreNodes } from "./preferences.ts";
-import { resolve } from "./resolve.ts";
+import { type Relations, relate } from "./relations.ts";
+import { resolve, sortWithoutLoops } from "./resolve.ts";
+import { orderByCapacity, orderRivals } from "./room.ts";
 import { type Cluster, type Instance, recheckBy } from "./state.ts";
 import { applyTickets } from "./tickets.ts";
+import { newWork } from "./tracks.ts";
 import { decideTransitions } from "./transitions.ts";
 
 export interface Schedule extends Plan {
@@ -52,6 +55,7 @@ export function schedule(
   // What is the case?
   const { configuration, changesAt } = configurationAt(configured, now);
   const cluster = observe(configuration, status, now);
+  const relations = relate(cluster);
   recheckBy(cluster, changesAt);
   condemnNodes(cluster);
   holdUnmanaged(cluster);
@@ -64,23 +68,22 @@ export function schedule(
 
   // What should run where?
   vetoUnwanted(cluster);
-  pinPrerequisites(cluster);
+  pinPrerequisites(cluster, relations);
   limitDiscovery(cluster);
   scoreNodes(cluster);
   place(cluster);
+
+  // What becomes of each instance?
   decideTransitions(cluster);
+  spreadConsequences(cluster, relations);
+  chooseMigrations(cluster, relations);
 
   // How to get there?
-  const work = createActions(cluster);
-  orderDependencies(cluster, work);
-  orderFormerDependencies(cluster, work);
-  orderSequences(cluster, work);
-  orderRivals(cluster, work);
-  delayStartsUntilPrimariesKnown(cluster, work);
-  delayStopsUntilJustified(cluster, work);
+  let steps = orderedSteps(cluster, relations);
+  while (giveUpLoopedMigrations(steps)) steps = orderedSteps(cluster, relations);
 
   return {
-    actions: resolve(work.graph),
+    actions: resolve(steps),
     recheckAt: cluster.recheckAt,
     nodes: cluster.nodes,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
@@ -90,6 +93,27 @@ export function schedule(
       .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
       .flatMap(({ resource }) => resource?.primitive.id ?? []),
   };
+}
+
+function orderedSteps(cluster: Cluster, relations: Relations): Vertex[] {
+  const work = newWork(new Graph(), cluster.instances);
+  const nodeActions = createNodeActions(cluster, work);
+  createActions(work);
+  createInquiries(cluster, work, nodeActions);
+  createShutdowns(cluster, work, nodeActions);
+
+  orderRequirements(cluster, work, nodeActions);
+  orderCollectives(cluster, work, relations);
+  orderSequences(work, relations);
+  orderFormerDependencies(work);
+  orderRivals(cluster, work, relations);
+  orderByCapacity(cluster, work);
+  blockPinnedDemotions(work, relations);
+
+  delayStartsUntilPrimariesKnown(work);
+  delayStopsUntilDependentsKnown(work, relations);
+  delayStopsUntilJustified(cluster, work);
+  return sortWithoutLoops(work.graph);
 }
 
 function membersOf({ configuration, instancesOf }: Cluster): Map<string, string[]> {

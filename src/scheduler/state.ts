@@ -2,7 +2,7 @@
 import type { Configuration, Role } from "../cib/configuration.ts";
 import type { ClusterSettings, OnFail, ResourceSettings } from "../cib/settings.ts";
 import type { Failure, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
-import type { Colocation, Need, Resource, Rivalry, Sequence } from "./blueprint.ts";
+import type { Colocation, Resource } from "./blueprint.ts";
 import type { Fate } from "./fate.ts";
 import type { Closure, Hold, PromotionBar, Veto } from "./reasons.ts";
 import type { Contribution, Scores, Totals } from "./scores.ts";
@@ -22,8 +22,6 @@ export interface Cluster {
   readonly clones: readonly Clone[];
   /** The instances of a primitive, a group or a clone: replica by replica, and within each as written. */
   readonly instancesOf: (configuredId: string) => readonly Instance[];
-  readonly sequences: readonly Sequence<Instance>[];
-  readonly rivalries: readonly Rivalry<Instance>[];
   recheckAt: number | undefined;
 }
 
@@ -105,8 +103,6 @@ export interface Instance extends Fate {
    */
   readonly primaries: Colocation<Instance>[];
   readonly dependents: Colocation<Instance>[];
-  readonly needs: Need<Instance>[];
-  readonly neededBy: Need<Instance>[];
   /** What needed it, or what it needed, before one of the two was removed. */
   readonly formerlyNeededBy: Instance[];
   readonly formerlyNeeded: Instance[];

@@ -347,7 +347,11 @@ const QUORUM = [
     `now >= lapsesAt && noQuorumPolicy !== "freeze"`,
     "false",
   ]),
-  rule("a node stops dependents first when it acts alone", ["executor/evacuation", "!needed.has(idOf(instance))", "true"]),
+  rule("a node stops dependents first when it acts alone", [
+    "executor/evacuation",
+    "!needed.has(idOf(instance))",
+    "true",
+  ]),
   rule("slow reconnectors get their second", [
     "cluster/hearing",
     "Math.max(silentSince + timeoutMs, this.#majoritySince + GRACE_MS)",
@@ -393,10 +397,14 @@ const LANES = [
     `isActive(instance) ? instance.role : "Started", INFINITY`,
     `"Stopped", INFINITY`,
   ]),
-  rule("a start waits until the resource is known everywhere", ["scheduler/actions", "order(track.known, start);", ""]),
+  rule("a start waits until the resource is known everywhere", [
+    "scheduler/actions",
+    "graph.order(usable, start.open);",
+    "",
+  ]),
   rule("a start waits until the resource has stopped everywhere", [
     "scheduler/actions",
-    "order(track.stopped, start);",
+    "graph.order(stop.end, start.open);",
     "",
   ]),
 ];

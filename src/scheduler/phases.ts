@@ -1,0 +1,84 @@
+// The order within a clone, and within a group whose members have none among themselves.
+import type { OrderedAction } from "../cib/configuration.ts";
+import { isUpward } from "../cib/dependencies.ts";
+import type { Step } from "./graph.ts";
+import type { Relations } from "./relations.ts";
+import { mayBePromoted } from "./roles.ts";
+import type { Clone, Cluster, Instance, Sighting } from "./state.ts";
+import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
+
+const PHASES: readonly OrderedAction[] = ["demote", "stop", "start", "promote"];
+
+export function orderCollectives({ clones, groups }: Cluster, work: Work, { unitOf }: Relations): void {
+  for (const clone of clones) {
+    const unit = unitOf(clone.id);
+    const phases = phasesOf(work, unit);
+    orderInPhases(work, unit.instances, phases);
+    guardPromotions(work, clone, unit.instances, phases);
+    if (clone.settings.ordered) for (const action of PHASES) orderReplicas(work, clone, action);
+  }
+  for (const { settings, members } of groups) {
+    if (!settings.ordered || !settings.collocated) orderInPhases(work, members, combine(work, members));
+  }
+}
+
+/** First the fences of its nodes, then all demotions, all stops, all starts and all promotions. */
+function orderInPhases(work: Work, instances: readonly Instance[], phases: Phases): void {
+  const { graph } = work;
+  const fenced = graph.point();
+  for (const instance of instances) {
+    for (const { verb, node, step, given } of trackOf(work, instance).acts)
+      if (given && verb === "stop" && node.fence) graph.order(step, fenced);
+  }
+  const earlier = [fenced];
+  for (const action of PHASES) {
+    const phase = phases[action];
+    if (!phase) continue;
+    for (const step of earlier) graph.order(step, phase.open, "optional");
+    earlier.push(phase.end);
+    if (action === "stop" && phases.vacate) earlier.push(phases.vacate.end);
+  }
+}
+
+/** Never more promoted than `promoted-max`: a promotion waits until every replica is known, and has made room. */
+function guardPromotions(work: Work, clone: Clone, instances: readonly Instance[], { promote }: Phases): void {
+  const { graph } = work;
+  if (!promote || !instances.some(({ promotes }) => promotes)) return;
+  for (const instance of instances) {
+    const { known, acts } = trackOf(work, instance);
+    graph.order(known, promote.open);
+    const wasPromoted = instance.sightings.some(mayBePromoted);
+    for (const { verb, step } of acts)
+      if (wasPromoted && (verb === "demote" || verb === "stop")) graph.order(step, promote.open);
+  }
+  const promoted = clone.replicas.filter(({ members }) => members.some(endsUpPromoted));
+  const unyielding = promoted.flatMap(({ members }) => members).find(({ promoted: chosen }) => !chosen);
+  if (promoted.length > clone.settings.promotedMax && unyielding)
+    graph.block(promote.open, { kind: "awaits-action", other: unyielding.id, action: "demote" });
+}
+
+function endsUpPromoted({ role, hold, pinnedBy, copies }: Instance): boolean {
+  const cannotYield = (copy: Sighting): boolean =>
+    hold !== undefined || (pinnedBy !== undefined && copy.failed?.action === "demote");
+  return role === "Promoted" || copies.some((copy) => mayBePromoted(copy) && cannotYield(copy));
+}
+
+/** `ordered`: one replica at a time, going up by number and down in reverse. What is in flight has its turn first. */
+function orderReplicas(work: Work, { replicas }: Clone, action: OrderedAction): void {
+  const { graph } = work;
+  const turns = replicas.map(({ members }) =>
+    members.flatMap((member) => trackOf(work, member).acts.filter(({ verb }) => verb === action)),
+  );
+  let previous: Step = graph.point();
+  for (const { step, given } of turns.flat()) if (given) graph.order(step, previous);
+  for (const turn of isUpward(action) ? turns : turns.toReversed()) {
+    const steps = turn.filter(({ given }) => !given).map(({ step }) => step);
+    if (steps.length === 0) continue;
+    const next = graph.point();
+    for (const step of steps) {
+      graph.order(previous, step, "optional");
+      graph.order(step, next);
+    }
+    previous = next;
+  }
+}

@@ -1,0 +1,56 @@
+// Who is promoted now, and which demotions and promotions lead from there to what placement chose.
+import type { DemoteCause } from "./causes.ts";
+import { isPromotable } from "./relations.ts";
+import type { Instance, Sighting } from "./state.ts";
+
+/** It is promoted, or may be, or is about to be. A demotion counts only once it has ended. */
+export function mayBePromoted({ active, record }: Sighting): boolean {
+  return active && (record.role === "Promoted" || record.pending.includes("promote"));
+}
+
+export function promotedCopies({ copies }: Instance): Sighting[] {
+  return copies.filter(mayBePromoted);
+}
+
+/** It has been told to give up its promotion already. */
+export function isDemoting({ record: { pending }, stopping }: Sighting): boolean {
+  return stopping || pending.lastIndexOf("demote") > pending.lastIndexOf("promote");
+}
+
+/** It has failed in a way that a demotion puts right. */
+export function recoversByDemotion({ failed, response }: Sighting): boolean {
+  return failed !== undefined && response === "demote";
+}
+
+export function stops({ stopCause, pinnedBy, hold }: Instance): boolean {
+  return stopCause !== undefined && !pinnedBy && !hold;
+}
+
+/** Brings the instance's role, demotion and promotion into line with the rest of its fate. */
+export function settleRole(instance: Instance): void {
+  instance.role = instance.downCause ? "Stopped" : "Started";
+  const isPromoted = instance.copies.some(mayBePromoted);
+  if (!isPromoted && !instance.promoted) return;
+  if (instance.hold) {
+    if (isPromoted && !instance.downCause) instance.role = "Promoted";
+    return;
+  }
+  if (isPromoted) instance.demoteCause ??= ownDemoteCause(instance);
+  const wanted = instance.promoted && !instance.downCause;
+  const needsPromotion = wanted && (!isPromoted || instance.demoteCause !== undefined);
+  if (needsPromotion) instance.unpromotedBy ??= instance.promotionBarredBy;
+  // What is unwell and cannot be stopped is in no state to be promoted.
+  instance.promotes = needsPromotion && !instance.unpromotedBy && !(instance.pinnedBy && instance.stopCause);
+  if (instance.promotes || (wanted && !needsPromotion)) instance.role = "Promoted";
+}
+
+function ownDemoteCause(instance: Instance): DemoteCause | undefined {
+  if (stops(instance)) return instance.stopCause;
+  if (!isPromotable(instance)) return undefined;
+  const copies = promotedCopies(instance);
+  const failing = copies.find(recoversByDemotion);
+  if (failing?.failed)
+    return { kind: "failed", resource: instance.id, node: failing.node.name, failure: failing.failed };
+  if (copies.some(isDemoting)) return { kind: "demoting" };
+  return instance.promoted ? instance.unpromotedBy : { kind: "not-chosen" };
+}
