@@ -32,7 +32,7 @@ export function reasonAt(schedule: Schedule, { instance, about }: Link): Reason 
     return colocation && { kind: "with", other: colocation.primary.id, origin: colocation.origin };
   }
   const { hold, pinnedBy, barredBy } = instance;
-  return troubleOf(schedule, instance) ?? hold ?? (pinnedBy && { kind: "stops-after", other: pinnedBy.id }) ?? barredBy;
+  return troubleOf(instance) ?? hold ?? (pinnedBy && { kind: "stops-after", other: pinnedBy.id }) ?? barredBy;
 }
 
 /** The link that a reason lays the blame on. Of a clone, that is the replica that says most. */
@@ -48,7 +48,7 @@ export function blamedBy(schedule: Schedule, reason: Reason): Link | undefined {
     const running = all.filter(({ downCause }) => !downCause);
     return linkTo(running.find(({ node }) => node?.name === where) ?? running[0] ?? first, "promotion");
   }
-  return linkTo(all.find((one) => one.downCause) ?? all.find((one) => troubleOf(schedule, one)) ?? first, "trouble");
+  return linkTo(all.find((one) => one.downCause) ?? all.find((one) => troubleOf(one)) ?? first, "trouble");
 }
 
 function nextAfter(schedule: Schedule, link: Link): Link | undefined {

@@ -1,7 +1,7 @@
 // The short form: one clause for why an instance is down, is not promoted, or has the node and the role that it has.
 import { formatScore, INFINITY } from "../cib/values.ts";
 import { blamedBy } from "./explain-chain.ts";
-import { instancesOf, objectionsTo, promotionTroubleOf, worstOf } from "./explain-trouble.ts";
+import { instancesOf, needOf, objectionsTo, promotionTroubleOf, worstOf } from "./explain-trouble.ts";
 import type { Reason, ScoreSource } from "./reasons.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Contribution } from "./scores.ts";
@@ -18,13 +18,13 @@ export function inWords(schedule: Schedule, reason: Reason): string {
 }
 
 /** A term of a score, with what made its rule hold. */
-export function termInWords(schedule: Schedule, { source, node }: Contribution): string {
-  return inWords(schedule, source) + ruleBehind(source, node);
+export function termInWords(schedule: Schedule, { source }: Contribution): string {
+  return inWords(schedule, source) + ruleBehind(source);
 }
 
-function ruleBehind(source: ScoreSource, { attributes }: Node): string {
+function ruleBehind(source: ScoreSource): string {
   if (source.kind !== "location" || !source.rule) return "";
-  const tests = describeRule(source.rule, { ...source.context, attributes });
+  const tests = describeRule(source.rule, source.context ?? {});
   return tests === "" ? "" : ` (${tests})`;
 }
 
@@ -91,9 +91,9 @@ function banClause(schedule: Schedule, { source, node, score }: Contribution, wh
   const isBan = score <= -INFINITY;
   switch (source.kind) {
     case "location":
-      return `${describe(source)} ${isBan ? "bans" : `scores ${score} on`} ${where}${ruleBehind(source, node)}`;
+      return `${describe(source)} ${isBan ? "bans" : `scores ${score} on`} ${where}${ruleBehind(source)}`;
     case "with":
-      return `${inWords(schedule, { ...source, kind: "needs", role: source.role === "Promoted" ? source.role : undefined })}, which is not on ${where}`;
+      return `${inWords(schedule, needOf(source.other, source.origin, source.role))}, which is not on ${where}`;
     case "apart":
       return `${inWords(schedule, source)}, which has ${where}`;
     case "dependent":
@@ -105,6 +105,7 @@ function banClause(schedule: Schedule, { source, node, score }: Contribution, wh
     case "not-opted-in":
       return `${describe(source)} on ${where}`;
     case "hard-error":
+    case "stopped-after-failure":
     case "failed-too-often":
     case "health":
       return describe({ ...source, node: where });

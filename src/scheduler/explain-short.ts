@@ -13,7 +13,7 @@ export function shortReason(schedule: Schedule, id: string): string | undefined 
   if (schedule.members.has(id) && isCloned(schedule, id))
     return cloneReason(schedule, id, instances, { passing: true });
   for (const instance of instances) {
-    const trouble = troubleOf(schedule, instance);
+    const trouble = troubleOf(instance);
     if (trouble) return prefixFor(id, instance) + clauseFor(schedule, instance, trouble);
   }
   return undefined;
@@ -42,7 +42,7 @@ export function cloneReason(
 ): string | undefined {
   const wanted = instances.filter((instance) => !isSurplus(instance));
   const troubled = instances.flatMap((instance) => {
-    const trouble = isSurplus(instance) && instance.sightings.length === 0 ? undefined : troubleOf(schedule, instance);
+    const trouble = isSurplus(instance) && instance.sightings.length === 0 ? undefined : troubleOf(instance);
     return trouble && (passing || trouble.kind !== "action") ? [{ instance, trouble }] : [];
   });
   const isAllDown = wanted.every(({ downCause }) => downCause);

@@ -1,7 +1,8 @@
 // Picks, from all that a pass has noted about an instance, the one reason that matters most.
+import type { Role } from "../cib/configuration.ts";
 import { isActive } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
-import type { Dependence, Reason, ScoreSource } from "./reasons.ts";
+import type { Dependence, Origin, Reason } from "./reasons.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Contribution } from "./scores.ts";
 import type { Instance, Node } from "./state.ts";
@@ -28,13 +29,13 @@ export function isSurplus({ veto }: Instance): boolean {
 }
 
 /** What keeps it from running, or has it stuck. Undefined if nothing is amiss. */
-export function troubleOf(schedule: Schedule, instance: Instance): Reason | undefined {
+export function troubleOf(instance: Instance): Reason | undefined {
   const { lane, hold, pinnedBy, stopCause, downCause, obstacle, wait, copies, sightings } = instance;
   if (hold?.kind === "blocked" || hold?.kind === "blocked-for-running-twice") return hold;
   if (pinnedBy && stopCause) return { kind: "stops-after", other: pinnedBy.id };
   if (obstacle) return obstacle;
   // No wait is worth telling of while it would stay down afterwards all the same.
-  if (downCause?.kind === "nowhere") return dependenceAmong(schedule, instance.scores.contributions) ?? downCause;
+  if (downCause?.kind === "nowhere") return absentPrimaryOf(instance) ?? downCause;
   if (downCause?.kind === "needs") return downCause;
   const fence = sightings.find(({ active, node }) => active && node.fence)?.node.fence;
   if (fence) return fence;
@@ -59,17 +60,32 @@ export function promotionTroubleOf(schedule: Schedule, instance: Instance): Reas
   return dependenceAmong(schedule, contributions) ?? bar;
 }
 
-/** If a colocation bans because its primary is down or is not promoted, that is the cause worth telling. */
+/** If an instance has no node because its primary is down or is not promoted, that is the cause worth telling. */
+function absentPrimaryOf({ primaries }: Instance): Dependence | undefined {
+  for (const { primary, score, origin, role } of primaries) {
+    if (score < INFINITY) continue;
+    const clone = origin.kind === "group" ? undefined : primary.replica?.clone;
+    const position = primary.replica?.members.indexOf(primary) ?? 0;
+    const peers = clone?.replicas.flatMap(({ members }) => members[position] ?? []) ?? [primary];
+    if (!peers.some((peer) => isThere(peer, role))) return needOf(clone?.id ?? primary.id, origin, role);
+  }
+  return undefined;
+}
+
+function isThere({ promoted, node, unseen }: Instance, role: Role | undefined): boolean {
+  return role === "Promoted" ? promoted : node !== undefined || unseen;
+}
+
+export function needOf(other: string, origin: Origin, role: Role | undefined): Dependence {
+  return { kind: "needs", other, origin, role: role === "Promoted" ? role : undefined };
+}
+
+/** The same for the colocations of the promoted role. */
 function dependenceAmong(schedule: Schedule, contributions: readonly Contribution[]): Dependence | undefined {
-  let checked: ScoreSource | undefined;
   for (const { score, source } of contributions) {
-    if (source.kind !== "with" || score > -INFINITY || source === checked) continue;
-    checked = source;
-    const { other, origin } = source;
-    const role = source.role === "Promoted" ? source.role : undefined;
-    const isThere = (primary: Instance): boolean =>
-      role ? primary.promoted : primary.node !== undefined || primary.unseen;
-    if (!instancesOf(schedule, other)?.some(isThere)) return { kind: "needs", other, origin, role };
+    if (source.kind !== "with" || score > -INFINITY) continue;
+    const { other, origin, role } = source;
+    if (!instancesOf(schedule, other)?.some((primary) => isThere(primary, role))) return needOf(other, origin, role);
   }
   return undefined;
 }

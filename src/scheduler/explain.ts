@@ -66,8 +66,8 @@ function withoutRepeats(blocks: readonly string[][]): string[] {
 
 /** A group goes where its first member goes, and ends at the first member that is in trouble. So does a clone. */
 function questionsAbout(schedule: Schedule, first: Instance, instances: readonly Instance[]): Link[] {
-  const troubled = instances.filter((instance) => troubleOf(schedule, instance));
-  const isPassing = (instance: Instance): boolean => troubleOf(schedule, instance)?.kind === "action";
+  const troubled = instances.filter((instance) => troubleOf(instance));
+  const isPassing = (instance: Instance): boolean => troubleOf(instance)?.kind === "action";
   const subject = troubled.find((one) => !isPassing(one)) ?? instances.find(({ hold }) => hold) ?? troubled[0];
   const isPromoted = instances.some(({ role }) => role === "Promoted");
   const candidate = isPromoted ? undefined : instances.find(({ candidacy, downCause }) => candidacy && !downCause);
@@ -106,7 +106,7 @@ function stateOf(instances: readonly Instance[]): string {
 /** Where one instance is, what becomes of it, and why. A `terse` one gives no reason for what is in order. */
 function sentenceOn(schedule: Schedule, name: string, instance: Instance, terse = false): string {
   const state = `${name} ${stateOf([instance])}`;
-  const trouble = troubleOf(schedule, instance);
+  const trouble = troubleOf(instance);
   const { hold, stopCause, node, home, migration, starts } = instance;
   if (trouble && (trouble.kind !== "action" || !starts)) return `${state}: ${clauseFor(schedule, instance, trouble)}`;
   if (hold) return `${state}, and is left alone: ${describe(hold)}`;
@@ -120,9 +120,9 @@ function sentenceOn(schedule: Schedule, name: string, instance: Instance, terse 
 }
 
 function summaryOf(schedule: Schedule, id: string, first: Instance, instances: readonly Instance[]): string {
-  const subject = instances.find((member) => (troubleOf(schedule, member)?.kind ?? "action") !== "action");
+  const subject = instances.find((member) => (troubleOf(member)?.kind ?? "action") !== "action");
   if (!subject || instances.length === 1) return sentenceOn(schedule, id, first) + roleClause(schedule, first);
-  const trouble = troubleOf(schedule, subject);
+  const trouble = troubleOf(subject);
   const isPartial = runningOn(subject).length === 0 && instances.some((member) => runningOn(member).length > 0);
   const why = trouble ? `: ${subject.lane}: ${clauseFor(schedule, subject, trouble)}` : "";
   return `${id} ${isPartial ? "runs only in part" : stateOf([subject])}${why}`;

@@ -6,7 +6,6 @@ import { metaOf, parametersOf } from "../cib/settings.ts";
 import { INFINITY } from "../cib/values.ts";
 import { type Application, blueprintOf } from "./blueprint.ts";
 import { attributeScore } from "./health.ts";
-import type { ScoreSource } from "./reasons.ts";
 import type { Contribution, Scores } from "./scores.ts";
 import { type Cluster, type Instance, type Node, recheckBy } from "./state.ts";
 
@@ -58,15 +57,17 @@ export function matchesOf(
   const { constraint, resource } = application;
   const serves = (role: Role | undefined): boolean =>
     purpose === "promotion" ? role === "Promoted" : role !== "Promoted" && role !== "Stopped";
-  const source: ScoreSource = { kind: "location", constraint: constraint.id, resource };
+  const source = { kind: "location", constraint: constraint.id, resource: constraint.resource ?? resource } as const;
   const named = serves(application.role) ? cluster.nodes.find(({ name }) => name === constraint.node) : undefined;
-  const matches = named ? [{ node: named, score: constraint.score ?? 0, source }] : [];
+  const matches: Contribution[] = named ? [{ node: named, score: constraint.score ?? 0, source }] : [];
   for (const rule of constraint.rules) {
     if (!serves(rule.role ?? application.role)) continue;
     for (const node of cluster.nodes) {
-      const { holds, changesAt } = evaluateRule(rule, contextOf(cluster, application, rule, node));
+      const context = contextOf(cluster, application, rule, node);
+      const { holds, changesAt } = evaluateRule(rule, context);
       recheckBy(cluster, changesAt);
-      if (holds) matches.push({ node, score: scoreOf(cluster, application, rule, node), source });
+      if (holds)
+        matches.push({ node, score: scoreOf(cluster, application, rule, node), source: { ...source, rule, context } });
     }
   }
   return matches;

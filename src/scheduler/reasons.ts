@@ -1,5 +1,6 @@
 // Why the scheduler decided as it did, as data. `explain.ts` and `wording.ts` put it into words.
-import type { Role } from "../cib/configuration.ts";
+import type { Role, Rule } from "../cib/configuration.ts";
+import type { RuleContext } from "../cib/rules.ts";
 import type { Failure } from "../cib/status.ts";
 import type { DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait } from "./causes.ts";
 
@@ -37,7 +38,14 @@ export type Closure =
 export type ScoreSource =
   | Closure
   | { readonly kind: "not-opted-in" | "stickiness" }
-  | { readonly kind: "location"; readonly constraint: string; readonly resource: string }
+  /** `resource` is the id that the constraint names. A `rule` comes with what it held in. */
+  | {
+      readonly kind: "location";
+      readonly constraint: string;
+      readonly resource: string;
+      readonly rule?: Rule;
+      readonly context?: RuleContext;
+    }
   | { readonly kind: "awaits-node"; readonly node: string }
   | ({ readonly kind: "hard-error" | "stopped-after-failure" } & Incident)
   | ({ readonly kind: "failed-too-often"; readonly count: number; readonly threshold: number } & Incident)

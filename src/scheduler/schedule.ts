@@ -32,6 +32,8 @@ import { decideTransitions } from "./transitions.ts";
 export interface Schedule extends Plan {
   /** As rules saw them, with built-in attributes. */
   readonly nodes: Cluster["nodes"];
+  /** The pass that decided, which `explain` reads. */
+  readonly cluster: Readonly<Cluster>;
   /** What was decided for each instance, and why. */
   readonly instances: ReadonlyMap<string, Readonly<Instance>>;
   /** The instances that each configured id stands for. */
@@ -86,6 +88,7 @@ export function schedule(
     actions: resolve(steps),
     recheckAt: cluster.recheckAt,
     nodes: cluster.nodes,
+    cluster,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: membersOf(cluster),
     restarts: restartsOf(cluster),
