@@ -37,6 +37,8 @@ export interface Failure extends AgentResult {
   readonly at: number;
   /** When the controller first heard of it, by its own clock. Expiry counts from this, where it is known. */
   readonly seenAt?: number;
+  /** It counts towards `migration-threshold`, but `on-fail` no longer applies. Only a CIB's status has such. */
+  readonly countOnly?: true;
 }
 
 export interface Migration {

@@ -21,7 +21,7 @@ const ROLE_GIVERS = new Set<Step["action"]>(["start", "promote", "demote", "migr
 
 /** In an order in which they could run, and numbered so from 1. */
 export function stepsOf(plan: Schedule, configuration: Configuration): Step[] {
-  const actions = inRunningOrder(withNotifications(plan));
+  const actions = withoutVainStarts(inRunningOrder(withNotifications(plan)));
   const numbers = new Map(actions.map(({ id }, index) => [id, index + 1]));
   const steps = actions.map((step, index): Step => {
     const { action, resource, node, peer, notification, inFlight } = step;
@@ -41,10 +41,24 @@ export function stepsOf(plan: Schedule, configuration: Configuration): Step[] {
   return [...steps, ...monitorsAfter(steps, configuration)];
 }
 
+/** A start that is under way, and is then undone, is no decision of this plan. It is only waited for. */
+function withoutVainStarts(actions: readonly Action[]): Action[] {
+  const stopped = new Set(actions.filter(({ action }) => action === "stop").map(placeOf));
+  return actions.map((step) =>
+    step.action === "start" && step.inFlight && stopped.has(placeOf(step))
+      ? { id: step.id, action: "point", after: step.after }
+      : step,
+  );
+}
+
+function placeOf({ resource = "", node = "" }: Pick<Action, "resource" | "node">): string {
+  return `${resource} ${node}`;
+}
+
 function monitorsAfter(steps: readonly Step[], configuration: Configuration): Step[] {
   const lasts = new Map<string, Step>();
   for (const step of steps) {
-    if (ROLE_GIVERS.has(step.action) || step.action === "stop") lasts.set(`${step.resource} ${step.node}`, step);
+    if (ROLE_GIVERS.has(step.action) || step.action === "stop") lasts.set(placeOf(step), step);
   }
   let id = steps.length;
   return [...lasts.values()].flatMap(({ id: last, action, resource = "", node }) =>

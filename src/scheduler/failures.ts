@@ -84,6 +84,7 @@ function escalate(cluster: Cluster, instance: Instance, { node, record }: Sighti
 
 /** Some responses last until the failure is cleaned up. */
 function remember(cluster: Cluster, instance: Instance, { node, active }: Sighting, failure: Failure): void {
+  if (failure.countOnly) return;
   const incident: Incident = { resource: instance.id, node: node.name, failure };
   const response = responseTo(cluster.configuration, instance.resource, failure);
   if (keepsItStopped(cluster, response, failure) && (active || !isAnonymous(instance))) {
@@ -96,7 +97,8 @@ function remember(cluster: Cluster, instance: Instance, { node, active }: Sighti
   for (const each of alike) each.veto ??= { kind: "misconfigured", ...incident };
 }
 
-function keepsItStopped({ settings }: Cluster, response: OnFail, { action }: Failure): boolean {
+function keepsItStopped({ settings }: Cluster, response: OnFail, { action, countOnly }: Failure): boolean {
+  if (countOnly) return false;
   return response === "stop" || (response === "fence" && action !== "stop" && !settings.fencingEnabled);
 }
 

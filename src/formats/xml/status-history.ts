@@ -111,8 +111,9 @@ function byAge(one: Entry, other: Entry): number {
   return one.call - other.call || one.at - other.at || Number(!!failureOf(one)) - Number(!!failureOf(other));
 }
 
-/** What is pending has no call id yet. Only a later transition of the same controller shows that it is stale. */
+/** What is pending mostly has no call id yet. Then only a later transition of the same controller shows that it is stale. */
 function overtakes(ended: Entry, pending: Entry): boolean {
+  if (pending.call >= 0) return ended.call >= pending.call;
   const [, endedIn, , endedBy] = ended.key.split(":");
   const [, askedIn, , askedBy] = pending.key.split(":");
   return endedBy === askedBy && wholeNumber(endedIn) > wholeNumber(askedIn);

@@ -121,9 +121,9 @@ function runsOf({ role, failed, failures, pending, migration }: InstanceStatus, 
     const watchesPromoted = run.action === "monitor" && (run.rc === 0 || (role === "Promoted" && run.rc !== 8));
     return { ...run, expected: isProbe ? 7 : watchesPromoted ? 8 : 0 };
   };
-  const past = failures.filter(
-    ({ action, intervalMs }) => action !== failed?.action || intervalMs !== failed.intervalMs,
-  );
+  const past = failures
+    .filter(({ countOnly }) => !countOnly)
+    .filter(({ action, intervalMs }) => action !== failed?.action || intervalMs !== failed.intervalMs);
   const half = migration && (migration.source === node ? "migrate_to" : "migrate_from");
   const reached = {
     Unknown: [],

@@ -19,6 +19,7 @@ interface Known {
   readonly agent: string;
   readonly anonymous: boolean;
   readonly managed: boolean;
+  readonly allowMigrate: boolean;
   readonly failureTimeoutMs: number;
   blocks(failure: Failure): boolean;
   /** Most records of a large cluster say no more than this, so all nodes share the one. */
@@ -31,13 +32,14 @@ const INSTANCE_NUMBER = /:\d+$/;
 const knownIn = memoise((configuration: Configuration): ReadonlyMap<string, Known> => {
   const known = new Map<string, Known>();
   for (const { primitive, parents } of primitivesOf(configuration)) {
-    const { managed, failureTimeoutMs } = resourceSettings(configuration, primitive, parents);
+    const { managed, allowMigrate, failureTimeoutMs } = resourceSettings(configuration, primitive, parents);
     const clone = parents.find(({ kind }) => kind === "clone");
     const agent = agentName(primitive.agent);
     known.set(primitive.id, {
       agent,
       anonymous: clone !== undefined && !resourceSettings(configuration, clone, []).globallyUnique,
       managed,
+      allowMigrate,
       failureTimeoutMs,
       blocks: ({ action, intervalMs }) => onFailOf(configuration, primitive, action, intervalMs) === "block",
       stopped: { resource: primitive.id, agent, ...STOPPED },
@@ -58,6 +60,18 @@ export function laneOf(configuration: Configuration, id: string): string {
 
 export function isManaged(configuration: Configuration, lane: string): boolean {
   return find(configuration, lane)?.managed ?? true;
+}
+
+/** The time of the latest operation, for each lane that may migrate. An undated one counts as later than any other. */
+export function lastActsOf(configuration: Configuration, histories: readonly History[]): Map<string, number> {
+  return new Map(
+    histories
+      .filter(({ id }) => find(configuration, id)?.allowMigrate)
+      .map(({ id, entries }) => [
+        laneOf(configuration, id),
+        entries.reduce((latest, { at }) => Math.max(latest, at || Infinity), 0),
+      ]),
+  );
 }
 
 export function isFailureAttribute(name: string): boolean {
@@ -110,12 +124,18 @@ function recordOf(
   };
   const forgotten = counted.filter((tally) => !outcome.failures.some((other) => isSameOperation(other, tally)));
   const { role, pending, failed, migration } = outcome;
+  // A block ends with the operator's own stop or start.
+  const lifted = (failure: Failure): Failure =>
+    !failed && known?.blocks(failure) ? { ...failure, countOnly: true } : failure;
   return {
     resource: lane,
     agent,
     role,
     pending,
-    failures: [...forgotten, ...outcome.failures.map(withCount)],
+    failures: [
+      ...forgotten.map((tally): Failure => ({ ...tally, countOnly: true })),
+      ...outcome.failures.map(withCount).map(lifted),
+    ],
     ...(failed && { failed: withCount(failed) }),
     ...(migration && { migration }),
   };

@@ -35,6 +35,7 @@ const FORBIDDEN = "\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ufffe\\uffff";
 /** A value that means just what it says. */
 const PLAIN = `[^"<&\\t\\r\\n${FORBIDDEN}]*`;
 
+const HAS_FORBIDDEN = new RegExp(`[${FORBIDDEN}]`);
 const BLANK = new RegExp(`${SPACE}*`, "y");
 const TAG_START = new RegExp(`<(${NAME})`, "y");
 const ATTRIBUTE = new RegExp(`${SPACE}+(${NAME})${SPACE}*=${SPACE}*("[^"<${FORBIDDEN}]*"|'[^'<${FORBIDDEN}]*')`, "y");
@@ -116,6 +117,7 @@ function skipComment(text: string, at: number): number {
   if (!text.startsWith("<!--", at)) throw new MalformedXml("A status holds no declarations and no CDATA.", at);
   const dashes = text.indexOf("--", at + 4);
   if (dashes === -1 || text[dashes + 2] !== ">") throw new MalformedXml('This comment does not end with "-->".', at);
+  if (HAS_FORBIDDEN.test(text.slice(at, dashes))) throw new MalformedXml("This comment holds a control character.", at);
   return dashes + 3;
 }
 

@@ -6,7 +6,8 @@ import { type ClusterStatus, isActive, type NodeStatus, type TicketState } from 
 import { SECOND_MS } from "../../cib/values.ts";
 import { ENTRY_ATTRIBUTES, readEntry, wholeNumber } from "./status-history.ts";
 import { isSet, MEMBERSHIP_ATTRIBUTES, stateOf } from "./status-membership.ts";
-import { type History, isFailureAttribute, isManaged, laneOf, recordsOf } from "./status-records.ts";
+import { withBrokenMigrations } from "./status-migrations.ts";
+import { type History, isFailureAttribute, isManaged, laneOf, lastActsOf, recordsOf } from "./status-records.ts";
 import { scan, type Tag } from "./status-scanner.ts";
 
 /** All that one `node_state` holds. */
@@ -39,6 +40,7 @@ export function readStatus(
   const namesById = new Map(configuration.nodes.map(({ id, name }) => [id ?? name, name]));
   const nodes = new Map<string, NodeStatus>();
   const tickets: TicketState[] = [];
+  const lastActs = new Map<string, ReadonlyMap<string, number>>();
   let report = emptyReport(undefined);
 
   scan(text, {
@@ -54,19 +56,23 @@ export function readStatus(
     close(element, path) {
       if (element !== "node_state" || path.length !== 1) return;
       const name = namesById.get(report.tag?.get("id") ?? "") ?? report.tag?.get("uname");
-      if (name !== undefined) nodes.set(name, settle(configuration, name, report, now));
+      if (name !== undefined) {
+        nodes.set(name, settle(configuration, name, report, now));
+        lastActs.set(name, lastActsOf(configuration, report.histories));
+      }
       report = emptyReport(undefined);
     },
   });
 
   const leader = namesById.get(header["dc-uuid"] ?? "");
+  const members = [...new Set(configuration.nodes.map(({ name }) => name))].map((name) => ({
+    ...(nodes.get(name) ?? settle(configuration, name, emptyReport(undefined), now)),
+    ...(name === leader && { leads: true as const }),
+  }));
   return {
     quorum: isSet(header["have-quorum"]),
     tickets,
-    nodes: [...new Set(configuration.nodes.map(({ name }) => name))].map((name) => ({
-      ...(nodes.get(name) ?? settle(configuration, name, emptyReport(undefined), now)),
-      ...(name === leader && { leads: true as const }),
-    })),
+    nodes: withBrokenMigrations(members, (node, lane) => lastActs.get(node)?.get(lane) ?? 0),
     formerDependencies: [],
   };
 }
