@@ -31,9 +31,7 @@ export function withConfiguration(draft: Ledger, configuration: Configuration, w
 export function withOwnEdit(draft: Ledger, { ledger, plan, time }: Situation): Ledger {
   const { configuration } = ledger.edition;
   if (plan.toKeepStopped.length > 0) {
-    const stopped = plan.toKeepStopped
-      .map(primitiveIdOf)
-      .reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
+    const stopped = plan.toKeepStopped.reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
     return withConfiguration(draft, stopped, "systole (multiple-active=stop_only)", time.wall);
   }
   const unexpired = removeExpiredMoves(configuration, time.wall);

@@ -88,11 +88,12 @@ function createProbes(context: Context, track: Track): boolean {
   const { cluster, work } = context;
   const { instance } = track;
   const { resource, records } = instance;
-  if (!resource || isInMaintenance(instance) || !cluster.settings.startupProbes) return false;
+  if (!resource || isInMaintenance(instance)) return false;
   for (const node of cluster.nodes) {
     const record = records[node.index];
     if (record && (record.role !== "Unknown" || record.pending.length > 0)) continue;
-    if (!instance.discoverable(node)) continue;
+    // Whatever the settings, a node is asked whether a live migration has arrived.
+    if (!(cluster.settings.startupProbes && instance.discoverable(node)) && record?.awaits === undefined) continue;
     // A new resource may be a removed one under another name, which a probe would mistake for its own.
     const vacated = context.vacated.get(resource.agent)?.get(node);
     const fence = context.fences.get(node);
