@@ -1,10 +1,10 @@
 // Runs one of Pacemaker's tools. The build gives each file in tools/ a script of the same name in dist/compat.
 import { formatProblem } from "../cib/problem.ts";
 import { resolveDir } from "../client/directory.ts";
-import { EXIT_CODES, SystoleError } from "../client/errors.ts";
+import { EXIT_CODES, type SystoleError } from "../client/errors.ts";
 import { messageOf } from "../system/errors.ts";
 import { usage } from "./flags.ts";
-import { ToolError, type Tool } from "./tool.ts";
+import type { Tool } from "./tool.ts";
 
 const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["attrd_updater", () => import("./tools/attrd_updater.ts")],
@@ -33,8 +33,9 @@ export async function runTool(
     await (await load()).tool(name, words, { dir: resolveDir(undefined, env), env, print, warn });
     return 0;
   } catch (error) {
-    if (error instanceof SystoleError) for (const problem of error.problems) warn(formatProblem(problem));
+    const { exitCode = EXIT_CODES.failed, problems = [] } = error as Partial<SystoleError>;
+    for (const problem of problems) warn(formatProblem(problem));
     warn(messageOf(error));
-    return error instanceof SystoleError || error instanceof ToolError ? error.exitCode : EXIT_CODES.failed;
+    return exitCode;
   }
 }

@@ -1,5 +1,6 @@
 // The variables that agents get.
 import type { AgentCall } from "../cib/definition.ts";
+import { compatDir } from "../system/compat-dir.ts";
 import { isProgram } from "./host.ts";
 import { type Environment, ocfRoot, splitPath } from "./search-path.ts";
 import { EXIT_REASON_PREFIX } from "./transcript.ts";
@@ -23,7 +24,10 @@ export function baseVariables(env: Environment): Variables {
   );
   return {
     ...Object.fromEntries(inherited),
-    PATH: [...new Set([...splitPath(env.PATH), ...SYSTEM_PATH])].join(":"),
+    PATH: [...new Set([compatDir(), ...splitPath(env.PATH), ...SYSTEM_PATH])].join(":"),
+    // Stock agents look for the cluster's tools in both places.
+    HA_SBIN_DIR: compatDir(),
+    SYSTOLE_NODEJS: process.execPath,
     // Stock agents hand bash syntax to `$SHELL -c`.
     SHELL: isProgram("/bin/bash") ? "/bin/bash" : "/bin/sh",
     OCF_ROOT: ocfRoot(env),
