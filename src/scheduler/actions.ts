@@ -2,7 +2,6 @@
 import type { LaneAction } from "../cib/status.ts";
 import type { Migration } from "./fate.ts";
 import { isSource } from "./migration.ts";
-import { isPromotable } from "./relations.ts";
 import { isDemoting, mayBePromoted, stops } from "./roles.ts";
 import { type Instance, type Node, type Sighting, isFixed, takesOrders } from "./state.ts";
 import { type Track, type Verb, type Work, enter, newAction } from "./tracks.ts";
@@ -30,10 +29,13 @@ export function sightingsToStop(instance: Instance): readonly Sighting[] {
 /** A demotion that has failed is not tried again: the stop that follows it does the work. */
 function createDemotions(work: Work, track: Track): void {
   const { instance } = track;
-  if (!isPromotable(instance) || instance.hold) return;
-  for (const sighting of instance.demoteCause ? [...instance.copies, ...instance.strays] : instance.strays) {
-    if (!mayBePromoted(sighting) || isDemoting(sighting) || sighting.failed?.action === "demote") continue;
-    create(work, track, "demote", sighting.node);
+  if (!track.demote || instance.hold) return;
+  const sightings = instance.demoteCause ? [...instance.copies, ...instance.strays] : instance.strays;
+  const isDue = (sighting: Sighting): boolean => !isDemoting(sighting) && sighting.failed?.action !== "demote";
+  // Of one that runs twice, no copy's word is taken for its role.
+  const suspect = instance.stopCause?.kind === "running-twice" && sightings.filter(mayBePromoted).some(isDue);
+  for (const sighting of sightings) {
+    if (isDue(sighting) && (suspect || mayBePromoted(sighting))) create(work, track, "demote", sighting.node);
   }
 }
 

@@ -53,8 +53,8 @@ function enforce(need: Need, affect: Affect): void {
       lack = shortageOf(need, peers.get(then.node) ?? [], then.node);
     }
     if (lack) affect(lack.isCertain && lasting ? takeDown : bar, then, thenLevel, lack.cause);
-    // Only a clone that is not interleaved minds what another clone does on other nodes.
-    const changing = changes && (clone && (interleaved || !then.replica) ? changes.beside(then) : changes.any);
+    // A clone that is not interleaved minds a replica that comes up anywhere. All else minds only its own node.
+    const changing = changes && (clone && (interleaved || !then.replica) ? changes.beside(then) : changes.rising);
     if (changing) affect(restart, then, thenLevel, dependence("restarts-with", need, changing.id));
   }
 }
@@ -95,23 +95,23 @@ function isStuck(instance: Instance): boolean {
 }
 
 interface Changes {
-  readonly any: Instance;
+  readonly rising: Instance | undefined;
   readonly beside: (then: Instance) => Instance | undefined;
 }
 
 /** The providers that are to reach their level, or to leave it. */
 function changesOf({ providers, providerLevel, clone }: Need): Changes | undefined {
   let changing: Map<Node | undefined, Instance> | undefined;
+  let rising: Instance | undefined;
   for (const members of providers) {
     for (const member of members) {
-      if (rises(member, providerLevel)) (changing ??= new Map()).set(member.node, member);
+      if (rises(member, providerLevel)) (changing ??= new Map()).set(member.node, (rising = member));
       if (!clone) continue;
       for (const node of nodesLeft(member, providerLevel)) (changing ??= new Map()).set(node, member);
     }
   }
   const byNode = changing;
-  const any = byNode?.values().next().value;
-  return any && { any, beside: ({ node, copies }) => byNode.get(node) ?? byNode.get(copies[0]?.node) };
+  return byNode && { rising, beside: ({ node, copies }) => byNode.get(node) ?? byNode.get(copies[0]?.node) };
 }
 
 export function rises({ starts, promotes }: Instance, level: Level): boolean {

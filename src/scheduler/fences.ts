@@ -1,4 +1,5 @@
 // What is done to whole nodes: fences, unfencing and shutdowns.
+import type { ResourceSettings } from "../cib/settings.ts";
 import type { Graph, Step } from "./graph.ts";
 import { type Cluster, type Instance, type Node, takesOrders } from "./state.ts";
 import type { Work } from "./tracks.ts";
@@ -52,9 +53,14 @@ function involvesUnfencing({ resource }: Instance): boolean {
 }
 
 /** With fencing on, what requires less than fencing is taken to have ended with a lost node, fenced or not. */
-export function outlivesLoss({ settings }: Cluster, { resource }: Instance): boolean {
-  const requires = resource?.settings.requires;
-  return !settings.fencingEnabled || (requires !== "nothing" && requires !== "quorum");
+export function outlivesLoss({ settings }: Cluster, { resource, group }: Instance): boolean {
+  return (
+    !settings.fencingEnabled || requiresFencing(resource?.settings) || (!!group && requiresFencing(group.settings))
+  );
+}
+
+function requiresFencing(settings: ResourceSettings | undefined): boolean {
+  return settings?.requires !== "nothing" && settings?.requires !== "quorum";
 }
 
 /**

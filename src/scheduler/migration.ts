@@ -57,9 +57,9 @@ export function chooseMigrations(cluster: Cluster, { needs }: Relations): void {
 }
 
 function possibleMigration(cluster: Cluster, instance: Instance): Migration | undefined {
-  const { resource, starts, stopCause, node, copies } = instance;
+  const { resource, starts, stopCause, node, copies, strays } = instance;
   const [copy] = copies;
-  if (!starts || !copy || !node || isFixed(instance)) return undefined;
+  if (!starts || !copy || !node || strays.length > 0 || isFixed(instance)) return undefined;
   if (stopCause?.kind !== "displaced" && stopCause?.kind !== "banned") return undefined;
   const underWay = migrationUnderWay(cluster, instance);
   if (underWay || !resource?.settings.allowMigrate) return underWay;

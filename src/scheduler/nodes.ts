@@ -10,12 +10,13 @@ import type { Cluster, Node } from "./state.ts";
 export function nodesOf(configuration: Configuration, status: ClusterStatus): Node[] {
   return status.nodes
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((node, index) => newNode(configuration, node, index));
+    .map((node, index) => newNode(configuration, node, index, status.nodes.indexOf(node)));
 }
 
-function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
+function newNode(configuration: Configuration, status: NodeStatus, index: number, seniority: number): Node {
   const { name, state, leaving } = status;
   const attributes = nodeAttributesOf(configuration, status);
+  addFailCounts(attributes, status);
   const { standby, maintenance } = readOptions(NODE_ATTRIBUTES, attributes);
   let closure: Closure | undefined;
   if (state === "offline" || state === "lost") closure = { kind: state, node: name };
@@ -26,6 +27,7 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
   const { capacity } = nodeSettings(configuration, name);
   return {
     index,
+    seniority,
     name,
     status,
     attributes,
@@ -34,6 +36,14 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
     closure,
     fence: state === "lost" ? closure : undefined,
   };
+}
+
+/** Rules can read fail counts, as they can in Pacemaker. That is how a failed promotion is kept from being tried again. */
+function addFailCounts(attributes: Map<string, string>, { instances }: NodeStatus): void {
+  for (const { resource, failures } of instances) {
+    for (const { action, intervalMs, count } of failures)
+      attributes.set(`fail-count-${resource}#${action}_${intervalMs}`, String(count));
+  }
 }
 
 /** A node that is well is fenced all the same if its `terminate` attribute says so. */

@@ -4,7 +4,7 @@ import { isUpward } from "../cib/dependencies.ts";
 import type { Step } from "./graph.ts";
 import type { Relations } from "./relations.ts";
 import { mayBePromoted } from "./roles.ts";
-import type { Clone, Cluster, Instance, Sighting } from "./state.ts";
+import type { Clone, Cluster, Instance, Replica, Sighting } from "./state.ts";
 import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
 
 const PHASES: readonly OrderedAction[] = ["demote", "stop", "start", "promote"];
@@ -64,9 +64,9 @@ function endsUpPromoted({ role, hold, pinnedBy, copies }: Instance): boolean {
 }
 
 /** `ordered`: one replica at a time, going up by number and down in reverse. What is in flight has its turn first. */
-function orderReplicas(work: Work, { replicas }: Clone, action: OrderedAction): void {
+function orderReplicas(work: Work, clone: Clone, action: OrderedAction): void {
   const { graph } = work;
-  const turns = replicas.map(({ members }) =>
+  const turns = inTurn(clone).map(({ members }) =>
     members.flatMap((member) => trackOf(work, member).acts.filter(({ verb }) => verb === action)),
   );
   let previous: Step = graph.point();
@@ -81,4 +81,12 @@ function orderReplicas(work: Work, { replicas }: Clone, action: OrderedAction): 
     }
     previous = next;
   }
+}
+
+/** Anonymous replicas have no lasting numbers. Those that run count in the order of their nodes, and the others after. */
+function inTurn({ replicas, settings }: Clone): readonly Replica[] {
+  if (settings.globallyUnique) return replicas;
+  const rankOf = ({ members }: Replica): number =>
+    members.flatMap(({ sightings }) => sightings).find(({ active }) => active)?.node.seniority ?? Number.MAX_VALUE;
+  return replicas.toSorted((a, b) => rankOf(a) - rankOf(b));
 }

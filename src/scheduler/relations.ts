@@ -1,6 +1,8 @@
 // Groups and orders as they bear on instances: what comes before what, and what needs what.
 import type { Order, OrderedAction } from "../cib/configuration.ts";
 import { OPPOSITE, isUpward, orderingsOf } from "../cib/dependencies.ts";
+import { INFINITY } from "../cib/values.ts";
+import { blueprintOf } from "./blueprint.ts";
 import { groupBy } from "./group-by.ts";
 import type { Origin } from "./reasons.ts";
 import type { Clone, Cluster, Group, Instance } from "./state.ts";
@@ -71,7 +73,24 @@ export function relate(cluster: Cluster): Relations {
     };
     sequences.push(symmetrical && !isUpward(first.action) && !isUpward(then.action) ? inverseOf(sequence) : sequence);
   }
-  return { unitOf, sequences, needs: sequences.flatMap(needsOf) };
+  const needs = [...sequences.flatMap(needsOf), ...promotionNeeds(cluster, unitOf)];
+  return { unitOf, sequences, needs };
+}
+
+/** A replica is not promoted beside a resource that has its place there, but then cannot start. */
+function promotionNeeds({ configuration }: Cluster, unitOf: Relations["unitOf"]): Need[] {
+  return blueprintOf(configuration)
+    .pairings.filter(({ score, dependent }) => score >= INFINITY && dependent.role === "Promoted")
+    .map(({ dependent, primary, origin }) => ({
+      providers: providersIn(unitOf(primary.resource.id)),
+      providerLevel: primary.role === "Promoted" ? "Promoted" : "Started",
+      clone: unitOf(primary.resource.id).clone,
+      minimum: 1,
+      thens: unitOf(dependent.resource.id).instances,
+      thenLevel: "Promoted",
+      lasting: false,
+      origin,
+    }));
 }
 
 function newUnit(id: string, instances: readonly Instance[]): Unit {

@@ -1,6 +1,5 @@
 // Who is promoted now, and which demotions and promotions lead from there to what placement chose.
 import type { DemoteCause } from "./causes.ts";
-import { isPromotable } from "./relations.ts";
 import type { Instance, Sighting } from "./state.ts";
 
 /** It is promoted, or may be, or is about to be. A demotion counts only once it has ended. */
@@ -39,14 +38,21 @@ export function settleRole(instance: Instance): void {
   const wanted = instance.promoted && !instance.downCause;
   const needsPromotion = wanted && (!isPromoted || instance.demoteCause !== undefined);
   if (needsPromotion) instance.unpromotedBy ??= instance.promotionBarredBy;
-  // What is unwell and cannot be stopped is in no state to be promoted.
-  instance.promotes = needsPromotion && !instance.unpromotedBy && !(instance.pinnedBy && instance.stopCause);
+  instance.promotes = needsPromotion && !instance.unpromotedBy && !mustWaitForPromotion(instance, isPromoted);
   if (instance.promotes || (wanted && !needsPromotion)) instance.role = "Promoted";
+}
+
+/**
+ * What is unwell and cannot stop is in no state to be promoted. What restarts in place for the sake of another is
+ * weighed again once it has been demoted.
+ */
+function mustWaitForPromotion({ pinnedBy, stopCause }: Instance, isPromoted: boolean): boolean {
+  if (!stopCause) return false;
+  return pinnedBy !== undefined || (isPromoted && stopCause.kind === "restarts-with");
 }
 
 function ownDemoteCause(instance: Instance): DemoteCause | undefined {
   if (stops(instance)) return instance.stopCause;
-  if (!isPromotable(instance)) return undefined;
   const copies = promotedCopies(instance);
   const failing = copies.find(recoversByDemotion);
   if (failing?.failed)

@@ -3,6 +3,7 @@ import type { OrderedAction } from "../cib/configuration.ts";
 import { INFINITY } from "../cib/values.ts";
 import { blueprintOf } from "./blueprint.ts";
 import type { CloneRole, End } from "./bonds.ts";
+import type { Migration } from "./fate.ts";
 import { pointsFor } from "./graph.ts";
 import type { Relations, Unit } from "./relations.ts";
 import type { Cluster, Node } from "./state.ts";
@@ -73,16 +74,26 @@ function enterAfterAllLeave(work: Work, leaving: Rival, entering: Rival): void {
   }
 }
 
-/** Migrations that swap nodes cannot both wait for room, so they go ahead without it. */
 export function orderByCapacity({ settings }: Cluster, { graph, tracks }: Work): void {
   if (settings.placementStrategy === "default") return;
   const relieved = pointsFor<Node>(graph);
+  const awaited = new Map<Node, Set<Node>>();
   for (const { instance, acts } of tracks.values()) {
     if (instance.resource?.utilization.size === 0) continue;
+    const waitsForRoom = instance.migration?.next === "migrate_to" && mayAwait(awaited, instance.migration);
     for (const { verb, node, step, given } of acts) {
       if (verb === "stop" || verb === "vacate") graph.order(step, relieved(node), "optional");
       else if (verb === "start" && !given) graph.order(relieved(node), step, "optional");
-      else if (verb === "migrate") graph.order(relieved(node), step, "precaution");
+      else if (verb === "migrate" && waitsForRoom) graph.order(relieved(node), step, "precaution");
     }
   }
+}
+
+/** A migration has its source wait for room on its target. One that would close a ring of such nodes goes ahead. */
+function mayAwait(awaited: Map<Node, Set<Node>>, { source, target }: Migration): boolean {
+  const reached = new Set([target]);
+  for (const node of reached) for (const further of awaited.get(node) ?? []) reached.add(further);
+  if (reached.has(source)) return false;
+  awaited.set(source, (awaited.get(source) ?? new Set<Node>()).add(target));
+  return true;
 }

@@ -4,6 +4,7 @@ import type { OrderedAction } from "../cib/configuration.ts";
 import type { LaneAction } from "../cib/status.ts";
 import type { Graph, Step } from "./graph.ts";
 import { type Unit, isPromotable } from "./relations.ts";
+import { mayBePromoted } from "./roles.ts";
 import type { Instance, Node } from "./state.ts";
 
 /** A live migration has two phases of its own: it reaches its target, and then vacates its source. */
@@ -70,7 +71,7 @@ export function newWork(graph: Graph, instances: readonly Instance[]): Work {
   const tracks = new Map<Instance, Track>();
   for (const instance of instances) {
     const sibling = instance.replica && siblings.get(instance.lane);
-    const hasRoles = isPromotable(instance);
+    const hasRoles = isPromotable(instance) || instance.sightings.some(mayBePromoted);
     const track: Track = {
       instance,
       idle: graph.point(),
