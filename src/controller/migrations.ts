@@ -16,6 +16,8 @@ function joined(instance: InstanceStatus, node: string, nodes: readonly NodeStat
   // While the source still has it, its record tells how far the migration has come. After that, only a probe can.
   if (awaits !== undefined && role === "Unknown") {
     const source = recordOn(nodes, awaits, resource);
+    const isBroken = source?.failed?.action === "migrate_to" && source.migration?.target === node;
+    if (isBroken) return { ...instance, role: "Started", migration: source.migration };
     return source && mayRun(source) ? { ...instance, role: "Stopped" } : instance;
   }
   const isOver =
