@@ -104,6 +104,8 @@ export interface NodeStatus {
   readonly fenceable: boolean;
   /** The controller runs there, so it is fenced last. */
   readonly leads?: true;
+  /** Its place in the status section of a CIB, by which anonymous replicas are numbered. Without, its name decides. */
+  readonly position?: number;
   /** It has been unfenced since it last came up. */
   readonly unfenced?: true;
   /** The resources that `shutdown-lock` keeps for it while it is away, each with the wall-clock time of its shutdown. */

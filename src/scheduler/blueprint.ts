@@ -19,6 +19,7 @@ import {
   utilizationOf,
 } from "../cib/settings.ts";
 import { type Bond, type CloneRole, type Pairing, bondsOf, byPrecedence, pairingsOf } from "./bonds.ts";
+import { groupBy } from "./group-by.ts";
 import type { Origin } from "./reasons.ts";
 
 export interface Resource {
@@ -76,8 +77,9 @@ export const blueprintOf = memoise((configuration: Configuration): Blueprint => 
         describe(configuration, primitive, parents),
       ]),
     ),
-    locations: byResource(
+    locations: groupBy(
       constraints.flatMap((each) => (each.kind === "location" ? locationsOf(configuration, each) : [])),
+      ({ resource }) => resource,
     ),
     tickets: constraints.flatMap((each) => (each.kind === "ticket" ? applicationsOf(configuration, each) : [])),
     pairings,
@@ -86,12 +88,6 @@ export const blueprintOf = memoise((configuration: Configuration): Blueprint => 
     bondsByDependent: bonds.toSorted((a, b) => byPrecedence(a.pairing.dependent, b.pairing.dependent)),
   };
 });
-
-function byResource(applications: readonly Application<Location>[]): Map<string, Application<Location>[]> {
-  const sorted = new Map(applications.map(({ resource }) => [resource, new Array<Application<Location>>()]));
-  for (const application of applications) sorted.get(application.resource)?.push(application);
-  return sorted;
-}
 
 function companionsOf(bonds: readonly Bond[]): Map<string, string[]> {
   const companions = new Map(

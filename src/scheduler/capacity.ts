@@ -1,7 +1,8 @@
 // What each node has been given so far in this pass, and how much of its capacity that leaves.
 import type { ClusterSettings } from "../cib/settings.ts";
 import { INFINITY } from "../cib/values.ts";
-import type { Party } from "./parties.ts";
+import { groupBy } from "./group-by.ts";
+import type { Party, Tie } from "./parties.ts";
 import type { ScoreSource } from "./reasons.ts";
 import type { Cluster, Instance, Node } from "./state.ts";
 
@@ -86,23 +87,23 @@ function add(amounts: Map<string, number>, { resource }: Instance, sign: 1 | -1)
   for (const [name, amount] of resource?.utilization ?? []) amounts.set(name, (amounts.get(name) ?? 0) + sign * amount);
 }
 
-/** Instances that must share a node: a replica's members, or primitives that mandatory colocations join. */
-function companiesOf(parties: Iterable<Party>): (readonly Instance[])[] {
-  const companies: (readonly Instance[])[] = [];
+/** Instances that must share a node: primitives that mandatory colocations join, or a replica each of such clones. */
+function companiesOf(parties: Iterable<Party>): Instance[][] {
   const seen = new Set<Party>();
-  for (const first of parties) {
-    for (const { members } of first.clone?.replicas ?? []) companies.push(members);
-    if (first.clone || seen.has(first)) continue;
-    const company = new Set([first]);
-    for (const party of company) {
+  return [...parties].flatMap((first) => {
+    if (seen.has(first)) return [];
+    const joined = new Set([first]);
+    for (const party of joined) {
       seen.add(party);
-      for (const { dependent, primary, pairing } of [...party.primaries, ...party.dependents]) {
-        const joins =
-          pairing.score >= INFINITY && pairing.attribute === undefined && !dependent.clone && !primary.clone;
-        if (joins) company.add(dependent).add(primary);
-      }
+      for (const tie of [...party.primaries, ...party.dependents])
+        if (joins(tie)) joined.add(tie.dependent).add(tie.primary);
     }
-    companies.push([...company].flatMap(({ instances }) => instances));
-  }
-  return companies;
+    const instances = [...joined].flatMap((party) => party.instances);
+    return [...groupBy(instances, ({ replica }) => replica?.number).values()];
+  });
+}
+
+function joins({ dependent, primary, pairing }: Tie): boolean {
+  const isPlain = pairing.attribute === undefined && !pairing.dependent.role && !pairing.primary.role;
+  return pairing.score >= INFINITY && isPlain && !dependent.clone === !primary.clone;
 }

@@ -88,10 +88,20 @@ function contendersOf({ replicas }: Clone, wishes: readonly Wish[]): Contender[]
       isFixed(lead) && home !== undefined,
       home !== undefined || lead.sightings.some(({ active }) => active),
       home !== undefined && lead.scores.of(home) >= 0,
+      promotionProspectOf(lead),
       isHealthy(contender),
       home ? (outlookOf(contender, wishes)[home.index] ?? 0) : 0,
     ];
   });
+}
+
+/** Unique replicas have promotion scores of their own. */
+function promotionProspectOf({ scores, replica }: Instance): number {
+  if (!replica?.clone.settings.promotable || !replica.clone.settings.globallyUnique) return 0;
+  return scores.contributions.reduce(
+    (best, { score, source }) => (source.kind === "promotion-score" ? Math.max(best, score) : best),
+    0,
+  );
 }
 
 function isHealthy({ lead, followers }: Contender): boolean {

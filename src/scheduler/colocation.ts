@@ -38,7 +38,10 @@ function alike(nodes: readonly Node[], hosts: readonly Node[], attribute: string
 /** The nodes that count as being with the primary. */
 export function nodesWith({ primary, pairing }: Tie): readonly Node[] {
   const { score, attribute } = pairing;
-  const delegates = delegatesOf(primary, pairing.primary, score);
+  // A clone's dependents have other replicas to go to, so they leave one that is blocked.
+  const isShunned = ({ hold, replica }: Instance): boolean =>
+    score > 0 && replica !== undefined && hold?.kind === "blocked";
+  const delegates = delegatesOf(primary, pairing.primary, score).filter((instance) => !isShunned(instance));
   const hosts = delegates.flatMap(score <= -INFINITY ? nodesTakenBy : ({ node }) => node ?? []);
   return alike(primary.scores.nodes, hosts, attribute);
 }

@@ -91,7 +91,7 @@ function remember(cluster: Cluster, instance: Instance, { node, active }: Sighti
     instance.veto ??= { kind: "stopped-after-failure", ...incident };
   }
   if (response === "standby") node.closure ??= { kind: "standby-after-failure", ...incident };
-  if (response === "block" && !node.fence) instance.hold ??= { kind: "blocked", by: "on-fail", ...incident };
+  if (response === "block" && active && !node.fence) instance.hold ??= { kind: "blocked", by: "on-fail", ...incident };
   if (failure.rc !== NOT_CONFIGURED) return;
   const alike = isAnonymous(instance) ? cluster.instancesOf(instance.lane) : [instance];
   for (const each of alike) each.veto ??= { kind: "misconfigured", ...incident };

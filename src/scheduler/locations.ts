@@ -23,7 +23,7 @@ export function applyLocations(cluster: Cluster, admissions: Admissions): void {
   }
 }
 
-/** A group's score counts once, for its first member. The others follow, and are only let onto the same nodes. */
+/** A group's score counts once, for its first member. The others follow, and share only its bans and admissions. */
 export function addToResource(
   cluster: Cluster,
   id: string,
@@ -31,7 +31,7 @@ export function addToResource(
   admissions: Admissions,
 ): void {
   const add = (scores: Scores, counts: boolean): void => {
-    if (counts) for (const { node, score, source } of terms) scores.add(node, score, source);
+    for (const { node, score, source } of terms) if (counts || score <= -INFINITY) scores.add(node, score, source);
     if (cluster.settings.symmetric) return;
     const admitted = admissions.get(scores) ?? new Set();
     for (const { node } of terms) admitted.add(node);

@@ -32,7 +32,7 @@ export function place(cluster: Cluster): void {
         instance.copies.map(({ node }) => node),
       );
   }
-  const turns = [inTurnOrder(cluster, parties).values() as Iterator<Party, void>];
+  const turns = [inTurnOrder(cluster, parties, capacity).values() as Iterator<Party, void>];
   for (let turn = turns.at(-1); turn; turn = turns.at(-1)) {
     const { done, value: party } = turn.next();
     if (done) turns.pop();

@@ -9,7 +9,7 @@ import type { Tie } from "./parties.ts";
 import type { PromotionBar, ScoreSource } from "./reasons.ts";
 import type { Contribution, Wish } from "./scores.ts";
 import { type Candidacy, type Clone, type Cluster, type Instance, type Node, type Replica } from "./state.ts";
-import { type Hearings, gently } from "./wishes.ts";
+import { type Hearings, gently, scale } from "./wishes.ts";
 
 /** The colocations that have a say. */
 interface Electorate {
@@ -22,6 +22,8 @@ interface Candidate {
   readonly replica: Replica;
   readonly node: Node;
   readonly candidacy: Candidacy;
+  /** Its score before its node is weighed. */
+  readonly ownScore: number;
 }
 
 function attributeOf({ lane }: Instance): string {
@@ -64,7 +66,7 @@ export function promote(cluster: Cluster, clone: Clone, electorate: Electorate):
     candidates.filter(({ candidacy }) => !candidacy.bar),
     electorate,
   );
-  elect(clone, candidates);
+  elect(clone, candidates, electorate.primaries);
 }
 
 /** A colocation of the unpromoted role counts against promotion where one of the promoted role would count for it. */
@@ -99,7 +101,7 @@ function nominate(cluster: Cluster, replica: Replica, constraints: readonly Cont
   else
     candidacy.bar =
       members.find(({ promotionVeto }) => promotionVeto)?.promotionVeto ?? barByScore(candidacy, lead, node);
-  return [{ replica, node, candidacy }];
+  return [{ replica, node, candidacy, ownScore: candidacy.score }];
 }
 
 function barByScore({ score, contributions }: Candidacy, lead: Instance, node: Node): PromotionBar | undefined {
@@ -136,17 +138,23 @@ function record({ contributions }: Candidacy, node: Node, score: number, source:
   if (score !== 0) contributions.push({ node, score, source });
 }
 
-/** What cannot be demoted; then the highest score; then what is promoted already; then what runs; then by number. */
-function elect({ settings }: Clone, candidates: readonly Candidate[]): void {
+/**
+ * What cannot be demoted; then the highest score; then what is promoted already; then what runs, and runs well; then
+ * the node that the clone's primaries like best; then by number.
+ */
+function elect({ settings }: Clone, candidates: readonly Candidate[], primaries: readonly Tie[]): void {
+  const likings = primaries.map(({ primary, pairing }) => scale(primary.scores.totals, pairing.score / INFINITY));
   const standing = candidates.filter(({ candidacy }) => !candidacy.bar);
-  const ranked = byMerits(standing, ({ replica, node, candidacy }) => {
+  const ranked = byMerits(standing, ({ replica, node, candidacy, ownScore }) => {
     const copies = replica.members.flatMap((member) => member.copies);
     return [
       isHeld(replica),
       candidacy.score,
       isPromoted(replica, node),
+      ownScore,
       copies.length > 0,
       !copies.some(({ failed }) => failed),
+      likings.reduce((sum, totals) => addScores(sum, totals[node.index] ?? 0), 0),
     ];
   });
   const winners: string[] = [];

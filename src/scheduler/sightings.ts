@@ -115,7 +115,7 @@ export function dealSightings(
 function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, Lane>): void {
   const byMember = replicas[0]?.members.map(({ lane }) => lanes.get(lane)?.sightings ?? []) ?? [];
   const active = byMember.flat().filter(({ active }) => active);
-  const hosts = [...new Set(active.map(({ node }) => node))].sort((a, b) => a.index - b.index);
+  const hosts = [...new Set(active.map(({ node }) => node))].sort((a, b) => rankOf(a) - rankOf(b));
   if (hosts.length > size) {
     const staying = new Set(active.filter(({ stopping, node }) => !stopping && !node.fence).map(({ node }) => node));
     hosts.sort((a, b) => Number(staying.has(b)) - Number(staying.has(a)));
@@ -126,6 +126,10 @@ function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, La
       (replicaOn.get(sighting.node) ?? replicas.at(-1))?.members[position]?.sightings.push(sighting);
     }
   });
+}
+
+function rankOf({ status, index }: Node): number {
+  return status.position ?? index;
 }
 
 /** What a node says of an anonymous clone that it does not run concerns the replica that is to go there. */

@@ -2,29 +2,52 @@
 import type { Resource } from "../cib/configuration.ts";
 import { resourceSettings } from "../cib/settings.ts";
 import { INFINITY, addScores } from "../cib/values.ts";
+import type { Capacity } from "./capacity.ts";
 import { byMerits } from "./merits.ts";
 import type { Party } from "./parties.ts";
 import { type Totals, addIfBearable } from "./scores.ts";
-import type { Cluster } from "./state.ts";
+import type { Cluster, Instance, Node } from "./state.ts";
+import { scale } from "./wishes.ts";
 
 /** By falling priority, then as written. Where capacity counts, the strongest claims on nodes come in between. */
-export function inTurnOrder(cluster: Cluster, parties: ReadonlyMap<string, Party>): Party[] {
-  const { configuration, settings } = cluster;
+export function inTurnOrder(cluster: Cluster, parties: ReadonlyMap<string, Party>, capacity: Capacity): Party[] {
+  const { configuration } = cluster;
   const partiesIn = (resource: Resource): Party[] =>
     (resource.kind === "group" ? resource.members : [resource]).flatMap(({ id }) => parties.get(id) ?? []);
-  const outlooks = settings.placementStrategy === "default" ? undefined : outlooksOf(parties.values());
+  const outlooks = capacity.strategy === "default" ? undefined : outlooksOf(parties.values());
+  const nodes = cluster.nodes.toSorted(
+    (a, b) =>
+      Number(!b.closure) - Number(!a.closure) || (capacity.strategy === "balanced" ? capacity.compare(b, a) : 0),
+  );
   return byMerits(configuration.resources, (resource) => [
     resourceSettings(configuration, resource, []).priority,
-    ...(outlooks ? claimsOf(partiesIn(resource), outlooks) : []),
+    ...(outlooks ? claimsOf(partiesIn(resource), outlooks, nodes) : []),
   ]).flatMap(partiesIn);
 }
 
 /** Its score where it runs, and then on each node. */
-function claimsOf(members: readonly Party[], outlooks: ReadonlyMap<Party, Totals>): number[] {
+function claimsOf(members: readonly Party[], outlooks: ReadonlyMap<Party, Totals>, nodes: readonly Node[]): number[] {
   const last = members.at(-1);
   const totals = (last && outlooks.get(last)) ?? [];
-  const home = members.flatMap(({ instances }) => instances).find((instance) => instance.home)?.home;
-  return [home ? (totals[home.index] ?? 0) : -INFINITY, ...totals];
+  const whereabouts = members.flatMap(({ instances }) =>
+    instances.flatMap((instance) => whereaboutsOf(instance) ?? []),
+  );
+  return [whereabouts[0], ...nodes].map((node) => (node ? (totals[node.index] ?? 0) : -INFINITY));
+}
+
+/** What ran on a node that is lost has a claim to be recovered. */
+function whereaboutsOf({ home, sightings }: Instance): Node | undefined {
+  return home ?? sightings.find(({ active }) => active)?.node;
+}
+
+/** Its scores as if every node were open: that its node is taken from it does not weaken its claim to another. */
+function ownOutlookOf({ scores, clone, instances: [instance] }: Party): number[] {
+  const totals = scores.nodes.map(() => 0);
+  const add = ({ index }: Node, score: number): number => (totals[index] = addScores(totals[index] ?? 0, score));
+  for (const { node, score, source } of scores.contributions) if (source !== node.closure) add(node, score);
+  const lostOn = instance && !clone && !instance.home ? whereaboutsOf(instance) : undefined;
+  if (lostOn?.fence) add(lostOn, instance?.resource?.settings.stickiness ?? 0);
+  return totals;
 }
 
 /** Each party's scores, together with those of all that it follows. */
@@ -40,11 +63,11 @@ function outlooksOf(parties: Iterable<Party>): Map<Party, Totals> {
     }
     workList.pop();
     if (outlooks.has(party)) continue;
-    const totals = party.scores.totals.slice();
+    const totals = ownOutlookOf(party);
     for (const { primary, pairing } of party.primaries) {
-      const weigh = (score: number): number =>
-        pairing.score < 0 && score < 0 ? 0 : addScores(0, Math.round((score * pairing.score) / INFINITY));
-      addIfBearable(totals, outlooks.get(primary)?.map(weigh) ?? []);
+      const theirs = outlooks.get(primary) ?? [];
+      const open = primary.scores.nodes.map(({ index, closure }) => (closure ? -INFINITY : (theirs[index] ?? 0)));
+      addIfBearable(totals, scale(open, pairing.score / INFINITY));
     }
     outlooks.set(party, totals);
   }

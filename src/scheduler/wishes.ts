@@ -1,6 +1,7 @@
 // Before a primary is placed it hears its dependents, and theirs in turn, since they will have to follow it.
 import { INFINITY, addScores } from "../cib/values.ts";
-import type { Party, Tie } from "./parties.ts";
+import { nodesWith } from "./colocation.ts";
+import type { Tie } from "./parties.ts";
 import type { Totals, Wish } from "./scores.ts";
 import { type Node, isFixed } from "./state.ts";
 
@@ -18,13 +19,14 @@ export class Hearings {
   /** Puts each wish to `grant`, depth first. Those behind a dependent that is refused are not heard. */
   hear(first: Tie, grant: (wish: Wish) => boolean): void {
     const heard = new Set([first.primary]);
+    const cornered = isCornered(first);
     const workList = [{ tie: first, factor: first.pairing.score / INFINITY }];
     for (let next = workList.pop(); next; next = workList.pop()) {
       const { tie, factor } = next;
       const { dependent, pairing } = tie;
       if (heard.has(dependent) || !hasSay(tie)) continue;
       if (heard.add(dependent).size > HEARD_FREELY && this.fund-- <= 0) return;
-      const totals = scale(pooled(wishOf(dependent), dependent.scores.nodes, pairing.attribute), factor);
+      const totals = scale(pooled(wishOf(tie), dependent.scores.nodes, pairing.attribute), factor, cornered);
       if (!grant({ totals, source: { kind: "dependent", other: dependent.id, origin: pairing.origin } })) continue;
       for (const further of dependent.dependents.toReversed()) {
         workList.push({ tie: further, factor: (factor * further.pairing.score) / INFINITY });
@@ -38,11 +40,34 @@ function hasSay({ dependent, primary, pairing }: Tie): boolean {
   return dependent.turn !== "over" && (pairing.influence || !primary.instances.some(({ home }) => home));
 }
 
-function wishOf({ clone, instances: [instance], scores }: Party): Totals {
-  if (clone || !instance || !isFixed(instance)) return scores.totals;
-  const totals = [...scores.totals];
-  for (const { node } of instance.copies) totals[node.index] = INFINITY;
-  return totals;
+/** A rival that has one node left is given it, if keeping apart matters more than the primary's stickiness. */
+function isCornered({ dependent, pairing }: Tie): boolean {
+  const { score, primary } = pairing;
+  if (score >= 0 || primary.settings.stickiness >= -score || primary.role !== pairing.dependent.role) return false;
+  const members = dependent.instances[0]?.group?.members ?? [dependent];
+  return (
+    dependent.scores.candidates().filter((node) => members.every(({ scores }) => scores.of(node) >= 0)).length === 1
+  );
+}
+
+function wishOf({ dependent, pairing }: Tie): Totals {
+  const {
+    clone,
+    instances: [instance],
+    scores,
+    primaries,
+  } = dependent;
+  if (clone || !instance) return scores.totals;
+  if (isFixed(instance)) {
+    return scores.nodes.map((node) =>
+      instance.copies.some((copy) => copy.node === node) ? INFINITY : scores.of(node),
+    );
+  }
+  if (pairing.origin.kind !== "group") return scores.totals;
+  // A member tells its group where its other primaries have gone.
+  const bounds = primaries.filter((tie) => tie.pairing.score >= INFINITY && tie.primary.turn === "over").map(nodesWith);
+  if (bounds.length === 0) return scores.totals;
+  return scores.nodes.map((node) => (bounds.every((nodes) => nodes.includes(node)) ? scores.of(node) : -INFINITY));
 }
 
 /** Nodes that agree in the attribute are all worth as much as the best of them. */
@@ -54,13 +79,14 @@ function pooled(wish: Totals, nodes: readonly Node[], attribute: string | undefi
   return values.map((value) => best.get(value) ?? -INFINITY);
 }
 
-/** A wish counts in proportion to the colocation's score, but never rounds away. */
-function scale(wish: Totals, factor: number): Totals {
+/** A wish counts in proportion to the colocation's score, and what would round away counts as 1 in its direction. */
+export function scale(wish: Totals, factor: number, heedsBans = false): Totals {
   if (factor === 1) return wish.slice();
   return wish.map((score) => {
-    // That a rival cannot have a node is no reason to take it.
-    if (score === 0 || (factor < 0 && score < 0)) return 0;
-    return Math.sign(score * factor) * Math.max(1, Math.round(Math.abs(score * factor)));
+    // That a rival cannot have a node is, as a rule, no reason to take it.
+    if (score === 0 || (factor < 0 && score < 0 && !(heedsBans && score <= -INFINITY))) return 0;
+    const weighed = score * factor;
+    return Math.sign(weighed) * Math.round(Math.abs(weighed)) || Math.sign(factor);
   });
 }
 
@@ -69,15 +95,16 @@ function scale(wish: Totals, factor: number): Totals {
  * whatever the ones behind that dependent think of it. Returns a `grant` that adds to `totals` on these terms.
  */
 export function gently(totals: number[], note: (granted: Wish) => void): (wish: Wish) => boolean {
-  const shunned = new Set<number>();
+  let shunned = totals.map(() => false);
   return (wish) => {
+    const sums = totals.map((total, index) => addScores(total, wish.totals[index] ?? 0));
+    const shuns = totals.map((total, index) => shunned[index] === true || (total > 0 && (sums[index] ?? 0) < 0));
+    if (totals.every((total, index) => total < 0 || shuns[index])) return false;
     const changes = totals.map((total, index) => {
-      if (shunned.has(index)) return 0;
-      const sum = addScores(total, wish.totals[index] ?? 0);
-      if (sum >= 0 || total < 0) return sum - total;
-      if (total > 0) shunned.add(index);
-      return Math.min(total, 1) - total;
+      const sum = sums[index] ?? 0;
+      return (shuns[index] ? 1 : sum < 0 && total === 0 ? 0 : sum) - total;
     });
+    shunned = shuns;
     changes.forEach((change, index) => (totals[index] = (totals[index] ?? 0) + change));
     note({ totals: changes, source: wish.source });
     return true;

@@ -1,10 +1,10 @@
 // Reads a CIB's status section into what the scheduler knows. Each node is settled as its element ends.
 import type { Configuration } from "../../cib/configuration.ts";
-import { agentName, primitivesOf } from "../../cib/resources.ts";
+import { primitivesOf } from "../../cib/resources.ts";
 import { clusterSettings, nodeSettings } from "../../cib/settings.ts";
 import { type ClusterStatus, isActive, type NodeStatus, type TicketState } from "../../cib/status.ts";
 import { SECOND_MS } from "../../cib/values.ts";
-import { ENTRY_ATTRIBUTES, readEntry, wholeNumber } from "./status-history.ts";
+import { ENTRY_ATTRIBUTES, wholeNumber } from "./status-history.ts";
 import { isSet, MEMBERSHIP_ATTRIBUTES, stateOf } from "./status-membership.ts";
 import { withBrokenMigrations } from "./status-migrations.ts";
 import { type History, isFailureAttribute, isManaged, laneOf, lastActsOf, recordsOf } from "./status-records.ts";
@@ -47,8 +47,8 @@ export function readStatus(
     wanted: WANTED,
     open(tag, path) {
       const parent = path.at(-1);
-      if (tag.name === "lrm_rsc_op" && parent === "lrm_resource") report.histories.at(-1)?.entries.push(readEntry(tag));
-      else if (tag.name === "lrm_resource") report.histories.push(readHistory(tag));
+      if (tag.name === "lrm_rsc_op" && parent === "lrm_resource") report.histories.at(-1)?.operations.push(tag);
+      else if (tag.name === "lrm_resource") report.histories.push({ id: tag.get("id") ?? "", tag, operations: [] });
       else if (tag.name === "nvpair" && path[2] === "transient_attributes") addAttribute(report, tag);
       else if (tag.name === "node_state" && path.length === 1) report = emptyReport(tag);
       else if (tag.name === "ticket_state") tickets.push(readTicket(tag));
@@ -57,7 +57,7 @@ export function readStatus(
       if (element !== "node_state" || path.length !== 1) return;
       const name = namesById.get(report.tag?.get("id") ?? "") ?? report.tag?.get("uname");
       if (name !== undefined) {
-        nodes.set(name, settle(configuration, name, report, now));
+        nodes.set(name, { ...settle(configuration, name, report, now), position: nodes.size });
         lastActs.set(name, lastActsOf(configuration, report.histories));
       }
       report = emptyReport(undefined);
@@ -79,17 +79,6 @@ export function readStatus(
 
 function emptyReport(tag: Tag | undefined): Report {
   return { tag, attributes: new Map(), histories: [] };
-}
-
-function readHistory(tag: Tag): History {
-  const agentClass = tag.get("class") ?? "";
-  const provider = agentClass === "ocf" ? tag.get("provider") : undefined;
-  return {
-    id: tag.get("id") ?? "",
-    agent: agentName({ class: agentClass, provider, type: tag.get("type") ?? "" }),
-    lockedSince: wholeNumber(tag.get("shutdown-lock")) * SECOND_MS,
-    entries: [],
-  };
 }
 
 function addAttribute({ attributes }: Report, tag: Tag): void {
@@ -118,8 +107,12 @@ function settle(configuration: Configuration, name: string, report: Report, now:
   if (state === "offline" && settings.fencingEnabled && leftRunning()) state = "lost";
 
   const locks = report.histories
-    .filter(({ lockedSince }) => lockedSince > 0)
-    .map(({ id, lockedSince }) => ({ resource: laneOf(configuration, id), since: lockedSince }));
+    .filter(({ tag }) => tag.get("shutdown-lock") !== undefined)
+    .map(({ id, tag }) => ({
+      resource: laneOf(configuration, id),
+      since: wholeNumber(tag.get("shutdown-lock")) * SECOND_MS,
+    }))
+    .filter(({ since }) => since > 0);
   return {
     name,
     state,
