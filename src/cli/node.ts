@@ -89,7 +89,11 @@ async function chosenNodes(context: Context<{ all?: boolean }>, words: readonly 
   const overview = await (await context.client()).status();
   const members = overview.nodes.map(({ name }) => name);
   const lifetime = words.slice(-1).find((word) => ["forever", "reboot"].includes(word) && !members.includes(word));
-  if (lifetime === "reboot") throw new SystoleError("usage", 'The lifetime "reboot" is not supported. Leave it out.');
+  if (lifetime === "reboot")
+    throw new SystoleError(
+      "usage",
+      'The lifetime "reboot" is not supported. Leave it out, or use "systole node status-attr NODE set standby on".',
+    );
   const names = lifetime === undefined ? words : words.slice(0, -1);
   if (!context.options.all) return names.length > 0 ? names : [localNode(context.dir, overview)];
   if (names.length > 0) throw new SystoleError("usage", "Give either --all or the names of nodes.");

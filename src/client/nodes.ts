@@ -1,7 +1,9 @@
 // What an operator does to nodes.
 import { setNodeAttribute } from "../cib/edits.ts";
-import type { Client, Underway } from "./client.ts";
+import type { Overview } from "../cluster/overview.ts";
+import type { Client, Receipt, Underway } from "./client.ts";
 import { anyOverview, atRest, fenced, vacated } from "./goals.ts";
+import { callAttribute } from "./local-daemon.ts";
 import { requireNode } from "./lookup.ts";
 
 export async function setNodeMode(
@@ -21,8 +23,22 @@ export async function setNodeMode(
   const hosted = overview.resources
     .filter(({ instances }) => instances.some(({ node }) => nodes.includes(node)))
     .map(({ id }) => id);
-  if (!on) return { ...receipt, goal: atRest() };
+  if (!on) return { ...(await endTransientMode(client, overview, nodes, mode, receipt)), goal: atRest() };
   return { ...receipt, goal: mode === "standby" ? vacated(nodes, hosted) : atRest(hosted) };
+}
+
+/** An attribute until reboot would keep the node in that mode, whatever the configuration says. */
+async function endTransientMode(
+  client: Client,
+  overview: Overview,
+  nodes: readonly string[],
+  mode: string,
+  edit: Receipt,
+): Promise<Receipt> {
+  const held = overview.nodes.filter(({ name, transient }) => nodes.includes(name) && transient?.[mode] !== undefined);
+  if (held.length === 0) return edit;
+  for (const { name } of held) await callAttribute(client.dir, name, { type: "delete", name: mode, urgent: true });
+  return { ...edit, seenFrom: (await client.request({ type: "sync" }, edit.deadline)).seenFrom };
 }
 
 export async function fenceNode(client: Client, node: string): Promise<Underway> {

@@ -1,6 +1,7 @@
 // Writes the overview: the situation as an operator wants to hear it.
 import type { Configuration, Tag } from "../cib/configuration.ts";
 import { memoise, memoiseWithin } from "../cib/memoise.ts";
+import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { agentName, primitivesOf, referentsOf } from "../cib/resources.ts";
 import { shownValue } from "../cib/secrets.ts";
 import { nodeSettings, resourceSettings } from "../cib/settings.ts";
@@ -84,7 +85,11 @@ function stateOf(member: MemberView, situation: Situation, quorum: boolean): Nod
   if (state === "offline" || state === "away") return isJoining(member) ? "pending" : "offline";
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
-  const { standby, maintenance } = nodeSettings(situation.configuration, name);
+  const { attributes } = nodeSettings(situation.configuration, name);
+  const { standby, maintenance } = readOptions(
+    NODE_ATTRIBUTES,
+    new Map([...attributes, ...Object.entries(member.attributes)]),
+  );
   return maintenance ? "maintenance" : standby ? "standby" : state;
 }
 
