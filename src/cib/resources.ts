@@ -92,7 +92,10 @@ const referentsById = memoise((configuration: Configuration): ReadonlyMap<string
   const users = new Map<string, string[]>(configuration.templates.map(({ id }) => [id, []]));
   for (const { primitive } of primitivesOf(configuration)) users.get(primitive.template ?? "")?.push(primitive.id);
   const resolve = (id: string): string[] => users.get(id) ?? (findResource(configuration, id) ? [id] : []);
-  const tagged = configuration.tags.map(({ id, members }) => [id, [...new Set(members.flatMap(resolve))]] as const);
+  const tagged = configuration.tags.map(({ id, members }): [string, string[]] => [
+    id,
+    [...new Set(members.flatMap(resolve))],
+  ]);
   return new Map([...users, ...tagged]);
 });
 

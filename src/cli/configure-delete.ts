@@ -9,7 +9,7 @@ export async function remove(context: Context, ids: readonly string[]): Promise<
   const { receipt, alsoDeleted, primitives, unmanaged, ungrouped } = await deleteObjects(client, ids);
   output.say(`Deleted ${ids.join(", ")}.`);
   if (alsoDeleted.length > 0) output.say(`Also deleted, as they cannot stand alone: ${alsoDeleted.join(", ")}.`);
-  if (ungrouped.length > 0) output.say(`Still configured, outside any group: ${ungrouped.join(", ")}.`);
+  if (ungrouped.length > 0) output.say(`Still configured, outside any group or clone: ${ungrouped.join(", ")}.`);
   for (const id of unmanaged) output.warn(`${id} was unmanaged and running. Deleting it stops it.`);
   try {
     if (options.wait !== false && primitives.length > 0) await client.waitFor(stopped(primitives), receipt);

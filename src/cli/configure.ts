@@ -6,7 +6,8 @@ const STATEMENTS = [
   {
     usage: "primitive <id> <agent> [words...]",
     summary: "Add a resource",
-    details: "After the agent: [params] NAME=VALUE..., meta NAME=VALUE..., op ACTION NAME=VALUE...",
+    details:
+      "After the agent: [params] NAME=VALUE..., meta NAME=VALUE..., utilization NAME=NUMBER...,\nop ACTION NAME=VALUE... In place of the agent, @TEMPLATE names a template.",
     example: "primitive web ocf:systole:process command='python3 -m http.server' op monitor interval=10s",
   },
   {
@@ -15,23 +16,53 @@ const STATEMENTS = [
     example: "group site volume address web",
   },
   {
+    usage: "clone <id> <resource> [words...]",
+    summary: "Run a primitive or a group on several nodes at once",
+    details: "After the resource: meta NAME=VALUE..., such as clone-max=2 or promotable=true",
+    example: "clone db-clone db meta promotable=true notify=true",
+  },
+  {
+    usage: "ms <id> <resource> [words...]",
+    aliases: ["master"],
+    summary: "Add a clone with promotable=true",
+    example: "ms db-clone db meta clone-max=2",
+  },
+  {
+    usage: "rsc_template <id> <agent> [words...]",
+    summary: "Add a template, which primitives name as @ID",
+    example: "rsc_template worker ocf:systole:dummy op monitor interval=10s",
+  },
+  {
+    usage: "tag <id> <members...>",
+    summary: "Give several resources one name, for constraints and commands",
+    example: "tag frontend web address",
+  },
+  {
     usage: "location <id> <resource> <words...>",
     summary: "Prefer or avoid nodes",
-    details: "After the resource: SCORE: NODE, or rule SCORE: TEST [and|or TEST]... Quote '#uname' for the shell.",
+    details:
+      "After the resource: SCORE: NODE, or rule SCORE: TEST [and|or TEST]... Quote '#uname' for the shell.\nThe resource may be /PATTERN/ or { A B }, and be followed by role=ROLE or resource-discovery=WHEN.",
     example: "location web-not-on-3 web -inf: node3",
   },
   {
     usage: "colocation <id> <words...>",
     aliases: ["collocation"],
     summary: "Keep a resource with another, or away from it",
-    details: "After the id: SCORE: FOLLOWER LEADER",
+    details: "After the id: SCORE: FOLLOWER[:ROLE] LEADER[:ROLE] [node-attribute=NAME], or SCORE: and resource sets",
     example: "colocation web-with-address inf: web address",
   },
   {
     usage: "order <id> <words...>",
     summary: "Start one resource before another",
-    details: "After the id: [Mandatory:|Optional:] FIRST[:ACTION] THEN[:ACTION] [symmetrical=false]",
+    details:
+      "After the id: [Mandatory:|Optional:|Serialize:] FIRST[:ACTION] THEN[:ACTION]... [symmetrical=false]\nAll of '(' A B ')' start side by side; of '[' A B ']', one is enough.",
     example: "order db-first Mandatory: db web",
+  },
+  {
+    usage: "rsc_ticket <id> <words...>",
+    summary: "Run resources only while this cluster holds a ticket",
+    details: "After the id: TICKET: RESOURCE[:ROLE]... [loss-policy=stop|demote|fence|freeze]",
+    example: "rsc_ticket db-at-site site-a: db loss-policy=stop",
   },
   {
     usage: "fencing_topology <words...>",
@@ -50,13 +81,21 @@ const STATEMENTS = [
     summary: "Set the options that operations inherit",
     example: "op_defaults timeout=60s",
   },
-  { usage: "node <words...>", summary: "Give a node attributes", example: "node node1 attributes rack=a" },
+  {
+    usage: "node <words...>",
+    summary: "Give a node attributes and capacity",
+    example: "node node1 attributes rack=a utilization cpu=8",
+  },
+  {
+    usage: "xml <element...>",
+    summary: "Add an object as CIB XML, for what the other statements cannot spell",
+    example: `xml '<rsc_order id="db-first" first="db-clone" then="web" require-all="false"/>'`,
+  },
 ];
 
 /** The rest of crmsh's `configure`. */
-const UNSUPPORTED = `acl_target alert bundle cib cibstatus clone commit default-timeouts erase filter
-  get_property graph master modgroup monitor ms ptest rename role rsc_template rsc_ticket rsctest save schema set tag
-  template upgrade user xml`.split(/\s+/);
+const UNSUPPORTED = `acl_target alert bundle cib cibstatus commit default-timeouts erase filter get_property graph
+  modgroup monitor ptest rename role rsctest save schema set template upgrade user`.split(/\s+/);
 
 export function registerConfigure(program: Command): void {
   const configure = addCommand(program, {
@@ -123,7 +162,7 @@ replace also deletes whatever the file does not name. "-" is standard input.`,
     aliases: ["del", "rm"],
     summary: "Delete objects, and wait until their resources are stopped everywhere",
     details:
-      "Constraints and fencing levels go with the resources that they name. The members of a deleted group stay.",
+      "Constraints and fencing levels go with the resources that they name. What a deleted group or clone held stays.",
     examples: ["systole configure delete web"],
     run: async (context, ids) => (await import("./configure-delete.ts")).remove(context, ids),
   });

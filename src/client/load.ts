@@ -77,14 +77,18 @@ async function examine(
   { force, checker }: LoadOptions & { readonly checker: AgentChecker },
 ): Promise<Resolved> {
   const { configuration, problems: unresolved } = apply(current);
-  // A group that could not get its members is not also reported as empty.
-  const incomplete = new Set(unresolved.map(({ subject }) => subject?.id));
+  // A group or a clone that could not get its members is not also reported as empty or missing.
+  const incomplete = new Set(
+    unresolved.flatMap(({ severity, subject }) => (severity === "error" && subject ? subject.id : [])),
+  );
+  const causes = new Set(unresolved.map(({ cause }) => cause));
   const invalid = validateChange(current, configuration, { lenient }).filter(
-    ({ subject }) => subject === undefined || subject.word !== undefined || !incomplete.has(subject.id),
+    ({ subject, cause }) => !causes.has(cause) && !(subject && incomplete.has(subject.word ?? subject.id)),
   );
   const refusedWords = new Set(invalid.filter(isError).map(({ subject }) => subject?.word));
+  // A primitive whose template is missing has no agent to ask.
   const primitives = primitivesOf(configuration).filter(
-    ({ primitive }) => !refusedWords.has(agentName(primitive.agent)),
+    ({ primitive }) => primitive.agent.class !== "" && !refusedWords.has(agentName(primitive.agent)),
   );
   const disputed = (await checker.check(primitives, current)).map((problem): Problem =>
     force ? { ...problem, severity: "warning" } : problem,

@@ -2,7 +2,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { removeObjects } from "../cib/edits.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
-import { findResource, primitivesOf } from "../cib/resources.ts";
+import { findResource, parentsOf, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
 import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
@@ -11,22 +11,32 @@ import { SystoleError } from "./errors.ts";
 
 export interface Deletion {
   readonly receipt: Receipt;
-  /** The groups and constraints that could not stand without what was deleted. */
+  /** The groups, clones, tags and constraints that could not stand without what was deleted. */
   readonly alsoDeleted: readonly string[];
   /** The primitives that are gone, and that the cluster now stops. */
   readonly primitives: readonly string[];
   /** Those of them that run unmanaged. That setting goes with them, so they are stopped too. */
   readonly unmanaged: readonly string[];
-  /** The members of deleted groups, which stay as primitives of their own. */
+  /** What deleted groups and clones held, which stays on its own. */
   readonly ungrouped: readonly string[];
 }
 
-/** Without ids, everything. `type:KIND` stands for all of a kind, as do `property`, `rsc_defaults` and `op_defaults`. */
+/**
+ * Without ids, everything. `type:KIND` stands for all of a kind, as do `property`, `rsc_defaults` and `op_defaults`;
+ * `tag:ID` stands for the members of a tag.
+ */
 export function selectStatements(configuration: Configuration, ids: readonly string[]): Statement[] {
   const statements = statementsOf(configuration);
   if (ids.length === 0) return statements;
-  const namesOf = (statement: Statement): string[] =>
-    [statement.id, `type:${statement.kind}`].concat(isOptions(statement) ? statement.kind : []);
+  const tagged = new Map<string, string[]>();
+  for (const { id, members } of configuration.tags) {
+    for (const member of members) tagged.set(member, [...(tagged.get(member) ?? []), `tag:${id}`]);
+  }
+  const namesOf = (statement: Statement): string[] => [
+    statement.id,
+    `type:${statement.kind === "ticket" ? "rsc_ticket" : statement.kind}`,
+    ...(isOptions(statement) ? [statement.kind] : (tagged.get(statement.id) ?? [])),
+  ];
   requireAll(ids, statements.flatMap(namesOf));
   const wanted = new Set(ids);
   return statements.filter((statement) => namesOf(statement).some((name) => wanted.has(name)));
@@ -47,9 +57,7 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
       alsoDeleted: alsoRemoved,
       primitives: before.flatMap(({ primitive }) => (stays(primitive) ? [] : primitive.id)),
       unmanaged: await unmanagedToStop(client, current, configuration),
-      ungrouped: before.flatMap(({ primitive, parents }) =>
-        stays(primitive) && !parents.every(stays) ? primitive.id : [],
-      ),
+      ungrouped: configuration.resources.flatMap(({ id }) => (parentsOf(current, id).length > 0 ? id : [])),
     };
     return configuration;
   });

@@ -48,6 +48,12 @@ export function proposeAddition(draft: CrmDraft): Proposal {
       if (kind === "fencing_topology" && current.fencingLevels.length > 0) {
         throw new SystoleError("exists", `There is a ${id} already. Change it with "systole configure edit ${id}".`);
       }
+      if (kind === "xml" && current.foreign.some(({ owner, name }) => owner === undefined && name === id)) {
+        throw new SystoleError(
+          "exists",
+          `There is a section ${id} already. Change it with "systole configure edit ${id}".`,
+        );
+      }
       const taken = kind === "node" ? current.nodes.map(({ name }) => name) : objectIds(current);
       if (!taken.includes(id)) continue;
       const remedy = `Change it with "systole configure edit ${id}", or choose another name.`;
@@ -61,12 +67,13 @@ export function proposeAddition(draft: CrmDraft): Proposal {
 /** `draft` is what an editor made of the statements `shown`. */
 export function proposeRevision(shown: readonly Statement[], draft: CrmDraft): Proposal {
   const apply = (current: Configuration): Resolved => {
-    const { statements, clashes } = revise(statementsOf(current), { shown, edited: draft.statements });
+    const edited = draft.complete(current);
+    const { statements, clashes } = revise(statementsOf(current), { shown, edited: edited.statements });
     if (clashes.length > 0) {
       throw new SystoleError("failed", "The edit clashes with another. Nothing was changed.", clashes);
     }
     const { configuration, problems } = assemble(statements, emptyConfiguration());
-    return { configuration, problems: [...draft.repeats, ...problems] };
+    return { configuration, problems: [...edited.problems, ...problems] };
   };
   return { drafts: [draft], apply };
 }

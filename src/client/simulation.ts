@@ -3,7 +3,7 @@ import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
 import { configurationAt } from "../cib/rules.ts";
 import type { ClusterStatus } from "../cib/status.ts";
-import { validate } from "../cib/validate.ts";
+import { validateForSimulation } from "../cib/validate.ts";
 import { parseDate } from "../cib/values.ts";
 import { positionAt, type Source } from "../formats/source.ts";
 import { type Cib, readCib } from "../formats/xml/read.ts";
@@ -46,11 +46,11 @@ export function sceneOf(source: Source, now: number): Scene {
   const cib = readCib(source);
   const { configuration, problems } = cib;
   if (problems.some(isError)) throw new SystoleError("unreadable", `Cannot read ${source.name}.`, abridged(problems));
-  const doubts = abridged(validate(configuration)).map((problem): Problem => ({
+  const doubts = validateForSimulation(configuration).map((problem): Problem => ({
     ...problem,
-    severity: "warning",
     at: problem.subject && cib.locate(problem.subject),
   }));
+  if (doubts.some(isError)) throw new SystoleError("invalid", `Cannot simulate ${source.name}.`, doubts);
   return { configuration, status: statusOf(cib, source.name, now), now, warnings: [...abridged(problems), ...doubts] };
 }
 

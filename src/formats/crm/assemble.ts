@@ -1,12 +1,15 @@
-// Statements to a configuration: members move into their groups, and lists of options with one id become one.
-import type { Configuration, Group, Primitive } from "../../cib/configuration.ts";
+// Statements to a configuration: members move into their groups and clones, and lists of options with one id become one.
+import type { Clone, Configuration, Foreign, Group, Primitive, Resource } from "../../cib/configuration.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import type { Problem } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
+import { withAgentsOf } from "../../cib/templates.ts";
 import type { Resolved } from "../draft.ts";
 import { suggest } from "./cursor.ts";
 import {
+  type CloneStatement,
   type GroupStatement,
+  heldBy,
   keyOf,
   OPTION_SECTIONS,
   type OptionsStatement,
@@ -14,26 +17,33 @@ import {
   statementsOf,
 } from "./statement.ts";
 
-/** Members that are not among the statements are taken from `existing`. */
-export function assemble(statements: readonly Statement[], existing: Configuration): Resolved {
+/** Members and templates that are not among the statements are taken from `existing`. */
+export function assemble(given: readonly Statement[], existing: Configuration): Resolved {
   const configuration = emptyConfiguration();
+  const foreign = given.flatMap((statement) => statement.foreign ?? []);
+  const statements = given.map(withoutForeign);
   const membership = new Membership(statements, existing);
-  const grouped = new Set(statements.flatMap((statement) => (statement.kind === "group" ? statement.members : [])));
   const options: OptionsStatement[] = [];
   for (const statement of statements) {
     switch (statement.kind) {
       case "node":
         configuration.nodes.push(statement.entry);
         break;
-      case "primitive":
-        if (!grouped.has(statement.id)) configuration.resources.push(statement);
+      case "rsc_template":
+        configuration.templates.push(without(statement, "kind"));
         break;
+      case "primitive":
       case "group":
-        configuration.resources.push(membership.fill(statement));
+      case "clone":
+        membership.add(statement);
+        break;
+      case "tag":
+        configuration.tags.push(without(statement, "kind"));
         break;
       case "location":
       case "colocation":
       case "order":
+      case "ticket":
         configuration.constraints.push(statement);
         break;
       case "fencing_topology":
@@ -44,10 +54,22 @@ export function assemble(statements: readonly Statement[], existing: Configurati
       case "op_defaults":
         options.push(statement);
         break;
+      case "xml":
+        break;
     }
   }
   for (const { kind, ...set } of mergeOptions(options)) configuration[OPTION_SECTIONS[kind].field].push(set);
+  configuration.resources = withAgentsOf([...existing.templates, ...configuration.templates], membership.outermost());
+  configuration.foreign = [...foreign, ...membership.foreign];
   return { configuration, problems: membership.problems };
+}
+
+function without<Whole extends object, Field extends keyof Whole>(whole: Whole, field: Field): Omit<Whole, Field> {
+  return Object.fromEntries(Object.entries(whole).filter(([name]) => name !== field)) as Omit<Whole, Field>;
+}
+
+function withoutForeign<Kind extends Statement>(statement: Kind): Kind {
+  return statement.foreign ? (without(statement, "foreign") as Kind) : statement;
 }
 
 /** A later value replaces an earlier one, as it would if the statements were commands. */
@@ -62,52 +84,90 @@ function mergeOptions(statements: readonly OptionsStatement[]): OptionsStatement
   return [...sets.values()].map(({ head, values }) => ({ ...head, values: Object.fromEntries(values) }));
 }
 
-/** Hands each primitive to at most one group. */
+type Holder = GroupStatement | CloneStatement;
+
+/** Hands each resource to at most one group or clone. */
 class Membership {
   readonly problems: Problem[] = [];
+  /** Of the members that were taken from the existing configuration. */
+  readonly foreign: Foreign[] = [];
   private readonly known = new Map<string, Statement>();
-  private readonly owners = new Map<string, string>();
+  private readonly owners = new Map<string, Statement>();
+  private readonly claimed = new Set<string>();
+  private readonly groups = new Map<string, Group>();
+  private readonly resources: Resource[] = [];
 
   constructor(statements: readonly Statement[], existing: Configuration) {
     for (const statement of statements) this.known.set(keyOf(statement), statement);
     for (const statement of statementsOf(existing)) {
       if (this.known.has(keyOf(statement))) continue;
       this.known.set(keyOf(statement), statement);
-      if (statement.kind === "group") for (const member of statement.members) this.owners.set(member, statement.id);
+      for (const member of heldBy(statement)) this.owners.set(member, statement);
     }
   }
 
-  fill(group: GroupStatement): Group {
-    return { ...group, members: group.members.flatMap((id) => this.claim(group.id, id) ?? []) };
+  add(statement: Primitive | Holder): void {
+    if (statement.kind === "primitive") this.resources.push(statement);
+    else if (statement.kind === "group") this.resources.push(this.group(statement));
+    else this.resources.push(...this.clone(statement));
   }
 
-  private claim(group: string, id: string): Primitive | undefined {
+  outermost(): Resource[] {
+    return this.resources.filter(({ id }) => !this.claimed.has(id));
+  }
+
+  private group(statement: GroupStatement): Group {
+    const group = this.groups.get(statement.id) ?? {
+      ...statement,
+      members: statement.members
+        .flatMap((id) => this.claim(statement, id))
+        .filter((member) => member.kind === "primitive"),
+    };
+    this.groups.set(group.id, group);
+    return group;
+  }
+
+  private clone(statement: CloneStatement): Clone[] {
+    return this.claim(statement, statement.child).map((child) => ({
+      ...statement,
+      child: child.kind === "group" ? this.group(child) : child,
+    }));
+  }
+
+  private claim(holder: Holder, id: string): (Primitive | GroupStatement)[] {
     const member = this.known.get(id);
-    const owner = this.owners.get(id);
-    if (member?.kind === "primitive" && owner === undefined) {
-      this.owners.set(id, group);
-      return member;
+    const isFree = !this.claimed.has(id) && (this.owners.get(id) ?? holder).id === holder.id;
+    if (isFree && (member?.kind === "primitive" || (member?.kind === "group" && holder.kind === "clone"))) {
+      this.claimed.add(id);
+      this.owners.set(id, holder);
+      for (const part of member.foreign ?? []) this.foreign.push(part);
+      return [withoutForeign(member)];
     }
     // Each guess searches all primitives, and a hopeless file must be refused quickly.
     if (this.problems.length < LIMITS.errorsReported) {
-      this.problems.push({ severity: "error", subject: { id: group, word: id }, ...this.objection(group, id) });
+      this.problems.push({ severity: "error", subject: { id: holder.id, word: id }, ...this.objection(holder, id) });
     }
-    return undefined;
+    return [];
   }
 
-  private objection(group: string, id: string): Pick<Problem, "cause" | "remedy"> {
+  private objection(holder: Holder, id: string): Pick<Problem, "cause" | "remedy"> {
     const member = this.known.get(id);
     const owner = this.owners.get(id);
-    const naming = `Group ${group} names ${JSON.stringify(id)}`;
-    if (owner === group) return { cause: `${naming} twice.`, remedy: "Remove one of them." };
-    if (owner !== undefined) {
-      return { cause: `${naming}, which is a member of group ${owner}.`, remedy: `Take it out of ${owner} first.` };
+    const kinds = holder.kind === "group" ? ["primitive"] : ["primitive", "group"];
+    const naming = `${holder.kind === "group" ? "Group" : "Clone"} ${holder.id} names ${JSON.stringify(id)}`;
+    if (owner?.id === holder.id) return { cause: `${naming} twice.`, remedy: "Remove one of them." };
+    if (member && !kinds.includes(member.kind)) {
+      const remedy = `A ${holder.kind} holds only ${holder.kind === "group" ? "primitives" : "a primitive or a group"}.`;
+      return { cause: `${naming}, which is a ${member.kind}.`, remedy };
     }
-    if (member) return { cause: `${naming}, which is a ${member.kind}.`, remedy: "A group holds only primitives." };
-    const primitives = [...this.known.values()].filter(({ kind }) => kind === "primitive").map((known) => known.id);
+    if (owner !== undefined) {
+      const cause = `${naming}, which is a member of ${owner.kind} ${owner.id}.`;
+      return { cause, remedy: `Take it out of ${owner.id} first.` };
+    }
+    const candidates = [...this.known.values()].filter(({ kind }) => kinds.includes(kind)).map((known) => known.id);
     return {
       cause: `${naming}, which does not exist.`,
-      remedy: suggest(id, primitives) ?? "Define it as a primitive.",
+      remedy: suggest(id, candidates) ?? "Define it as a primitive.",
     };
   }
 }

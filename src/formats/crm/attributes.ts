@@ -1,75 +1,70 @@
-// Lists of `name=value`, and scores.
-import type { AttributeSet } from "../../cib/configuration.ts";
-import { INFINITY, parseScore } from "../../cib/values.ts";
-import { type Cursor, suggest, keywordOf, type Pair, pairOf } from "./cursor.ts";
+// Lists of `name=value`.
+import type { AttributeSet, Rule } from "../../cib/configuration.ts";
+import { given } from "../given.ts";
+import { type Cursor, keywordOf, type Pair, pairOf } from "./cursor.ts";
 import type { Word } from "./lexer.ts";
+import { type ListKind, withoutId } from "./references.ts";
+import { parseRule } from "./rules.ts";
+import { badScore, scoreOf } from "./scores.ts";
 
-const SCORE_WORDS = new Map([
-  ["mandatory", INFINITY],
-  ["advisory", 0],
-]);
-
-export function scoreOf(text: string): number | undefined {
-  return SCORE_WORDS.get(text.toLowerCase()) ?? parseScore(text);
-}
-
-export function parseScoreLabel(cursor: Cursor): number {
-  const label = takeScoreLabel(cursor) ?? cursor.unexpected('a score, such as "100:" or "-inf:"');
-  return scoreOf(label.text) ?? badScore(cursor, label);
-}
-
-/** As `takeLabel`, but it notices a score that lacks its colon, or the blank after it. */
-export function takeScoreLabel(cursor: Cursor): Word | undefined {
-  const label = cursor.takeLabel();
-  const word = cursor.peek();
-  if (label !== undefined || word === undefined || word.literal) return label;
-  const [score = ""] = word.text.split(":", 1);
-  if (scoreOf(score) === undefined) return undefined;
-  return cursor.fail(word, "A score ends with a colon and a blank.", `Did you mean "${score}: "?`);
-}
-
-export function badScore(cursor: Cursor, label: Word): never {
-  const guess = suggest(label.text, ["inf", "-inf", "INFINITY", "-INFINITY"]);
-  return cursor.fail(label, `${cursor.show(label)} is not a score.`, guess ?? "Write a whole number, inf or -inf.");
-}
-
-/** `[$id=ID | ID:] [SCORE:] name=value...` */
-export function parseAttributeSet(cursor: Cursor): AttributeSet {
+/** `$id-ref=ID`, or `[$id=ID | ID:] [SCORE:] [RULE]... name=value...` */
+export function parseAttributeSet(cursor: Cursor, kind: ListKind): AttributeSet {
+  const reference = cursor.takeOption("$id-ref");
+  if (reference) {
+    const { rule, ...set } = withoutId(cursor.follow(kind, reference) ?? { values: {} });
+    return given({ ...set, rule: rule && withoutId(rule) });
+  }
   const head = parseSetHead(cursor);
-  if (keywordOf(cursor.peek()) === "rule") cursor.unsupported(cursor.take("a rule"), "Rules in attribute lists");
-  return { ...head, values: valuesFrom(cursor, takePairs(cursor)) };
+  const rules: Rule[] = [];
+  while (cursor.takeKeyword("rule")) rules.push(parseRule(cursor));
+  return given({ ...head, rule: anyOf(rules), values: valuesFrom(cursor, takePairs(cursor)) });
 }
 
-function parseSetHead(cursor: Cursor): Omit<AttributeSet, "values"> {
-  let id = parseId(cursor);
+function anyOf(rules: readonly Rule[]): Rule | undefined {
+  if (rules.length < 2) return rules[0];
+  return { join: "or", tests: rules.map(({ id, join, tests }) => given({ kind: "rule", id, join, tests })) };
+}
+
+function parseSetHead(cursor: Cursor): Pick<AttributeSet, "id" | "score"> {
+  let id = cursor.takeOption("$id")?.value;
   let label = cursor.takeLabel();
   if (id === undefined && label !== undefined && (label.literal || scoreOf(label.text) === undefined)) {
     id = label.text;
     label = cursor.takeLabel();
   }
-  return {
-    ...(id !== undefined && { id }),
-    ...(label !== undefined && { score: scoreOf(label.text) ?? badScore(cursor, label) }),
-  };
+  return { id, score: label && (scoreOf(label.text) ?? badScore(cursor, label)) };
 }
 
-/** `[$id=ID]` */
-export function parseId(cursor: Cursor): string | undefined {
-  const reference = cursor.takeOption("$id-ref");
-  if (reference) cursor.unsupported(reference.word, 'References ("$id-ref")');
-  return cursor.takeOption("$id")?.value;
+export function seesPair(cursor: Cursor): boolean {
+  return pairOf(cursor.peek()) !== undefined || keywordOf(cursor.peek()).startsWith("@");
 }
 
+/** `name=value`, `$ID:name=value`, which gives the value an id, or `@ID[:name]`, which copies that value. */
 export function takePairs(cursor: Cursor): Pair[] {
   const pairs: Pair[] = [];
-  for (let pair = pairOf(cursor.peek()); pair && pair.name !== ""; pair = pairOf(cursor.peek())) {
-    if (!pair.word.literal && /^[$@]/.test(pair.name)) {
-      cursor.unsupported(pair.word, `Ids and references within a list (${cursor.show(pair.word)})`);
-    }
-    pairs.push(pair);
-    cursor.skip();
+  while (seesPair(cursor) && cursor.peek()?.equalsAt !== 0) {
+    const word = cursor.take("name=value");
+    const pair = pairOf(word);
+    if (!pair) pairs.push(...copiedPair(cursor, word));
+    else pairs.push(!word.literal && /^[$@]/.test(pair.name) ? namedPair(cursor, pair) : pair);
   }
   return pairs;
+}
+
+function copiedPair(cursor: Cursor, word: Word): Pair[] {
+  const [, id = "", name] = /^@([^:]*)(?::(.+))?$/s.exec(word.text) ?? [];
+  const original = cursor.follow("value", { value: id, word });
+  return original ? [{ name: name ?? original.name, value: original.value, word }] : [];
+}
+
+function namedPair(cursor: Cursor, { name: head, value, word }: Pair): Pair {
+  const [, id, name] = /^\$([^:]+):(.+)$/s.exec(head) ?? [];
+  if (name === undefined) {
+    const remedy = "$id= and $id-ref= come first in a list. Within one, write $ID:NAME=VALUE or @ID.";
+    cursor.fail(word, `${cursor.show(word)} is out of place.`, remedy);
+  }
+  cursor.library.define("value", id, { name, value });
+  return { name, value, word };
 }
 
 export function valuesFrom(cursor: Cursor, pairs: readonly Pair[]): Record<string, string> {
@@ -81,10 +76,4 @@ export function valuesFrom(cursor: Cursor, pairs: readonly Pair[]): Record<strin
     values.set(name, value);
   }
   return Object.fromEntries(values);
-}
-
-export function refuseUtilization(cursor: Cursor): void {
-  if (keywordOf(cursor.peek()) === "utilization") {
-    cursor.unsupported(cursor.take("utilization"), 'Capacities and loads ("utilization")');
-  }
 }

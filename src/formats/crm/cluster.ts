@@ -1,12 +1,12 @@
-// `node`, `property`, `rsc_defaults` and `op_defaults`.
+// `node`, `tag`, `property`, `rsc_defaults` and `op_defaults`.
 import type { AttributeSet } from "../../cib/configuration.ts";
-import { parseAttributeSet, parseId, refuseUtilization } from "./attributes.ts";
-import { type Cursor, pairOf } from "./cursor.ts";
-import { type NodeStatement, OPTION_SECTIONS, type OptionsStatement } from "./statement.ts";
+import { parseAttributeSet, seesPair } from "./attributes.ts";
+import type { Cursor } from "./cursor.ts";
+import { type NodeStatement, OPTION_SECTIONS, type OptionsStatement, type TagStatement } from "./statement.ts";
 
-/** `[ID: | $id=ID] NAME[:member] [attributes LIST]...` */
+/** `[ID: | $id=ID] NAME[:member] [attributes LIST | utilization LIST]...` */
 export function parseNode(cursor: Cursor): NodeStatement {
-  const id = parseId(cursor) ?? cursor.takeLabel()?.text;
+  const id = cursor.takeOption("$id")?.value ?? cursor.takeLabel()?.text;
   const word = cursor.takeName("the node's name");
   const [name = "", ...type] = word.text.split(":");
   if (!["", "member", "normal"].includes(type.join(":"))) {
@@ -16,16 +16,38 @@ export function parseNode(cursor: Cursor): NodeStatement {
   if (description) {
     cursor.warnings.push({ severity: "warning", at: description.word.at, cause: "A node's description is not kept." });
   }
-  const attributes: AttributeSet[] = pairOf(cursor.peek()) ? [parseAttributeSet(cursor)] : [];
-  while (cursor.takeKeyword("attributes")) attributes.push(parseAttributeSet(cursor));
-  refuseUtilization(cursor);
-  cursor.end("attributes or name=value", ["attributes"]);
-  return { kind: "node", id: name, entry: { name, ...(id !== undefined && { id }), attributes } };
+  const attributes: AttributeSet[] = seesPair(cursor) ? [parseAttributeSet(cursor, "params")] : [];
+  const utilization: AttributeSet[] = [];
+  for (;;) {
+    if (cursor.takeKeyword("attributes")) attributes.push(parseAttributeSet(cursor, "params"));
+    else if (cursor.takeKeyword("utilization")) utilization.push(parseAttributeSet(cursor, "utilization"));
+    else break;
+  }
+  cursor.end("attributes, utilization or name=value", ["attributes", "utilization"]);
+  return { kind: "node", id: name, entry: { name, ...(id !== undefined && { id }), attributes, utilization } };
+}
+
+/** `ID[:] MEMBER...` */
+export function parseTag(cursor: Cursor): TagStatement {
+  const id = (cursor.takeLabel() ?? cursor.takeName("the tag's id")).text;
+  const members = [cursor.takeName("a resource").text];
+  while (cursor.peek()) members.push(cursor.takeName("a resource").text);
+  return { kind: "tag", id, members };
 }
 
 export function parseOptions(kind: OptionsStatement["kind"], cursor: Cursor): OptionsStatement {
   if (cursor.peek() === undefined) cursor.unexpected("name=value");
-  const set = parseAttributeSet(cursor);
+  const set = parseAttributeSet(cursor, "meta");
   cursor.end("name=value");
-  return { ...set, kind, id: set.id ?? OPTION_SECTIONS[kind].defaultId };
+  const { defaultId } = OPTION_SECTIONS[kind];
+  // Joined to the usual set, the rule would govern all that is in it. So each rule has a set of its own.
+  const id = set.id ?? (set.rule ? `${defaultId}-${digestOf(JSON.stringify(set.rule))}` : defaultId);
+  return { ...set, kind, id };
+}
+
+function digestOf(text: string): string {
+  let digest = 0;
+  for (let index = 0; index < text.length; index++)
+    digest = (Math.imul(digest, 16_777_619) ^ text.charCodeAt(index)) >>> 0;
+  return digest.toString(36);
 }

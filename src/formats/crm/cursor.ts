@@ -1,8 +1,11 @@
 // Walks the words of one statement, and words the complaints about them.
-import { didYouMean, type Problem } from "../../cib/problem.ts";
+import { LIMITS } from "../../cib/limits.ts";
+import { didYouMean, type Problem, quote } from "../../cib/problem.ts";
 import { conceal, isSecretName } from "../../cib/secrets.ts";
 import { closest } from "../../cib/suggest.ts";
+import { parseBoolean } from "../../cib/values.ts";
 import type { Word } from "./lexer.ts";
+import type { Library, Referable } from "./references.ts";
 import { isStatementKeyword, SECTION_KEYWORDS } from "./vocabulary.ts";
 
 const MAX_SHOWN_LENGTH = 60;
@@ -36,12 +39,15 @@ export function suggest(text: string, candidates: Iterable<string>): string | un
 
 export class Cursor {
   readonly warnings: Problem[] = [];
+  /** The references that named nothing in the library. What they name may yet be read. */
+  readonly dangling: (() => Problem)[] = [];
   private index = 1;
 
   /** Starts after `keyword`, the first of the words. */
   constructor(
     private readonly keyword: Word,
     private readonly words: readonly Word[],
+    readonly library: Library,
   ) {}
 
   peek(): Word | undefined {
@@ -88,6 +94,45 @@ export class Cursor {
     if (pair === undefined || pair.word.literal || !names.includes(pair.name)) return undefined;
     this.skip();
     return pair;
+  }
+
+  takeBoolean(name: string): boolean | undefined {
+    const pair = this.takeOption(name);
+    return pair && this.booleanOf(pair);
+  }
+
+  booleanOf({ name, value, word }: Pair): boolean {
+    return (
+      parseBoolean(value) ?? this.fail(word, `${name} is either true or false.`, suggest(value, ["true", "false"]))
+    );
+  }
+
+  takeChoice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const pair = this.takeOption(name);
+    if (pair === undefined) return undefined;
+    const choice = choices.find((candidate) => candidate === pair.value.toLowerCase());
+    return choice ?? this.fail(pair.word, `${name} is one of ${choices.join(", ")}.`, suggest(pair.value, choices));
+  }
+
+  /** What a reference names, if that is known yet. */
+  follow<Kind extends keyof Referable>(
+    kind: Kind,
+    { value: id, word }: Omit<Pair, "name">,
+  ): Referable[Kind] | undefined {
+    if (this.library.lentLength > LIMITS.configurationBytes) {
+      this.fail(word, `The references stand for more than the limit of ${LIMITS.configurationBytes} bytes.`);
+    }
+    const item = this.library.find(kind, id);
+    if (item) return item;
+    const cause = `There is no ${kind === "rule" || kind === "value" ? kind : `list of ${kind}`} with the id ${quote(id)}.`;
+    const otherwise = `Give one that id, with ${kind === "value" ? "$ID:NAME=VALUE in the same text" : "$id=ID"}.`;
+    this.dangling.push(() => ({
+      severity: "error",
+      at: word.at,
+      cause,
+      remedy: suggest(id, this.library.idsOf(kind)) ?? otherwise,
+    }));
+    return undefined;
   }
 
   seesLabel(): boolean {

@@ -28,6 +28,7 @@ const MAX_SENTENCE_LENGTH = 1_000_000;
 const BLANKS = /[ \t\v\f\u00a0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff\r]+/y;
 const ASCII_WORD = /[\w.,:/=+-]+(?=[ \t\n])/y;
 const PLAIN = /[^\s\u200b"'\\$]+/y;
+const BARE_PATTERN = /\/\S*\/(?=\s|$)/y;
 const REST_OF_LINE = /[^\n]*/y;
 const LONE_BACKSLASH = /\\(?=\s|$)/y;
 const CONTINUATION = /\\[^\S\n]*(?:\n|$)/y;
@@ -104,7 +105,7 @@ class Lexer {
       return continued && this.words.length > 0 && this.skipCommentLines(true);
     }
     if (this.words.length === 0) this.horizon = this.offset + MAX_SENTENCE_LENGTH;
-    const word = this.readWord();
+    const word = this.readVerbatim() ?? this.readWord();
     this.inRule ||= word.text.toLowerCase() === "rule";
     this.words.push(word);
     return true;
@@ -127,6 +128,22 @@ class Lexer {
     if (previous === undefined) return true;
     const attributeIsDue = this.inRule && BEFORE_ATTRIBUTE.test(previous.text);
     return !this.sees(attributeIsDue ? BUILT_IN_ATTRIBUTE : HEALTH_ATTRIBUTE);
+  }
+
+  /** XML and a location's `/PATTERN/` have quotes and backslashes of their own. */
+  private readVerbatim(): Word | undefined {
+    const keyword = this.words.length <= 2 ? this.words[0]?.text.toLowerCase() : undefined;
+    if (keyword !== "xml" && (keyword !== "location" || this.words.length < 2 || !this.sees(BARE_PATTERN)))
+      return undefined;
+    const at = this.position();
+    const lines = [this.take(keyword === "xml" ? REST_OF_LINE : BARE_PATTERN)];
+    while (lines.at(-1)?.trimEnd().endsWith("\\") && this.peek() !== "") {
+      this.skipLine();
+      lines.push(this.take(REST_OF_LINE));
+    }
+    const text = lines.map((line) => line.trimEnd().replace(/\\$/, "")).join("\n");
+    this.checkCharacters(text, at);
+    return { text, at, literal: false, equalsAt: -1 };
   }
 
   private readWord(): Word {

@@ -1,11 +1,13 @@
 // Sentences to statements. A mistake costs only its own statement, so one run reports them all.
 import type { Problem } from "../../cib/problem.ts";
-import { parseNode, parseOptions } from "./cluster.ts";
-import { parseColocation, parseLocation, parseOrder } from "./constraints.ts";
+import { parseNode, parseOptions, parseTag } from "./cluster.ts";
+import { parseColocation, parseLocation, parseOrder, parseTicket } from "./constraints.ts";
 import { Cursor, suggest, keywordOf, Mistake } from "./cursor.ts";
 import { parseTopology } from "./fencing.ts";
 import type { Sentence, Word } from "./lexer.ts";
-import { parseGroup, parsePrimitive } from "./resources.ts";
+import { parseXml } from "./raw-xml.ts";
+import type { Library } from "./references.ts";
+import { parseClone, parseGroup, parsePrimitive, parsePromotable, parseTemplate } from "./resources.ts";
 import type { Statement } from "./statement.ts";
 import {
   isStatementKeyword,
@@ -20,18 +22,25 @@ const MAX_MISTAKES = 50;
 /** More than a valid configuration can use. */
 const MAX_STATEMENTS = 40_000;
 
-const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement> = {
+const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statement[]> = {
   node: parseNode,
   primitive: parsePrimitive,
+  rsc_template: parseTemplate,
   group: parseGroup,
+  clone: parseClone,
+  ms: parsePromotable,
+  master: parsePromotable,
+  tag: parseTag,
   location: parseLocation,
   colocation: parseColocation,
   collocation: parseColocation,
   order: parseOrder,
+  rsc_ticket: parseTicket,
   fencing_topology: parseTopology,
   property: (cursor) => parseOptions("property", cursor),
   rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
   op_defaults: (cursor) => parseOptions("op_defaults", cursor),
+  xml: parseXml,
 };
 
 const SHELL_COMMANDS = ["crm", "systole", "configure", "commit", "verify", "delete", "erase", "end", "exit", "quit"];
@@ -39,6 +48,8 @@ const SHELL_COMMANDS = ["crm", "systole", "configure", "commit", "verify", "dele
 export interface Parsed {
   readonly statement: Statement;
   readonly words: readonly Word[];
+  /** Its references that named nothing yet. While there are any, the statement is incomplete. */
+  readonly dangling: readonly (() => Problem)[];
 }
 
 export interface Script {
@@ -50,7 +61,7 @@ export interface Script {
   readonly complete: boolean;
 }
 
-export function parse(sentences: Iterable<Sentence>): Script {
+export function parse(sentences: Iterable<Sentence>, library: Library): Script {
   const parsed: Parsed[] = [];
   const problems: Problem[] = [];
   const brokenIds = new Set<string>();
@@ -65,13 +76,14 @@ export function parse(sentences: Iterable<Sentence>): Script {
     }
     try {
       if (problem) throw new Mistake(problem);
-      const cursor = new Cursor(keyword, words);
-      parsed.push({ statement: parseStatement(keyword, cursor), words });
+      const cursor = new Cursor(keyword, words, library);
+      for (const statement of [parseStatement(keyword, cursor)].flat())
+        parsed.push({ statement, words, dangling: cursor.dangling });
       problems.push(...cursor.warnings);
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
       problems.push(error.problem);
-      if (id && keywordOf(keyword) !== "fencing_topology") brokenIds.add(id.text);
+      if (id && keywordOf(keyword) !== "fencing_topology") brokenIds.add(id.text.replace(/:$/, ""));
       mistakes += 1;
     }
   }
@@ -79,11 +91,11 @@ export function parse(sentences: Iterable<Sentence>): Script {
 }
 
 function excessOf(statements: number, mistakes: number): string | undefined {
-  if (statements === MAX_STATEMENTS) return `There are more statements than the limit of ${MAX_STATEMENTS}.`;
+  if (statements >= MAX_STATEMENTS) return `There are more statements than the limit of ${MAX_STATEMENTS}.`;
   return mistakes === MAX_MISTAKES ? "Too many mistakes." : undefined;
 }
 
-function parseStatement(word: Word, cursor: Cursor): Statement {
+function parseStatement(word: Word, cursor: Cursor): Statement | Statement[] {
   const keyword = keywordOf(word);
   if (isStatementKeyword(keyword)) return PARSERS[keyword](cursor);
   const feature = UNSUPPORTED_STATEMENTS.get(keyword);
@@ -99,6 +111,6 @@ function remedyFor(word: Word): string {
   if (SHELL_COMMANDS.includes(keyword)) return "A configuration holds only statements: remove this command word.";
   return (
     suggest(keyword, [...STATEMENT_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()]) ??
-    "Begin with primitive, group, location, colocation, order, property, rsc_defaults, op_defaults or node."
+    "Begin with primitive, group, clone, location, colocation, order, property, rsc_defaults, op_defaults or node."
   );
 }

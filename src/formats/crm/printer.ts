@@ -1,19 +1,29 @@
 // A configuration as crm text, laid out as crmsh lays it out. What is printed reads back to the same configuration.
 import type {
   AttributeSet,
+  Colocation,
   Configuration,
+  DateTest,
   Location,
   Operation,
   Order,
-  Primitive,
   Rule,
+  Template,
+  Test,
+  TicketConstraint,
 } from "../../cib/configuration.ts";
+import { DURATION_FIELDS, SPEC_FIELDS } from "../../cib/dates.ts";
 import { agentName } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
 import { topologyLines } from "./fencing.ts";
 import { quote, spellLabel, spellName, spellPair, spellValue } from "./quote.ts";
-import { type GroupStatement, type NodeStatement, type Statement, statementsOf } from "./statement.ts";
+import { isSpellable, xmlLines } from "./raw-xml.ts";
+import { spellMention, spellSets } from "./resource-sets.ts";
+import { type NodeStatement, type Statement, statementsOf } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
+
+/** Unquoted, a name of these right after a rule would be read as a part of its date. */
+const DATE_WORDS = new Set(["start", "end", "moon", ...DURATION_FIELDS, ...Object.keys(SPEC_FIELDS)]);
 
 export function printCrm(configuration: Configuration): string {
   return printStatements(statementsOf(configuration));
@@ -24,43 +34,68 @@ export function printStatements(statements: readonly Statement[]): string {
 }
 
 function linesOf(statement: Statement): string[] {
+  if (!isSpellable(statement)) return xmlLines(statement);
   const id = spellName(statement.id);
   switch (statement.kind) {
     case "node":
       return nodeLines(statement);
-    case "primitive":
-      return [
-        `primitive ${id} ${spellValue(agentName(statement.agent))}`,
-        ...commonLines(statement),
-        ...statement.operations.flatMap(operationLines),
-      ];
+    case "rsc_template":
+      return [line("rsc_template", id, spellValue(agentName(statement.agent))), ...bodyLines(statement)];
+    case "primitive": {
+      const origin = statement.template === undefined ? agentName(statement.agent) : `@${statement.template}`;
+      return [line("primitive", id, spellValue(origin)), ...bodyLines(statement)];
+    }
     case "group":
       return [line("group", id, statement.members.map(spellName)), ...commonLines(statement)];
+    case "clone":
+      return [line("clone", id, spellName(statement.child)), ...commonLines(statement)];
+    case "tag":
+      return [line("tag", id, statement.members.map(spellName))];
     case "location":
       return locationLines(statement);
     case "colocation":
-      return [line("colocation", id, scoreLabel(statement.score), [statement.resource, statement.with].map(spellName))];
+      return [colocationLine(statement)];
     case "order":
       return [orderLine(statement)];
+    case "ticket":
+      return [ticketLine(statement)];
     case "fencing_topology":
       return topologyLines(statement);
     case "property":
     case "rsc_defaults":
     case "op_defaults":
-      return [line(statement.kind, `${id}:`, scoreLabel(statement.score)), ...pairsOf(statement.values)];
+      return [line(statement.kind, `${id}:`, scoreLabel(statement.score)), ...contentsOf(statement)];
+    case "xml":
+      return xmlLines(statement);
   }
 }
 
 function nodeLines({ entry }: NodeStatement): string[] {
   const id = entry.id !== undefined && (/^\d+$/.test(entry.id) ? `${entry.id}:` : option("$id", entry.id));
-  return [line("node", id, spellName(entry.name)), ...entry.attributes.map((set) => setLine("attributes", set))];
+  return [
+    line("node", id, spellName(entry.name)),
+    ...entry.attributes.map((set) => setLine("attributes", set)),
+    ...entry.utilization.map((set) => setLine("utilization", set)),
+  ];
 }
 
-function commonLines({ description, parameters, meta }: Primitive | GroupStatement): string[] {
+function commonLines({
+  description,
+  parameters,
+  meta,
+}: Pick<Template, "description" | "parameters" | "meta">): string[] {
   return [
     ...(description === undefined ? [] : [`description=${spellValue(description)}`]),
     ...parameters.map((set) => setLine("params", set)),
     ...meta.map((set) => setLine("meta", set)),
+  ];
+}
+
+function bodyLines(body: Template): string[] {
+  return [
+    ...commonLines(body),
+    ...body.utilization.map((set) => setLine("utilization", set)),
+    ...body.operations.flatMap(operationLines),
   ];
 }
 
@@ -78,45 +113,86 @@ function operationLines({ id, name, options, parameters }: Operation): string[] 
 }
 
 /** Whether an operation's parameters are still told from its options without `op_params`. */
-function fitsInline({ id, score, values }: AttributeSet): boolean {
+function fitsInline({ id, score, rule, values }: AttributeSet): boolean {
   const names = Object.keys(values);
   const distinct = names.every((name) => name !== "id" && !OPERATION_OPTIONS.has(name));
-  return id === undefined && score === undefined && names.length > 0 && distinct;
+  return id === undefined && score === undefined && !rule && names.length > 0 && distinct;
 }
 
-function locationLines({ id, resource, role, score, node, rules }: Location): string[] {
+function locationLines({ id, resource = "", pattern, sets, role, discovery, score, node, rules }: Location): string[] {
+  const subject = sets
+    ? spellSets("location", sets)
+    : pattern === undefined
+      ? spellName(resource)
+      : spellPattern(pattern);
   const preference = node !== undefined && line(scoreLabel(score), spellName(node));
   return [
-    line("location", spellName(id), spellName(resource), option("role", role), preference),
+    line("location", spellName(id), subject, option("resource-discovery", discovery), option("role", role), preference),
     ...rules.map(ruleLine),
   ];
 }
 
-function ruleLine({ id, score, scoreAttribute, join, tests }: Rule): string {
+function spellPattern(pattern: string): string {
+  return /^[!-~]*$/.test(pattern) ? `/${pattern}/` : quote(`/${pattern}/`);
+}
+
+function ruleLine({ id, role, score, scoreAttribute, join, tests }: Rule): string {
   const label = scoreAttribute === undefined ? scoreLabel(score) : spellLabel(scoreAttribute);
-  return line("rule", option("$id", id), label, tests.map(testWords).join(` ${join} `));
+  return line("rule", option("$id", id), option("$role", role), label, tests.map(testWords).join(` ${join} `));
 }
 
-function testWords(test: Rule["tests"][number]): string {
-  if (test.kind === "date") {
-    if (test.operation === "in_range") return line("date in", option("start", test.start), option("end", test.end));
-    return line("date", test.operation, quote((test.operation === "lt" ? test.end : test.start) ?? ""));
-  }
+function testWords(test: Test): string {
+  if (test.kind === "date") return dateWords(test);
+  if (test.kind !== "attribute") throw new Error(`A test of the kind ${test.kind} can only be printed as XML.`);
+  const { operation, type, value = "", valueSource = "literal" } = test;
   const attribute = /^#[a-z][\w-]*$/i.test(test.attribute) ? test.attribute : spellName(test.attribute);
-  if (test.operation === "defined" || test.operation === "not_defined") return line(test.operation, attribute);
-  const comparison = test.type === undefined ? test.operation : `${test.type}:${test.operation}`;
-  return line(attribute, comparison, spellValue(test.value ?? ""));
+  if (operation === "defined" || operation === "not_defined") return line(operation, attribute);
+  const comparand = valueSource === "literal" ? spellValue(value) : `${valueSource}{${value}}`;
+  return line(attribute, type === undefined ? operation : `${type}:${operation}`, comparand);
 }
 
-function orderLine({ id, strength, first, firstAction, then, thenAction, symmetrical }: Order): string {
-  const step = (resource: string, action: string | undefined): string =>
-    spellName(resource) + (action ? `:${action}` : "");
-  const symmetry = option("symmetrical", symmetrical?.toString());
-  return line("order", spellName(id), `${strength}:`, step(first, firstAction), step(then, thenAction), symmetry);
+function dateWords({ operation, start, end, duration = {}, spec = {} }: DateTest): string {
+  if (operation === "date_spec") return line("date spec", pairsOf(spec));
+  if (operation === "in_range") return line("date in", option("start", start), option("end", end), pairsOf(duration));
+  return line("date", operation, quote((operation === "lt" ? end : start) ?? ""));
 }
 
-function setLine(keyword: string, { id, score, values }: AttributeSet): string {
-  return line(keyword, option("$id", id), scoreLabel(score), pairsOf(values));
+function colocationLine({
+  id,
+  score,
+  resource = "",
+  role,
+  with: leader = "",
+  withRole,
+  sets,
+  nodeAttribute,
+}: Colocation): string {
+  const subjects = sets
+    ? spellSets("colocation", sets)
+    : [spellMention(resource, role), spellMention(leader, withRole)];
+  return line("colocation", spellName(id), scoreLabel(score), subjects, option("node-attribute", nodeAttribute));
+}
+
+function orderLine({ id, strength, first = "", firstAction, then = "", thenAction, sets, symmetrical }: Order): string {
+  const subjects = sets ? spellSets("order", sets) : [spellMention(first, firstAction), spellMention(then, thenAction)];
+  return line("order", spellName(id), `${strength}:`, subjects, option("symmetrical", symmetrical?.toString()));
+}
+
+function ticketLine({ id, ticket, resource = "", role, sets, lossPolicy }: TicketConstraint): string {
+  const subjects = sets ? spellSets("ticket", sets) : spellMention(resource, role);
+  return line("rsc_ticket", spellName(id), spellLabel(ticket), subjects, option("loss-policy", lossPolicy));
+}
+
+function setLine(keyword: string, set: AttributeSet): string {
+  return line(keyword, option("$id", set.id), scoreLabel(set.score), contentsOf(set));
+}
+
+function contentsOf({ rule, values }: AttributeSet): string[] {
+  if (!rule) return pairsOf(values);
+  const pairs = Object.entries(values).map(([name, value], index) =>
+    index === 0 && DATE_WORDS.has(name) ? `${quote(name)}=${spellValue(value)}` : spellPair([name, value]),
+  );
+  return [ruleLine(rule), ...pairs];
 }
 
 function pairsOf(values: AttributeSet["values"]): string[] {

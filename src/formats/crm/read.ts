@@ -1,47 +1,88 @@
 // crm text, or one statement from a command line, as a draft.
+import type { Configuration } from "../../cib/configuration.ts";
+import { LIMITS } from "../../cib/limits.ts";
 import type { Problem } from "../../cib/problem.ts";
 import type { Draft } from "../draft.ts";
 import type { Position, Source } from "../source.ts";
 import { assemble } from "./assemble.ts";
 import { pairOf } from "./cursor.ts";
-import { lex, sentenceOf, type Word } from "./lexer.ts";
-import { parse, type Parsed, type Script } from "./parser.ts";
-import { isOptions, keyOf, type Statement } from "./statement.ts";
+import { lex, type Sentence, sentenceOf, type Word } from "./lexer.ts";
+import { parse, type Parsed } from "./parser.ts";
+import { Library } from "./references.ts";
+import { isOptions, keyOf, type Statement, statementsOf } from "./statement.ts";
+
+/** References may lead to others, up to this many in a row. */
+const LONGEST_CHAIN = 8;
 
 export interface CrmDraft extends Draft {
+  /** One that holds a reference is incomplete here. */
   readonly statements: readonly Statement[];
-  /** Objects that are defined a second time. `statements` has only the first definition. */
-  readonly repeats: readonly Problem[];
+  /** The statements with their references followed. Of an object that is defined twice, only the first is among them. */
+  complete(existing: Configuration): { statements: readonly Statement[]; problems: readonly Problem[] };
 }
 
 /** The source must be normalized. */
 export function readCrm(source: Source): CrmDraft {
-  return draftOf(parse(lex(source)));
+  return draftOf(lex(source));
 }
 
 /** `args` begins with the statement's keyword. */
 export function readCrmArguments(args: readonly string[]): CrmDraft {
-  return draftOf(parse([sentenceOf("command line", args)]));
+  return draftOf([sentenceOf("command line", args)]);
 }
 
-function draftOf({ parsed, problems, brokenIds, complete }: Script): CrmDraft {
+function draftOf(sentences: Iterable<Sentence>): CrmDraft {
+  const library = new Library();
+  const { parsed, problems, brokenIds, complete: isWhole } = parse(sentences, library);
   const { distinct, repeats } = withoutRepeats(parsed);
-  const statements = distinct.map(({ statement }) => statement);
+  const complete: CrmDraft["complete"] = (existing) => {
+    const followed = followReferences(distinct, library.copy(), existing);
+    // What a broken statement would have defined is not missed a second time.
+    return { ...followed, problems: [...repeats, ...(brokenIds.size > 0 ? [] : followed.problems)] };
+  };
   let bySubject: ReadonlyMap<string, readonly Parsed[]> | undefined;
   return {
-    statements,
-    repeats,
+    statements: distinct.map(({ statement }) => statement),
+    complete,
     problems,
-    mayDefine: (id) => !complete || brokenIds.has(id),
+    mayDefine: (id) => !isWhole || brokenIds.has(id),
     resolve: (existing) => {
-      const assembled = assemble(statements, existing);
-      return { configuration: assembled.configuration, problems: [...repeats, ...assembled.problems] };
+      const completed = complete(existing);
+      const assembled = assemble(completed.statements, existing);
+      return { configuration: assembled.configuration, problems: [...completed.problems, ...assembled.problems] };
     },
     locate: ({ id, word }) => findWord((bySubject ??= indexBySubject(distinct)).get(id) ?? [], word),
   };
 }
 
-/** Options may come in as many statements as one likes. Anything else is defined once. */
+/** A reference may name what comes later, or what the cluster has. So its statement is read again once all that is known. */
+function followReferences(
+  parsed: readonly Parsed[],
+  library: Library,
+  existing: Configuration,
+): ReturnType<CrmDraft["complete"]> {
+  const isWaiting = ({ dangling }: Parsed): boolean => dangling.length > 0;
+  const mistakes: Problem[] = [];
+  let entries = parsed;
+  if (entries.some(isWaiting)) {
+    const replaced = new Set(entries.map(({ statement }) => keyOf(statement)));
+    for (const statement of statementsOf(existing)) if (!replaced.has(keyOf(statement))) library.add(statement);
+  }
+  for (let round = 0; round < LONGEST_CHAIN && mistakes.length === 0 && entries.some(isWaiting); round++) {
+    for (const entry of entries) if (!isWaiting(entry)) library.add(entry.statement);
+    entries = entries.map((entry) => {
+      if (!isWaiting(entry) || mistakes.length > 0) return entry;
+      const again = parse([{ words: entry.words, problem: undefined }], library);
+      mistakes.push(...again.problems.filter(({ severity }) => severity === "error"));
+      return again.parsed[0] ?? entry;
+    });
+  }
+  const dangling = entries.flatMap((entry) => entry.dangling).slice(0, LIMITS.errorsReported);
+  const problems = mistakes.length > 0 ? mistakes : dangling.map((describe) => describe());
+  return { statements: entries.map(({ statement }) => statement), problems };
+}
+
+/** Options and foreign sections may come in as many statements as one likes. Anything else is defined once. */
 function withoutRepeats(parsed: readonly Parsed[]): { distinct: Parsed[]; repeats: Problem[] } {
   const firstLines = new Map<string, number>();
   const distinct: Parsed[] = [];
@@ -50,7 +91,7 @@ function withoutRepeats(parsed: readonly Parsed[]): { distinct: Parsed[]; repeat
     const { statement, words } = entry;
     const at = words[1]?.at;
     const firstLine = firstLines.get(keyOf(statement));
-    if (firstLine === undefined || isOptions(statement)) {
+    if (firstLine === undefined || isOptions(statement) || statement.kind === "xml") {
       firstLines.set(keyOf(statement), at?.line ?? 1);
       distinct.push(entry);
     } else {

@@ -31,7 +31,7 @@ export function revise(
   return { statements, clashes };
 }
 
-/** Only options can have more than one statement. */
+/** Only options and foreign sections can have more than one statement. */
 function byKey(statements: readonly Statement[]): Map<string, Statement[]> {
   const index = new Map<string, Statement[]>();
   for (const statement of statements) index.set(keyOf(statement), [...(index.get(keyOf(statement)) ?? []), statement]);

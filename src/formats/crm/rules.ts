@@ -1,8 +1,11 @@
-// `rule [$id=ID] [SCORE:] TEST [and|or TEST]...`
+// `rule $id-ref=ID`, or `rule [$id=ID] [role=ROLE] [SCORE:] TEST [and|or TEST]...`
 import type { AttributeTest, DateTest, Rule } from "../../cib/configuration.ts";
-import { INFINITY, parseRole } from "../../cib/values.ts";
-import { badScore, parseId, scoreOf, takeScoreLabel } from "./attributes.ts";
+import { DURATION_FIELDS, SPEC_FIELDS } from "../../cib/dates.ts";
+import { given } from "../given.ts";
 import { type Cursor, suggest, keywordOf } from "./cursor.ts";
+import type { Word } from "./lexer.ts";
+import { withoutId } from "./references.ts";
+import { badScore, scoreOf, takeRole, takeScoreLabel } from "./scores.ts";
 
 const COMPARISONS = ["eq", "ne", "lt", "lte", "gt", "gte"] as const;
 const TYPES = ["string", "integer", "number", "version"] as const;
@@ -11,9 +14,10 @@ const SYMBOLS = new Map(
 );
 
 export function parseRule(cursor: Cursor): Rule {
-  const id = parseId(cursor);
-  const role = cursor.takeOption("$role", "role");
-  if (role && parseRole(role.value) !== "Started") cursor.unsupported(role.word, "Roles other than Started in rules");
+  const reference = cursor.takeOption("$id-ref");
+  if (reference) return withoutId(cursor.follow("rule", reference) ?? { join: "and", tests: [] });
+  const id = cursor.takeOption("$id")?.value;
+  const role = takeRole(cursor);
   const score = parseRuleScore(cursor);
   const tests = [parseTest(cursor)];
   const join = cursor.takeKeyword("and", "or");
@@ -22,13 +26,13 @@ export function parseRule(cursor: Cursor): Rule {
       cursor.fail(cursor.previous(), 'A rule cannot mix "and" with "or".', "Split it into several rules.");
     tests.push(parseTest(cursor));
   }
-  return { ...(id !== undefined && { id }), ...score, join: join ?? "and", tests };
+  return given({ id, role, ...score, join: join ?? "and", tests });
 }
 
 /** A label that is not a score names the node attribute that holds one. */
 function parseRuleScore(cursor: Cursor): Pick<Rule, "score" | "scoreAttribute"> {
   const label = takeScoreLabel(cursor);
-  if (label === undefined) return { score: INFINITY };
+  if (label === undefined) return {};
   if (label.literal) return { scoreAttribute: label.text };
   const score = scoreOf(label.text);
   if (score !== undefined) return { score };
@@ -58,8 +62,14 @@ function parseTest(cursor: Cursor): AttributeTest | DateTest {
     );
   }
   cursor.skip();
-  const value = cursor.take("the value to compare with").text;
-  return { kind: "attribute", attribute: attribute.text, operation, value, ...(type && { type }) };
+  const comparand = comparandOf(cursor.take("the value to compare with"));
+  return given({ kind: "attribute", attribute: attribute.text, operation, ...comparand, type });
+}
+
+/** `VALUE`, or `param{NAME}` or `meta{NAME}` for a value of the resource. */
+function comparandOf({ text, literal }: Word): Pick<AttributeTest, "value" | "valueSource"> {
+  const [, source, value] = (literal ? null : /^(param|meta)\{(.+)\}$/.exec(text)) ?? [];
+  return source === "param" || source === "meta" ? { value, valueSource: source } : { value: text };
 }
 
 function parseDateTest(cursor: Cursor): DateTest {
@@ -73,9 +83,9 @@ function parseDateTest(cursor: Cursor): DateTest {
       return parseDateRange(cursor);
     case "spec":
     case "date_spec":
-      return cursor.unsupported(cursor.previous(), 'Recurring dates ("date spec")');
+      return parseDateSpec(cursor);
     case undefined:
-      return cursor.unexpected("lt, gt or in", ["lt", "gt", "in"]);
+      return cursor.unexpected("lt, gt, in or spec", ["lt", "gt", "in", "spec"]);
   }
 }
 
@@ -83,8 +93,28 @@ function parseDateRange(cursor: Cursor): DateTest {
   const leadingEnd = cursor.takeOption("end");
   const start = cursor.takeOption("start");
   const end = leadingEnd ?? cursor.takeOption("end");
-  const length = cursor.takeOption("years", "months", "weeks", "days", "hours", "minutes", "seconds");
-  if (length) cursor.unsupported(length.word, 'Date ranges with a length in place of "end="');
+  const duration = takeFields(cursor, DURATION_FIELDS);
   if (!start && !end) cursor.unexpected("start=DATE or end=DATE", ["start=", "end="]);
-  return { kind: "date", operation: "in_range", ...(start && { start: start.value }), ...(end && { end: end.value }) };
+  return given({ kind: "date", operation: "in_range", start: start?.value, end: end?.value, duration });
+}
+
+function parseDateSpec(cursor: Cursor): DateTest {
+  const fields = Object.keys(SPEC_FIELDS);
+  const spec = takeFields(cursor, [...fields, "moon"]);
+  if (!spec)
+    cursor.unexpected(
+      "a field, such as hours=9-16",
+      fields.map((field) => `${field}=`),
+    );
+  return { kind: "date", operation: "date_spec", spec };
+}
+
+/** A name that comes a second time belongs to what follows the rule. */
+function takeFields(cursor: Cursor, names: readonly string[]): Record<string, string> | undefined {
+  const fields = new Map<string, string>();
+  for (;;) {
+    const pair = cursor.takeOption(...names.filter((name) => !fields.has(name)));
+    if (!pair) return fields.size > 0 ? Object.fromEntries(fields) : undefined;
+    fields.set(pair.name, pair.value);
+  }
 }

@@ -1,14 +1,20 @@
-// A configuration as crm text sees it: a flat list, in which a group names its members instead of holding them.
+// A configuration as crm text sees it: a flat list, in which groups and clones name their members instead of holding them.
 import type {
   AttributeSet,
+  Clone,
   Configuration,
   Constraint,
   FencingLevel,
+  Foreign,
   Group,
   NodeEntry,
   Primitive,
+  Resource,
+  Tag,
+  Template,
 } from "../../cib/configuration.ts";
 import { TOPOLOGY_ID } from "../../cib/fencing-topology.ts";
+import { idsWithin } from "../../cib/foreign.ts";
 
 export const OPTION_SECTIONS = {
   property: { field: "properties", defaultId: "cib-bootstrap-options" },
@@ -18,6 +24,25 @@ export const OPTION_SECTIONS = {
 
 export interface GroupStatement extends Omit<Group, "members"> {
   readonly members: readonly string[];
+}
+
+export interface CloneStatement extends Omit<Clone, "child"> {
+  readonly child: string;
+}
+
+export interface TemplateStatement extends Template {
+  readonly kind: "rsc_template";
+}
+
+export interface TagStatement extends Tag {
+  readonly kind: "tag";
+}
+
+/** A section of a CIB that systole only keeps, such as `alerts`. */
+export interface ForeignStatement {
+  readonly kind: "xml";
+  /** The section's name. */
+  readonly id: string;
 }
 
 export interface NodeStatement {
@@ -39,7 +64,27 @@ export interface TopologyStatement {
   readonly levels: readonly FencingLevel[];
 }
 
-export type Statement = NodeStatement | Primitive | GroupStatement | Constraint | TopologyStatement | OptionsStatement;
+export type Statement = (
+  | NodeStatement
+  | TemplateStatement
+  | Primitive
+  | GroupStatement
+  | CloneStatement
+  | TagStatement
+  | Constraint
+  | TopologyStatement
+  | OptionsStatement
+  | ForeignStatement
+) & {
+  /** What stood in it as XML, and is only kept. */
+  readonly foreign?: readonly Foreign[];
+};
+
+/** The ids of the resources directly within a group or a clone. */
+export function heldBy(statement: Statement): readonly string[] {
+  if (statement.kind === "clone") return [statement.child];
+  return statement.kind === "group" ? statement.members : [];
+}
 
 export function isOptions(statement: Statement): statement is OptionsStatement {
   return Object.hasOwn(OPTION_SECTIONS, statement.kind);
@@ -48,7 +93,9 @@ export function isOptions(statement: Statement): statement is OptionsStatement {
 /** Equal for two statements about the same thing. Resources and constraints share one name space. */
 export function keyOf(statement: Statement): string {
   const { kind, id } = statement;
-  return kind === "node" || kind === "fencing_topology" || isOptions(statement) ? `${kind} ${id}` : id;
+  return kind === "node" || kind === "xml" || kind === "fencing_topology" || isOptions(statement)
+    ? `${kind} ${id}`
+    : id;
 }
 
 /** In the order in which they are printed: each resource after its members. */
@@ -58,17 +105,46 @@ export function statementsOf(configuration: Configuration): Statement[] {
     return configuration[field].map((set) => ({ ...set, kind, id: set.id ?? defaultId }));
   };
   const topology: Statement = { kind: "fencing_topology", id: TOPOLOGY_ID, levels: configuration.fencingLevels };
-  return [
+  const statements = [
     ...configuration.nodes.map((entry): Statement => ({ kind: "node", id: entry.name, entry })),
-    ...configuration.resources.flatMap((resource): Statement[] =>
-      resource.kind === "primitive"
-        ? [resource]
-        : [...resource.members, { ...resource, members: resource.members.map((member) => member.id) }],
-    ),
+    ...configuration.templates.map((template): Statement => ({ kind: "rsc_template", ...template })),
+    ...configuration.resources.flatMap(resourceStatements),
+    ...configuration.tags.map((tag): Statement => ({ kind: "tag", ...tag })),
     ...configuration.constraints,
     ...(topology.levels.length > 0 ? [topology] : []),
     ...options("property"),
     ...options("rsc_defaults"),
     ...options("op_defaults"),
+  ];
+  return configuration.foreign.length === 0 ? statements : withForeign(statements, configuration.foreign);
+}
+
+function resourceStatements(top: Resource): Statement[] {
+  const inner = top.kind === "clone" ? top.child : top;
+  const statements: Statement[] =
+    inner.kind === "primitive" ? [inner] : [...inner.members, { ...inner, members: inner.members.map(({ id }) => id) }];
+  return top.kind === "clone" ? [...statements, { ...top, child: inner.id }] : statements;
+}
+
+function withForeign(statements: readonly Statement[], parts: readonly Foreign[]): Statement[] {
+  const owned = new Map<string, Foreign[]>();
+  const sections = new Map<string, Foreign[]>();
+  for (const part of parts) {
+    const [index, key] = part.owner === undefined ? [sections, part.name] : [owned, part.owner];
+    const siblings = index.get(key) ?? [];
+    siblings.push(part);
+    index.set(key, siblings);
+  }
+  const claim = (id: string): Foreign[] => {
+    const claimed = owned.get(id) ?? [];
+    owned.delete(id);
+    return claimed;
+  };
+  return [
+    ...statements.map((statement) => {
+      const foreign = [...idsWithin(statement)].flatMap(claim);
+      return foreign.length > 0 ? { ...statement, foreign } : statement;
+    }),
+    ...[...sections].map(([id, foreign]): Statement => ({ kind: "xml", id, foreign })),
   ];
 }

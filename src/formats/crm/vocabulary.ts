@@ -3,34 +3,34 @@
 export const STATEMENT_KEYWORDS = [
   "node",
   "primitive",
+  "rsc_template",
   "group",
+  "clone",
+  "ms",
+  "master",
+  "tag",
   "location",
   "colocation",
   "collocation",
   "order",
+  "rsc_ticket",
   "fencing_topology",
   "property",
   "rsc_defaults",
   "op_defaults",
+  "xml",
 ] as const;
 export type StatementKeyword = (typeof STATEMENT_KEYWORDS)[number];
 
 /** crmsh's other statements, which the model cannot hold, and what to call them. */
 export const UNSUPPORTED_STATEMENTS: ReadonlyMap<string, string> = new Map([
-  ["clone", "Clones"],
-  ["ms", "Promotable clones"],
-  ["master", "Promotable clones"],
   ["bundle", "Bundles"],
-  ["rsc_template", "Resource templates"],
-  ["rsc_ticket", "Tickets"],
-  ["tag", "Tags"],
   ["alert", "Alerts"],
   ["role", "Access control lists"],
   ["user", "Access control lists"],
   ["acl_target", "Access control lists"],
   ["acl_group", "Access control lists"],
   ["monitor", "Monitors declared apart from their primitive"],
-  ["xml", "Statements in raw XML"],
 ]);
 
 /** Each begins a part of a statement, and so ends the part before it. */

@@ -25,7 +25,7 @@ export function printCib(configuration: Configuration, { header, status }: CibSt
   return `${serialise(markup("cib", { ...HEADER, ...header }, parts))}\n`;
 }
 
-function printConfiguration(configuration: Configuration): Markup {
+export function printConfiguration(configuration: Configuration): Markup {
   const writer = new Writer(configuration);
   const sections = new Map<string, Markup>();
   for (const [name, children] of Object.entries(printSections(writer, configuration))) {

@@ -1,10 +1,11 @@
 // CIB XML: a whole `<cib>`, its `<configuration>`, one section or one object.
-import type { Configuration, Primitive, Resource } from "../../cib/configuration.ts";
+import type { Configuration } from "../../cib/configuration.ts";
 import { TOPOLOGY_ID } from "../../cib/fencing-topology.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import { didYouMean, error, type Problem, quote, type Subject } from "../../cib/problem.ts";
-import { emptyConfiguration } from "../../cib/resources.ts";
+import { emptyConfiguration, membersOf } from "../../cib/resources.ts";
 import { closest } from "../../cib/suggest.ts";
+import { withAgentsOf } from "../../cib/templates.ts";
 import { type Draft, type Resolved, unreadable } from "../draft.ts";
 import { MAX_XML_BYTES, normalize, type Position, positionAt, type Source, tooLarge } from "../source.ts";
 import { GRAMMAR, SECTIONS } from "./grammar.ts";
@@ -76,7 +77,7 @@ const FOREIGN_SECTIONS = new Map([
 ]);
 
 /** A section or an object is read as if the rest of a configuration stood around it. */
-function configurationIn(reader: Reader, root: Element): Element {
+export function configurationIn(reader: Reader, root: Element): Element {
   const around = (name: string, children: Element[]): Element => ({
     ...root,
     name,
@@ -106,24 +107,15 @@ function configurationIn(reader: Reader, root: Element): Element {
 }
 
 function withTemplatesAgents(configuration: Configuration, existing: Configuration): Resolved {
-  const agents = new Map([...existing.templates, ...configuration.templates].map(({ id, agent }) => [id, agent]));
+  const templates = [...existing.templates, ...configuration.templates];
+  const ids = new Set(templates.map(({ id }) => id));
   const problems: Problem[] = [];
-  const complete = (primitive: Primitive): Primitive => {
-    const { id, template } = primitive;
-    if (template === undefined) return primitive;
-    const agent = agents.get(template);
-    if (agent === undefined && problems.length < LIMITS.errorsReported) {
-      const remedy = didYouMean(closest(template, [...agents.keys()])) ?? "Define it as a <template>.";
-      problems.push(error({ id, word: template }, `${id}: there is no template ${quote(template)}.`, remedy));
-    }
-    return agent ? { ...primitive, agent } : primitive;
-  };
-  const within = <Kind extends Exclude<Resource, { kind: "clone" }>>(resource: Kind): Kind =>
-    (resource.kind === "group" ? { ...resource, members: resource.members.map(complete) } : complete(resource)) as Kind;
-  const resources = configuration.resources.map((resource) =>
-    resource.kind === "clone" ? { ...resource, child: within(resource.child) } : within(resource),
-  );
-  return { configuration: { ...configuration, resources }, problems };
+  for (const { id, template } of configuration.resources.flatMap(membersOf)) {
+    if (template === undefined || ids.has(template) || problems.length >= LIMITS.errorsReported) continue;
+    const remedy = didYouMean(closest(template, ids)) ?? "Define it as a <template>.";
+    problems.push(error({ id, word: template }, `${id}: there is no template ${quote(template)}.`, remedy));
+  }
+  return { configuration: { ...configuration, resources: withAgentsOf(templates, configuration.resources) }, problems };
 }
 
 const SECTION_SUBJECTS = new Map([

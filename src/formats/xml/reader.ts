@@ -219,9 +219,4 @@ export function childrenOf({ children }: Element, name: string): Element[] {
   return children.filter((child) => child.name === name);
 }
 
-/** The model leaves out what is not given. */
-export function given<Fields extends object>(fields: Fields): Fields {
-  const kept: Partial<Fields> = {};
-  for (const name in fields) if (fields[name] !== undefined) kept[name] = fields[name];
-  return kept as Fields;
-}
+export { given } from "../given.ts";
