@@ -8,14 +8,19 @@ import { agentName, membersOf, objectIds, parentsOf, resourcesOf, writtenResourc
 import { resourceSettings } from "./settings.ts";
 
 /** Past a limit, nothing else is looked at. */
-export function checkSize(configuration: Configuration): Problem[] {
+/** `headroom` multiplies the limits that exist for the sake of a live cluster. */
+export function checkSize(configuration: Configuration, headroom = 1): Problem[] {
   const refusal = (cause: string): Problem => ({ severity: "error", cause });
   if (isDeeperThan(configuration, LIMITS.structureDepth)) {
     return [refusal(`Rules are nested deeper than the limit of ${LIMITS.ruleDepth}.`)];
   }
   const counts = [
-    ["resources", writtenResourcesOf(configuration).length + configuration.templates.length, LIMITS.resources],
-    ["constraints", configuration.constraints.length, LIMITS.constraints],
+    [
+      "resources",
+      writtenResourcesOf(configuration).length + configuration.templates.length,
+      LIMITS.resources * headroom,
+    ],
+    ["constraints", configuration.constraints.length, LIMITS.constraints * headroom],
     ["tags", configuration.tags.length, LIMITS.tags],
     ["nodes", configuration.nodes.length, LIMITS.nodes],
     ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
@@ -23,8 +28,9 @@ export function checkSize(configuration: Configuration): Problem[] {
   const causes = counts
     .filter(([, count, limit]) => count > limit)
     .map(([what, count, limit]) => `The configuration has ${count} ${what}; the limit is ${limit}.`);
-  if (isLargerThan(JSON.stringify(configuration), LIMITS.configurationBytes)) {
-    causes.push(`The configuration is larger than the limit of ${LIMITS.configurationBytes} bytes.`);
+  const limitBytes = LIMITS.configurationBytes * headroom;
+  if (isLargerThan(JSON.stringify(configuration), limitBytes)) {
+    causes.push(`The configuration is larger than the limit of ${limitBytes} bytes.`);
   }
   return causes.map(refusal);
 }

@@ -8,6 +8,8 @@ export const LIMITS = {
   configurationBytes: 8 * 1024 * 1024,
   resources: 10_000,
   constraints: 20_000,
+  /** A file that is only simulated may be this many times as large as the three limits above. */
+  simulationHeadroom: 2,
   nodes: 256,
   fencingLevels: 2304,
   levelsPerTarget: 9,

@@ -35,7 +35,7 @@ export function validateChange(before: Configuration, after: Configuration, { le
 
 /** Nothing will run, so only what cannot be planned for is an error. An agent of any class will do. */
 export function validateForSimulation(configuration: Configuration): Problem[] {
-  const excesses = checkSize(configuration);
+  const excesses = checkSize(configuration, LIMITS.simulationHeadroom);
   const errors = excesses.length > 0 ? excesses : firstOf(checkEssentials(configuration));
   return errors.length > 0 ? errors : firstOf(checkContents(configuration)).map(asWarning);
 }

@@ -4,7 +4,7 @@ import { SECOND_MS } from "../../cib/values.ts";
 import type { Tag } from "./status-scanner.ts";
 
 /** One `lrm_rsc_op`. */
-export interface Entry {
+interface Entry {
   readonly action: string;
   readonly intervalMs: number;
   readonly call: number;
@@ -62,10 +62,10 @@ const ROLE_AFTER = new Map<string, Outcome["role"]>([
 
 const AWAITED: readonly LaneAction[] = ["start", "stop", "promote", "demote", "migrate_to", "migrate_from", "reload"];
 
-export const UNKNOWN: Outcome = { role: "Unknown", failures: [], pending: [] };
+const UNKNOWN: Outcome = { role: "Unknown", failures: [], pending: [] };
 export const STOPPED: Outcome = { ...UNKNOWN, role: "Stopped" };
 
-export function readEntry(tag: Tag): Entry {
+function readEntry(tag: Tag): Entry {
   const source = tag.get("migrate_source");
   const target = tag.get("migrate_target");
   const rc = wholeNumber(tag.get("rc-code"));
@@ -86,11 +86,26 @@ export function wholeNumber(text: string | undefined): number {
   return Number.parseInt(text ?? "", 10) || 0;
 }
 
-/** Its failures all have a count of 0: counts are kept apart from the history. */
-export function replay(entries: readonly Entry[], hasExpired: (failure: Failure) => boolean): Outcome {
-  const [only] = entries;
-  if (entries.length === 1 && only?.ending === "exited" && only.rc === NOT_RUNNING && isProbe(only)) return STOPPED;
+/** Nearly every history of a large cluster is one probe that found nothing, which needs no replay. */
+export function isBareProbe(operations: readonly Tag[]): boolean {
+  const only = operations[0];
+  return (
+    operations.length === 1 &&
+    only?.get("rc-code") === "7" &&
+    only.get("op-status") === "0" &&
+    only.get("interval") === "0" &&
+    only.get("operation") === "monitor"
+  );
+}
 
+/** An undated operation counts as later than any other. */
+export function latestOf(operations: readonly Tag[]): number {
+  return operations.reduce((latest, tag) => Math.max(latest, readEntry(tag).at || Infinity), 0);
+}
+
+/** Its failures all have a count of 0: counts are kept apart from the history. */
+export function replay(operations: readonly Tag[], hasExpired: (failure: Failure) => boolean): Outcome {
+  const entries = operations.map(readEntry);
   const ended = entries.filter(({ ending }) => ending !== "pending" && ending !== "cancelled").sort(byAge);
   let outcome = UNKNOWN;
   for (const entry of ended) {

@@ -1,22 +1,22 @@
 // From one node's histories and fail counts to its records: one for each lane.
-import type { Configuration } from "../../cib/configuration.ts";
+import type { Agent, Configuration } from "../../cib/configuration.ts";
 import { memoise } from "../../cib/memoise.ts";
-import { agentName, primitivesOf } from "../../cib/resources.ts";
+import { agentName, primitiveIdOf, primitivesOf } from "../../cib/resources.ts";
 import { onFailOf, resourceSettings } from "../../cib/settings.ts";
 import { type Failure, type InstanceStatus, isActive } from "../../cib/status.ts";
 import { parseScore, SECOND_MS } from "../../cib/values.ts";
-import { type Entry, isSameOperation, replay, STOPPED, UNKNOWN, wholeNumber } from "./status-history.ts";
+import { isBareProbe, isSameOperation, latestOf, replay, STOPPED, wholeNumber } from "./status-history.ts";
+import type { Tag } from "./status-scanner.ts";
 
-/** One `lrm_resource`. */
+/** One `lrm_resource`, with its `lrm_rsc_op` elements. */
 export interface History {
   readonly id: string;
-  readonly agent: string;
-  readonly lockedSince: number;
-  readonly entries: Entry[];
+  readonly tag: Tag;
+  readonly operations: Tag[];
 }
 
 interface Known {
-  readonly agent: string;
+  readonly agent: Agent;
   readonly anonymous: boolean;
   readonly managed: boolean;
   readonly allowMigrate: boolean;
@@ -27,14 +27,13 @@ interface Known {
 }
 
 const FAIL_COUNT = /^fail-count-([^#]+)(?:#(.+)_(\d+))?$/;
-const INSTANCE_NUMBER = /:\d+$/;
 
 const knownIn = memoise((configuration: Configuration): ReadonlyMap<string, Known> => {
   const known = new Map<string, Known>();
   for (const { primitive, parents } of primitivesOf(configuration)) {
     const { managed, allowMigrate, failureTimeoutMs } = resourceSettings(configuration, primitive, parents);
     const clone = parents.find(({ kind }) => kind === "clone");
-    const agent = agentName(primitive.agent);
+    const { agent } = primitive;
     known.set(primitive.id, {
       agent,
       anonymous: clone !== undefined && !resourceSettings(configuration, clone, []).globallyUnique,
@@ -42,7 +41,7 @@ const knownIn = memoise((configuration: Configuration): ReadonlyMap<string, Know
       allowMigrate,
       failureTimeoutMs,
       blocks: ({ action, intervalMs }) => onFailOf(configuration, primitive, action, intervalMs) === "block",
-      stopped: { resource: primitive.id, agent, ...STOPPED },
+      stopped: { resource: primitive.id, agent: agentName(agent), ...STOPPED },
     });
   }
   return known;
@@ -50,29 +49,29 @@ const knownIn = memoise((configuration: Configuration): ReadonlyMap<string, Know
 
 function find(configuration: Configuration, id: string): Known | undefined {
   const known = knownIn(configuration);
-  return known.get(id) ?? known.get(id.replace(INSTANCE_NUMBER, ""));
+  return known.get(id) ?? known.get(primitiveIdOf(id));
 }
 
 /** The number of an anonymous instance means nothing. */
 export function laneOf(configuration: Configuration, id: string): string {
-  return id.includes(":") && find(configuration, id)?.anonymous ? id.replace(INSTANCE_NUMBER, "") : id;
+  return id.includes(":") && find(configuration, id)?.anonymous ? primitiveIdOf(id) : id;
 }
 
 export function isManaged(configuration: Configuration, lane: string): boolean {
   return find(configuration, lane)?.managed ?? true;
 }
 
-/** The time of the latest operation, for each lane that may migrate. An undated one counts as later than any other. */
+/** The time of the latest operation, for each lane that may migrate. */
 export function lastActsOf(configuration: Configuration, histories: readonly History[]): Map<string, number> {
-  return new Map(
-    histories
-      .filter(({ id }) => find(configuration, id)?.allowMigrate)
-      .map(({ id, entries }) => [
-        laneOf(configuration, id),
-        entries.reduce((latest, { at }) => Math.max(latest, at || Infinity), 0),
-      ]),
-  );
+  const mayMigrate = migrantsIn(configuration);
+  const relevant = mayMigrate.size > 0 ? histories.filter(({ id }) => mayMigrate.has(primitiveIdOf(id))) : [];
+  return new Map(relevant.map(({ id, operations }) => [laneOf(configuration, id), latestOf(operations)]));
 }
+
+const migrantsIn = memoise(
+  (configuration: Configuration): ReadonlySet<string> =>
+    new Set([...knownIn(configuration)].filter(([, { allowMigrate }]) => allowMigrate).map(([id]) => id)),
+);
 
 export function isFailureAttribute(name: string): boolean {
   return name.startsWith("fail-count-") || name.startsWith("last-failure-");
@@ -86,10 +85,15 @@ export function recordsOf(
 ): InstanceStatus[] {
   const counted = failCountsOf(configuration, attributes);
   const records = new Map<string, InstanceStatus>();
+  const byId = knownIn(configuration);
   for (const history of histories) {
-    if (history.entries.length === 0) continue;
-    const lane = laneOf(configuration, history.id);
-    const record = recordOf(find(configuration, lane), lane, history, counted.get(lane) ?? [], now);
+    if (history.operations.length === 0) continue;
+    const plain = byId.get(history.id);
+    const lane = plain ? plain.stopped.resource : laneOf(configuration, history.id);
+    const record =
+      plain && !counted.has(lane) && isBareProbe(history.operations) && isOfAgent(history.tag, plain.agent)
+        ? plain.stopped
+        : recordOf(find(configuration, lane), lane, history, counted.get(lane) ?? [], now);
     const rival = records.get(lane);
     if (!rival || !isActive(rival)) records.set(lane, rival && !isActive(record) && !isBusy(record) ? rival : record);
     // A second copy of an anonymous instance on one node belongs to no lane, like a resource that was deleted.
@@ -98,9 +102,22 @@ export function recordsOf(
   for (const [lane, failures] of counted) {
     const known = find(configuration, lane);
     if (!known || records.has(lane)) continue;
-    records.set(lane, { resource: lane, agent: known.agent, ...UNKNOWN, failures });
+    records.set(lane, { ...known.stopped, resource: lane, role: "Unknown", failures });
   }
   return [...records.values()];
+}
+
+function agentOf(tag: Tag): Agent {
+  const agentClass = tag.get("class") ?? "";
+  return {
+    class: agentClass,
+    provider: agentClass === "ocf" ? tag.get("provider") : undefined,
+    type: tag.get("type") ?? "",
+  };
+}
+
+function isOfAgent(tag: Tag, agent: Agent): boolean {
+  return tag.get("type") === agent.type && tag.get("provider") === agent.provider && tag.get("class") === agent.class;
 }
 
 function isBusy({ pending, failures }: InstanceStatus): boolean {
@@ -110,14 +127,11 @@ function isBusy({ pending, failures }: InstanceStatus): boolean {
 function recordOf(
   known: Known | undefined,
   lane: string,
-  { agent, entries }: History,
+  { tag, operations }: History,
   counted: readonly Failure[],
   now: number,
 ): InstanceStatus {
-  const outcome = replay(entries, (failure) => hasExpired(known, failure, counted, now));
-  const isPlain = outcome === STOPPED && counted.length === 0;
-  if (isPlain && known?.agent === agent && known.stopped.resource === lane) return known.stopped;
-
+  const outcome = replay(operations, (failure) => hasExpired(known, failure, counted, now));
   const withCount = (failure: Failure): Failure => {
     const tally = counted.find((other) => isSameOperation(other, failure));
     return tally ? { ...failure, count: tally.count, at: Math.max(failure.at, tally.at) } : failure;
@@ -129,7 +143,7 @@ function recordOf(
     !failed && known?.blocks(failure) ? { ...failure, countOnly: true } : failure;
   return {
     resource: lane,
-    agent,
+    agent: agentName(agentOf(tag)),
     role,
     pending,
     failures: [
