@@ -25,11 +25,27 @@ const MAX_LINKS_IN_HEAD = 8;
 /** Equal links are one object. */
 export const linkTo = memoiseWithin((instance: Instance, about: Link["about"]): Link => ({ instance, about }));
 
+/** The colocation that left it no choice of node. */
+export function leaderOf({ primaries, scores, node, ownTotals }: Instance): Instance["primaries"][number] | undefined {
+  const binding = primaries.filter(({ score, primary }) => score >= INFINITY && primary.node);
+  if (!node || binding.length === 0 || scores.candidates().length > 1) return undefined;
+  if (ownTotals.filter((total) => total >= 0).length < 2) return undefined;
+  // A clone that runs all over the cluster says little about the place.
+  const narrows = ({ primary, role, origin }: Instance["primaries"][number]): boolean =>
+    !primary.replica ||
+    origin.kind === "group" ||
+    role !== undefined ||
+    primary.replica.clone.replicas.filter(({ members }) => members[0]?.node).length === 1;
+  return binding.find(narrows);
+}
+
 export function reasonAt(schedule: Schedule, { instance, about }: Link): Reason | undefined {
   if (about === "promotion") return promotionTroubleOf(schedule, instance);
   if (about === "place") {
-    const colocation = instance.primaries.find(({ score, primary }) => score >= INFINITY && primary.node);
-    return colocation && { kind: "with", other: colocation.primary.id, origin: colocation.origin };
+    const colocation = leaderOf(instance);
+    return (
+      colocation && { kind: "with", other: colocation.primary.id, origin: colocation.origin, role: colocation.role }
+    );
   }
   const { hold, pinnedBy, barredBy } = instance;
   return troubleOf(instance) ?? hold ?? (pinnedBy && { kind: "stops-after", other: pinnedBy.id }) ?? barredBy;
@@ -41,7 +57,7 @@ export function blamedBy(schedule: Schedule, reason: Reason): Link | undefined {
   const all = (instancesOf(schedule, reason.other) ?? []).filter((one, index) => index === 0 || !isSurplus(one));
   const [first] = all;
   if (!first) return undefined;
-  if (reason.kind === "with") return linkTo(first, "place");
+  if (reason.kind === "with") return linkTo(first, reason.role === "Promoted" ? "promotion" : "place");
   const isAboutRole = reason.kind === "awaits-action" ? reason.action === "promote" : "role" in reason && reason.role;
   if (isAboutRole) {
     const where = "node" in reason ? reason.node : undefined;

@@ -1,15 +1,16 @@
 // The short form: one clause for why an instance is down, is not promoted, or has the node and the role that it has.
 import { formatScore, INFINITY } from "../cib/values.ts";
-import { blamedBy } from "./explain-chain.ts";
-import { instancesOf, needOf, objectionsTo, promotionTroubleOf, worstOf } from "./explain-trouble.ts";
+import { blamedBy, leaderOf } from "./explain-chain.ts";
+import { contributionsOf, instancesOf, needOf, objectionsTo, promotionTroubleOf, worstOf } from "./explain-trouble.ts";
 import type { Reason, ScoreSource } from "./reasons.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Contribution } from "./scores.ts";
 import type { Instance, Node } from "./state.ts";
 import { describeRule } from "./wording-rules.ts";
-import { describe, listOf } from "./wording.ts";
+import { describe, listOf, NODE_STATES } from "./wording.ts";
 
 const MAX_CLAUSES = 3;
+const MAX_WISHERS = 8;
 
 /** As `describe`, but without the numbers of anonymous instances, which mean nothing to an operator. */
 export function inWords(schedule: Schedule, reason: Reason): string {
@@ -18,8 +19,22 @@ export function inWords(schedule: Schedule, reason: Reason): string {
 }
 
 /** A term of a score, with what made its rule hold. */
-export function termInWords(schedule: Schedule, { source }: Contribution): string {
-  return inWords(schedule, source) + ruleBehind(source);
+export function termInWords(schedule: Schedule, term: Contribution): string {
+  return inWords(schedule, term.source) + ruleBehind(term.source) + wishBehind(schedule, term);
+}
+
+/** What makes a dependent, or one of its own dependents, like or dislike the node. */
+function wishBehind(schedule: Schedule, { source, node, score }: Contribution): string {
+  if (source.kind !== "dependent") return "";
+  const wishers = new Set(instancesOf(schedule, source.other)?.slice(0, 1));
+  for (const wisher of wishers) {
+    const own = contributionsOf(wisher).filter((term) => term.node === node && !("other" in term.source));
+    const [main] = own.filter((term) => term.score * score > 0).sort((a, b) => Math.abs(b.score) - Math.abs(a.score));
+    if (main)
+      return `: ${describe(main.source)}${ruleBehind(main.source)}${wisher.id === source.other ? "" : ` for ${wisher.lane}`}`;
+    for (const { dependent } of wisher.dependents) if (wishers.size < MAX_WISHERS) wishers.add(dependent);
+  }
+  return "";
 }
 
 function ruleBehind(source: ScoreSource): string {
@@ -44,7 +59,7 @@ export function clauseFor(schedule: Schedule, instance: Instance, reason: Reason
   return inWords(schedule, reason) + (why === "" ? "" : `: ${why}`);
 }
 
-function predicamentIn(schedule: Schedule, reason: Reason & { kind: "needs" | "stops-after" }): string | undefined {
+function predicamentIn(schedule: Schedule, reason: Extract<Reason, { other: string }>): string | undefined {
   const link = blamedBy(schedule, reason);
   if (!link) return undefined;
   const { hold, pinnedBy, veto, downCause } = link.instance;
@@ -70,34 +85,52 @@ export function banClauses(schedule: Schedule, instance: Instance): string {
   const telling = all.filter(({ source }) => source.kind !== "clone-node-max");
   const alike = new Map<string, Contribution[]>();
   for (const objection of telling.length > 0 ? telling : all) {
-    const gist = banClause(schedule, objection, "");
+    const gist = banClause(schedule, objection, []);
     if (!alike.get(gist)?.push(objection)) alike.set(gist, [objection]);
   }
-  const clauses = [...alike.values()]
-    .slice(0, MAX_CLAUSES)
-    .flatMap((group) =>
-      group.slice(0, 1).map((first) => banClause(schedule, first, listOf(group.map(({ node }) => node.name)))),
-    );
+  const clauses = [...alike.values()].slice(0, MAX_CLAUSES).flatMap((group) =>
+    group.slice(0, 1).map((first) =>
+      banClause(
+        schedule,
+        first,
+        group.map(({ node }) => node.name),
+      ),
+    ),
+  );
   return [...clauses, ...(alike.size > MAX_CLAUSES ? [`and ${alike.size - MAX_CLAUSES} more`] : [])].join("; ");
 }
 
 /** Why it may not run on that node. */
 export function banClauseOn(schedule: Schedule, instance: Instance, node: Node): string {
   const objection = objectionsTo(instance).get(node);
-  return objection ? banClause(schedule, objection, node.name) : `${node.name} is ruled out`;
+  return objection ? banClause(schedule, objection, [node.name]) : `${node.name} is ruled out`;
 }
 
-function banClause(schedule: Schedule, { source, node, score }: Contribution, where: string): string {
-  const isBan = score <= -INFINITY;
+/** `nodes` share the objection. */
+function banClause(schedule: Schedule, objection: Contribution, nodes: readonly string[]): string {
+  const { source, score } = objection;
+  const where = listOf(nodes);
   switch (source.kind) {
     case "location":
-      return `${describe(source)} ${isBan ? "bans" : `scores ${score} on`} ${where}${ruleBehind(source)}`;
-    case "with":
-      return `${inWords(schedule, needOf(source.other, source.origin, source.role))}, which is not on ${where}`;
+      return `${describe(source)} ${score <= -INFINITY ? "bans" : `scores ${score} on`} ${where}${ruleBehind(source)}`;
+    case "with": {
+      const need = needOf(source.other, source.origin, source.role);
+      const hosts = (instancesOf(schedule, source.other) ?? []).flatMap(({ node, promoted }) =>
+        node && (!source.role || promoted === (source.role === "Promoted")) ? node.name : [],
+      );
+      return `${inWords(schedule, need)}, which has ${listOf([...new Set(hosts)]) || "no node"}`;
+    }
     case "apart":
-      return `${inWords(schedule, source)}, which has ${where}`;
+      return `must not run with ${schedule.instances.get(source.other)?.lane ?? source.other}, which has ${where}`;
+    case "offline":
+    case "lost":
+    case "pending":
+    case "leaving":
+    case "standby":
+    case "node-maintenance":
+      return `${where} ${nodes.length > 1 ? "are" : "is"} ${NODE_STATES[source.kind]}`;
     case "dependent":
-      return `${inWords(schedule, source)} rule out ${where}`;
+      return `${inWords(schedule, source)} rule out ${where}${wishBehind(schedule, objection)}`;
     case "no-capacity":
       return `${describe(source)} on ${where}`;
     case "clone-node-max":
@@ -117,7 +150,7 @@ function banClause(schedule: Schedule, { source, node, score }: Contribution, wh
 function promotionBanClause(schedule: Schedule, objection: Contribution): string {
   const { source, node, score } = objection;
   if (source.kind === "promotion-score") return `${source.attribute} is ${formatScore(score)} on ${node.name}`;
-  return banClause(schedule, objection, source.kind === "location" ? `the promoted role on ${node.name}` : node.name);
+  return banClause(schedule, objection, [source.kind === "location" ? `the promoted role on ${node.name}` : node.name]);
 }
 
 /** Why none of these replicas is promoted. */
@@ -142,24 +175,24 @@ export function whyNonePromoted(schedule: Schedule, instances: readonly Instance
 export function whyThere(schedule: Schedule, instance: Instance): string {
   const { scores, node, tied, home, replica, ownTotals } = instance;
   if (!node) return "it has no node";
-  const primary = instance.primaries.find(({ score }) => score >= INFINITY)?.primary;
-  if (primary && tied.length === 0) return `it must run with ${primary.lane}`;
+  const leader = leaderOf(instance);
+  if (leader) return `it ${inWords(schedule, needOf(leader.primary.id, leader.origin, leader.role))}`;
   if (replica && !replica.clone.settings.globallyUnique) {
     const taken = new Set(replica.clone.replicas.map(({ members }) => members[0]?.node));
     const isEverywhere = scores.nodes.every((each) => taken.has(each) || (ownTotals[each.index] ?? 0) < 0);
     if (isEverywhere) return "every node that may run it gets an instance";
   }
-  if (tied.length > 0) return `of the ${tied.length} nodes with the best score, ${tieBreakIn(schedule)}`;
+  if (tied.length > 0) return `${tied.length} nodes tie for the best score, and ${tieBreakIn(schedule)}`;
   if (scores.totals.filter((total) => total >= 0).length === 1) return "no other node may run it";
   if (node === home && scores.totals.some((total) => total > scores.of(node))) return "it is there already";
-  const terms = scores.contributions.filter((entry) => entry.node === node);
+  const terms = contributionsOf(instance).filter((entry) => entry.node === node);
   return `that node has the best score, ${formatScore(scores.of(node))}${mainTermOf(schedule, terms)}`;
 }
 
 function tieBreakIn({ cluster }: Schedule): string {
   const { placementStrategy } = cluster.settings;
   if (placementStrategy === "balanced") return "none had more capacity free";
-  return placementStrategy === "minimal" ? "it comes first by name" : "none had fewer resources";
+  return placementStrategy === "minimal" ? "that one comes first by name" : "none had fewer resources";
 }
 
 function mainTermOf(schedule: Schedule, terms: readonly Contribution[]): string {
@@ -183,7 +216,8 @@ export function whyPromoted(schedule: Schedule, instance: Instance): string {
     .flatMap(({ members }) => members[0]?.candidacy ?? [])
     .filter(({ bar }) => bar?.kind === "promoted-max" || bar?.kind === "promoted-node-max");
   const score = `${formatScore(candidacy.score)}${mainTermOf(schedule, candidacy.contributions)}`;
-  if (losers.length === 0) return `no instance that may be promoted is left out, and its score for that is ${score}`;
+  if (losers.length === 0)
+    return `${replica.clone.settings.promotedMax > 1 ? "promoted-max leaves room for it" : "no other qualifies"}, and it scores ${score}`;
   if (losers.every((loser) => loser.score < candidacy.score)) return `it has the best score for promotion, ${score}`;
   const holdsRole = sightings.some(({ record }) => record.role === "Promoted");
   return `it ties for promotion at ${formatScore(candidacy.score)}, and ${holdsRole ? "has the role already" : "comes first"}`;

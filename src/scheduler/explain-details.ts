@@ -2,7 +2,7 @@
 import { formatScore } from "../cib/values.ts";
 import { type Chain, type Link, reasonAt } from "./explain-chain.ts";
 import { clauseFor, inWords, termInWords, whyNonePromoted, whyThere } from "./explain-clauses.ts";
-import { isSurplus, promotionTroubleOf } from "./explain-trouble.ts";
+import { contributionsOf, isSurplus, promotionTroubleOf } from "./explain-trouble.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Contribution } from "./scores.ts";
 import type { Instance, Node } from "./state.ts";
@@ -37,6 +37,8 @@ function linkLine(schedule: Schedule, link: Link, isReached: boolean): string[] 
     const isAnchor = about === "place" && isReached && node;
     return isAnchor ? [`${lane} has ${node.name}: ${whyThere(schedule, instance)}`] : [];
   }
+  // What the summary has said in full is not said again.
+  if (!isReached && reason.kind !== "action" && reason.kind !== "needs") return [];
   const origin = reason.kind === "needs" ? ` (${describeOrigin(reason.origin)})` : "";
   if (about !== "promotion") return [`${lane}: ${inWords(schedule, reason)}${origin}`];
   const peers = peersOf(instance);
@@ -55,7 +57,7 @@ export function peersOf({ replica }: Instance): Instance[] {
 export function scoreLines(schedule: Schedule, instance: Instance): string[] {
   const { lane, scores } = instance;
   const termsOn = new Map<Node, Contribution[]>(scores.nodes.map((node) => [node, []]));
-  for (const entry of scores.contributions) termsOn.get(entry.node)?.push(entry);
+  for (const entry of contributionsOf(instance)) termsOn.get(entry.node)?.push(entry);
   const alike = new Map<string, { lines: string[]; names: string[] }>();
   for (const [node, terms] of termsOn) {
     const verdict = node === instance.node ? ", chosen" : scores.of(node) < 0 ? ", ruled out" : "";

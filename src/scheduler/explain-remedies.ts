@@ -3,7 +3,7 @@ import { primitiveIdOf } from "../cib/resources.ts";
 import { INFINITY } from "../cib/values.ts";
 import { type Link, reasonAt } from "./explain-chain.ts";
 import { peersOf } from "./explain-details.ts";
-import { promotionTroubleOf } from "./explain-trouble.ts";
+import { contributionsOf, promotionTroubleOf } from "./explain-trouble.ts";
 import type { Reason } from "./reasons.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Contribution } from "./scores.ts";
@@ -34,7 +34,7 @@ function remedyOf({ cluster }: Schedule, { lane }: Instance, reason: Reason, nod
 /** To give up a colocation is the last resort. */
 function waysOntoANode(schedule: Schedule, instance: Instance): Way[] {
   const against = new Map<Node, Contribution[]>(instance.scores.nodes.map((node) => [node, []]));
-  for (const entry of instance.scores.contributions) against.get(entry.node)?.push(entry);
+  for (const entry of contributionsOf(instance)) against.get(entry.node)?.push(entry);
   const objections = [...against.values()].map(objectionsAmong);
   const wayPast = (some: readonly Contribution[]): Way =>
     some.map(({ source, node }) => remedyOf(schedule, instance, source, node));
@@ -68,9 +68,9 @@ function waysToPromote(schedule: Schedule, instance: Instance): Way[] {
 
 /** What runs well needs no remedy, but a move or a ban is easily forgotten. */
 function waysToRelease(schedule: Schedule, instance: Instance): Way[] {
-  const { scores, node } = instance;
+  const { node } = instance;
   const terms = [
-    ...scores.contributions.filter((term) => term.score < 0 || term.node === node),
+    ...contributionsOf(instance).filter((term) => term.score < 0 || term.node === node),
     ...peersOf(instance).flatMap(({ candidacy }) => candidacy?.contributions ?? []),
   ];
   return terms
@@ -82,12 +82,13 @@ function isComplete(way: Way): way is readonly Remedy[] {
   return way.length > 0 && way.every((remedy) => remedy !== undefined);
 }
 
-/** The shortest ways first, without those that only add to another. */
+/** The shortest ways first, and of those the ones that delete nothing; without those that only add to another. */
 function linesFor(ways: readonly Way[]): string[] {
   const keyOf = (remedy: Remedy): string => commandLine([remedy]);
   const distinct = ways.filter(isComplete).map((way) => new Map(way.map((remedy) => [keyOf(remedy), remedy])));
+  const deletions = (way: Map<string, Remedy>): number => [...way.values()].filter(({ deletes }) => deletes).length;
   const kept: Map<string, Remedy>[] = [];
-  for (const way of distinct.sort((a, b) => a.size - b.size)) {
+  for (const way of distinct.sort((a, b) => a.size - b.size || deletions(a) - deletions(b))) {
     const isRedundant = kept.some((shorter) => [...shorter.keys()].every((key) => way.has(key)));
     if (!isRedundant && kept.length < MAX_WAYS) kept.push(way);
   }

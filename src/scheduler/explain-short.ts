@@ -1,10 +1,10 @@
 // What `status` says beside a resource, and what the history says of an action.
 import { cloneOf, primitiveIdOf } from "../cib/resources.ts";
 import { banClauseOn, banClauses, clauseFor, whyNonePromoted, whyPromoted, whyThere } from "./explain-clauses.ts";
-import { instancesOf, isSurplus, promotionTroubleOf, runningOn, troubleOf } from "./explain-trouble.ts";
+import { instancesOf, isSurplus, objectionsTo, promotedOn, promotionTroubleOf, troubleOf } from "./explain-trouble.ts";
 import type { Action } from "./plan.ts";
 import type { Schedule } from "./schedule.ts";
-import type { Instance } from "./state.ts";
+import type { Instance, Node } from "./state.ts";
 import { describe } from "./wording.ts";
 
 /** One clause for a resource that is not running, lacks instances, is not promoted or is stuck. Else undefined. */
@@ -25,9 +25,10 @@ export function isCloned({ cluster, instances, members }: Schedule, id: string):
   return cloneOf(cluster.configuration, id) !== undefined;
 }
 
-function prefixFor(id: string, { id: own, lane, group }: Instance): string {
-  const goesWithoutSaying = own === id || lane === id || (!group && !lane.includes(":"));
-  return goesWithoutSaying ? "" : `${lane}: `;
+/** Names the instance, unless that goes without saying. The first member of a group speaks for the group. */
+export function prefixFor(id: string, { id: own, lane, group }: Instance): string {
+  const speaksForAll = !lane.includes(":") && (!group || group.members[0]?.id === own);
+  return own === id || lane === id || speaksForAll ? "" : `${lane}: `;
 }
 
 /**
@@ -45,20 +46,24 @@ export function cloneReason(
     const trouble = isSurplus(instance) && instance.sightings.length === 0 ? undefined : troubleOf(instance);
     return trouble && (passing || trouble.kind !== "action") ? [{ instance, trouble }] : [];
   });
-  const isAllDown = wanted.every(({ downCause }) => downCause);
-  const gravest = troubled.find(({ instance }) => !instance.downCause || runningOn(instance).length > 0);
-  const { instance, trouble } = gravest ?? troubled[0] ?? {};
-  if (instance && trouble && (gravest || isAllDown))
-    return prefixFor(id, instance) + clauseFor(schedule, instance, trouble);
+  const gravest = troubled.find(({ instance, trouble }) => trouble !== instance.downCause && trouble.kind !== "needs");
+  if (gravest) return prefixFor(id, gravest.instance) + clauseFor(schedule, gravest.instance, gravest.trouble);
   if (wanted.length === 0) return "clone-max is 0";
+  const [first] = troubled;
+  if (first && wanted.every(({ downCause }) => downCause)) return clauseFor(schedule, first.instance, first.trouble);
   if (wanted[0]?.replica?.clone.settings.promotable && !wanted.some(({ role }) => role === "Promoted")) {
-    return `nothing is promoted: ${whyNonePromoted(schedule, wanted)}`;
+    const isNow = wanted.some((instance) => promotedOn(instance).length > 0);
+    return `nothing ${isNow ? "can stay" : "is"} promoted: ${whyNonePromoted(schedule, wanted)}`;
   }
-  if (!instance || !trouble) return undefined;
+  if (!first) return undefined;
+  const { instance, trouble } = first;
+  if (isSurplus(instance)) return `${instance.lane}: ${describe(trouble)}`;
   const countOf = (some: readonly Instance[]): number => new Set(some.map(({ replica }) => replica)).size;
   const down = countOf(wanted.filter(({ downCause }) => downCause));
+  const part =
+    instance.replica?.members[0] === instance || primitiveIdOf(instance.lane) === id ? "" : `${instance.lane}: `;
   const why = trouble.kind === "nowhere" ? banClauses(schedule, instance) : clauseFor(schedule, instance, trouble);
-  return `${down} of ${countOf(wanted)} instances cannot run: ${prefixFor(id, instance)}${why}`;
+  return `${down} of ${countOf(wanted)} instances cannot run: ${part}${why}`;
 }
 
 type Deed = Pick<Action, "action" | "resource" | "node" | "replica" | "peer">;
@@ -109,13 +114,15 @@ function whyItLeaves(schedule: Schedule, instance: Instance, deed: Deed): string
   const { stopCause, node, home, strays, migration, lane } = instance;
   const stray = deed.action === "stop" ? strays.find((each) => each.node.name === deed.node) : undefined;
   if (stray?.failed) return describe({ kind: "failed", resource: lane, node: stray.node.name, failure: stray.failed });
+  if (stray?.record.migration) return `it has migrated to ${stray.record.migration.target}`;
   if (stray) return "it was found there, but runs elsewhere";
   const from = migration?.source ?? instance.copies[0]?.node ?? home;
-  const isBanned = from && (instance.ownTotals[from.index] ?? 0) < 0;
   if (stopCause && stopCause.kind !== "banned" && stopCause.kind !== "displaced")
     return clauseFor(schedule, instance, stopCause);
   if (!stopCause && !migration) return "a copy is left there";
-  if (from && (isBanned || !node)) return banClauseOn(schedule, instance, from);
+  const trouble = node ? undefined : troubleOf(instance);
+  if (trouble?.kind === "needs") return clauseFor(schedule, instance, trouble);
+  if (from && (!node || isDrivenFrom(instance, from))) return banClauseOn(schedule, instance, from);
   return node ? `it moves to ${node.name}, as ${whyThere(schedule, instance)}` : "it cannot run anywhere";
 }
 
@@ -128,10 +135,14 @@ function whyDemoted(schedule: Schedule, instance: Instance, deed: Deed): string 
   return whyItLeaves(schedule, instance, { ...deed, action: "stop" });
 }
 
-/** Why an instance that stays in the cluster leaves the node that it has. */
+/** Why an instance that goes on running leaves the node that it has. */
 export function whyItMoves(schedule: Schedule, instance: Instance): string {
-  const { home, ownTotals } = instance;
-  return home && (ownTotals[home.index] ?? 0) < 0
-    ? banClauseOn(schedule, instance, home)
-    : whyThere(schedule, instance);
+  const { home } = instance;
+  return home && isDrivenFrom(instance, home) ? banClauseOn(schedule, instance, home) : whyThere(schedule, instance);
+}
+
+/** Rather than drawn to another node. */
+function isDrivenFrom(instance: Instance, node: Node): boolean {
+  const objection = objectionsTo(instance).get(node);
+  return objection !== undefined && objection.source.kind !== "with";
 }

@@ -1,5 +1,6 @@
 // Picks, from all that a pass has noted about an instance, the one reason that matters most.
 import type { Role } from "../cib/configuration.ts";
+import { memoise } from "../cib/memoise.ts";
 import { isActive } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
 import type { Dependence, Origin, Reason } from "./reasons.ts";
@@ -14,6 +15,9 @@ export function instancesOf({ instances, members }: Schedule, id: string): Insta
   const one = instances.get(id);
   return one && (one.resource || one.sightings.length > 0) ? [one] : undefined;
 }
+
+/** They are spelt out anew for whoever asks the scores. */
+export const contributionsOf = memoise(({ scores }: Instance): readonly Contribution[] => scores.contributions);
 
 /** The nodes on which it has been started or found, and has not stopped since. */
 export function runningOn({ sightings }: Instance): Node[] {
@@ -91,9 +95,10 @@ function dependenceAmong(schedule: Schedule, contributions: readonly Contributio
 }
 
 /** What counts most against each node that is out of the question: its first ban, or else its lowest score. */
-export function objectionsTo({ scores }: Instance): Map<Node, Contribution> {
+export function objectionsTo(instance: Instance): Map<Node, Contribution> {
+  const { scores } = instance;
   const worst: (Contribution | undefined)[] = [];
-  for (const entry of scores.contributions) {
+  for (const entry of contributionsOf(instance)) {
     if (entry.score < (worst[entry.node.index]?.score ?? 0)) worst[entry.node.index] = entry;
   }
   return new Map(worst.flatMap((entry) => (entry && scores.of(entry.node) < 0 ? [[entry.node, entry]] : [])));

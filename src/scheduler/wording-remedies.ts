@@ -4,11 +4,14 @@ import type { Configuration } from "../cib/configuration.ts";
 import { findResource, parentsOf, primitiveIdOf } from "../cib/resources.ts";
 import type { MissingTicket, Origin, Reason } from "./reasons.ts";
 import type { Node } from "./state.ts";
+import { describeRule } from "./wording-rules.ts";
 
 export interface Remedy {
   readonly command: string;
   /** What to know before running it. */
   readonly caution?: string;
+  /** It gives up something that the operator has configured. */
+  readonly deletes?: true;
 }
 
 /** What a reason is about. */
@@ -44,10 +47,10 @@ const REMEDIES: Remedies = {
     return node && run(["configure", "location", `${top}-on-${node.name}`, top, "0:", node.name]);
   },
   stickiness: null,
-  location: ({ constraint, resource, rule }) =>
+  location: ({ constraint, resource, rule, context = {} }) =>
     isLeftByMove(constraint)
       ? run(["resource", "clear", resource])
-      : run(["configure", "delete", constraint], rule && "or else change what its rule tests"),
+      : remove(constraint, rule && describeRule(rule, context) ? "or else mend what its rule tests" : undefined),
   "awaits-node": null,
   "hard-error": cleanUp,
   "failed-too-often": cleanUp,
@@ -59,7 +62,7 @@ const REMEDIES: Remedies = {
       `or else mend what ${attribute} reports`,
     ),
   "shutdown-lock": ({ node }, { id }) => run(["resource", "refresh", id, node]),
-  "not-discovered": ({ constraint }) => run(["configure", "delete", constraint]),
+  "not-discovered": ({ constraint }) => remove(constraint),
   "no-capacity": ({ attribute, needed, free }, { node }) => {
     const enough = (node?.capacity.get(attribute) ?? 0) + needed - free;
     return node && run(["node", "utilization", node.name, "set", attribute, `${enough}`], "if it has that much");
@@ -154,11 +157,11 @@ function run(words: readonly string[], caution?: string): Remedy {
 }
 
 function startNode(node: string): Remedy {
-  return run(["cluster", "start"], `on ${node}`);
+  return run(["cluster", "start"], `run it on ${node}`);
 }
 
 function restoreQuorum(): Remedy {
-  return run(["cluster", "start"], "on the nodes that are down");
+  return run(["cluster", "start"], "run it on the nodes that are down");
 }
 
 function cleanUp({ resource }: { readonly resource: string }): Remedy {
@@ -184,7 +187,11 @@ function setMeta(id: string, name: string, value: string, caution?: string): Rem
 }
 
 function drop({ kind, id }: Origin): Remedy | undefined {
-  return kind === "group" ? undefined : run(["configure", "delete", id]);
+  return kind === "group" ? undefined : remove(id);
+}
+
+function remove(constraint: string, caution?: string): Remedy {
+  return { ...run(["configure", "delete", constraint], caution), deletes: true };
 }
 
 /** The outermost resource that sets it, since a command on that one overrules what it holds. */

@@ -1,18 +1,16 @@
 // Why a rule holds on a node: the tests that decided it, with the values that they met.
-import type { AttributeTest, DateTest, NestedRule, Rule, Test } from "../cib/configuration.ts";
-import { foldRule } from "../cib/nesting.ts";
+import type { AttributeTest, DateTest, Rule } from "../cib/configuration.ts";
+import { foldRule, type PlainTest } from "../cib/nesting.ts";
 import { evaluateRule, expandSubmatches, type RuleContext } from "../cib/rules.ts";
 import { listOf } from "./wording.ts";
-
-type Leaf = Exclude<Test, NestedRule>;
 
 interface Finding {
   readonly holds: boolean;
   /** The tests that made it so. */
-  readonly tests: readonly Leaf[];
+  readonly tests: readonly PlainTest[];
 }
 
-/** Such as "pingd is 0, which is lte 0". Empty for a rule without tests. */
+/** Such as "pingd is 0, which is at most 0". Empty if it only names the node. */
 export function describeRule(rule: Rule, context: RuleContext): string {
   const { tests } = foldRule<Finding>(
     rule,
@@ -23,10 +21,20 @@ export function describeRule(rule: Rule, context: RuleContext): string {
     },
   );
   const scoredBy = rule.scoreAttribute === undefined ? [] : [valueOf(rule.scoreAttribute, context)];
-  return listOf([...new Set([...tests.map((test) => describeTest(test, context)), ...scoredBy])]);
+  return listOf([
+    ...new Set([...tests.filter((test) => !namesNode(test)).map((test) => describeTest(test, context)), ...scoredBy]),
+  ]);
 }
 
-function describeTest(test: Leaf, context: RuleContext): string {
+function namesNode(test: PlainTest): boolean {
+  return test.kind === "attribute" && test.attribute === "#uname" && test.operation === "eq" && !readsResource(test);
+}
+
+function readsResource({ valueSource }: AttributeTest): boolean {
+  return valueSource === "param" || valueSource === "meta";
+}
+
+function describeTest(test: PlainTest, context: RuleContext): string {
   switch (test.kind) {
     case "attribute":
       return describeAttributeTest(test, context);
@@ -39,21 +47,17 @@ function describeTest(test: Leaf, context: RuleContext): string {
   }
 }
 
-const COMPARISONS = { ne: "not", lt: "less than", lte: "at most", gt: "more than", gte: "at least" };
+const COMPARISONS = { eq: "the same as", ne: "not", lt: "less than", lte: "at most", gt: "more than", gte: "at least" };
 
 /** A parameter is named, and its value is not shown. */
-function describeAttributeTest(
-  { attribute, operation, value, valueSource }: AttributeTest,
-  context: RuleContext,
-): string {
-  const name = expandSubmatches(attribute, context.submatches);
-  if (valueSource === "param" || valueSource === "meta") {
-    const relation = operation === "eq" ? "" : `${COMPARISONS[operation as keyof typeof COMPARISONS]} `;
-    return `${name} is ${relation}its ${valueSource === "param" ? "parameter" : "meta attribute"} ${value ?? ""}`;
-  }
+function describeAttributeTest(test: AttributeTest, context: RuleContext): string {
+  const { attribute, operation, value = "", valueSource } = test;
   const actual = valueOf(attribute, context);
-  if (operation === "eq" || operation === "defined" || operation === "not_defined") return actual;
-  return `${actual}, which is ${COMPARISONS[operation]} ${value ?? ""}`;
+  if (operation === "defined" || operation === "not_defined") return actual;
+  if (!readsResource(test))
+    return operation === "eq" ? actual : `${actual}, which is ${COMPARISONS[operation]} ${value}`;
+  const name = expandSubmatches(attribute, context.submatches);
+  return `${name} is ${COMPARISONS[operation]} its ${valueSource === "param" ? "parameter" : "meta attribute"} ${value}`;
 }
 
 function valueOf(attribute: string, { attributes, submatches }: RuleContext): string {

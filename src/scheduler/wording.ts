@@ -28,6 +28,15 @@ const TICKET_STATES: Record<MissingTicket["state"], string> = {
   standby: "is in standby",
 };
 
+export const NODE_STATES = {
+  offline: "offline",
+  lost: "lost and not fenced",
+  pending: "pending",
+  leaving: "shutting down",
+  standby: "in standby",
+  "node-maintenance": "in maintenance",
+};
+
 const MAX_LISTED = 8;
 
 export function describeIncident({ node, failure }: Incident): string {
@@ -40,6 +49,10 @@ export function describeIncident({ node, failure }: Incident): string {
 
 export function describeOrigin({ kind, id }: Origin): string {
   return `${kind} ${id}`;
+}
+
+function describeNode({ kind, node }: { kind: keyof typeof NODE_STATES; node: string }): string {
+  return `${node} is ${NODE_STATES[kind]}`;
 }
 
 function describeTicket({ ticket, state, constraint }: MissingTicket): string {
@@ -64,12 +77,12 @@ type Words = { readonly [Kind in Reason["kind"]]: (reason: Reason & { kind: Kind
 
 /** Each is a clause about the resource in question, or about a node. */
 const WORDS: Words = {
-  offline: ({ node }) => `${node} is offline`,
-  lost: ({ node }) => `${node} is lost and not fenced`,
-  pending: ({ node }) => `${node} is pending`,
-  leaving: ({ node }) => `${node} is shutting down`,
-  standby: ({ node }) => `${node} is in standby`,
-  "node-maintenance": ({ node }) => `${node} is in maintenance`,
+  offline: describeNode,
+  lost: describeNode,
+  pending: describeNode,
+  leaving: describeNode,
+  standby: describeNode,
+  "node-maintenance": describeNode,
   terminate: ({ node }) => `${node} has to be fenced, as its terminate attribute is set`,
   "fenced-without-quorum": ({ node }) =>
     `${node} has to be fenced, as there is no quorum and no-quorum-policy is fence`,
