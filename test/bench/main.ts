@@ -5,6 +5,7 @@ import { formatFigure } from "./figures.ts";
 import { group } from "./group.ts";
 import { idle } from "./idle.ts";
 import { loss } from "./loss.ts";
+import { scheduler } from "./scheduler.ts";
 import { simulator } from "./simulator.ts";
 import { status } from "./status.ts";
 
@@ -14,6 +15,7 @@ const BENCHMARKS = new Map([
   ["group", { run: group, takes: "30 s" }],
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],
+  ["scheduler", { run: scheduler, takes: "90 s" }],
   ["simulator", { run: simulator, takes: "15 s" }],
 ]);
 

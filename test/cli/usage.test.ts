@@ -33,7 +33,7 @@ describe("the command, without a cluster", () => {
     "resource meta db set a": [64, "set NAME VALUE"],
     "resource promote db": [64, '"systole resource promote" is not supported'],
     "node drain node1": [64, '"systole node drain" is not supported'],
-    "simulate --xml-file f": [64, '"systole simulate" is not supported'],
+    "simulate --xml-file f": [65, "Cannot read f: there is no such file"],
     "status --timeout soon": [64, "takes a duration"],
     "status --wacth": [64, "Did you mean --watch?"],
     "daemon --stor=redis://:sesame@nowhere": [64, 'Unknown option "--stor". '],

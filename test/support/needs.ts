@@ -11,6 +11,7 @@ const NEEDS = {
   namespaces: () =>
     ["ip", "nft", "nsenter", "redis-cli"].every(onPath) &&
     spawnSync("unshare", ["--net", "--mount", "--pid", "--fork", "nft", "add table bridge trial"]).status === 0,
+  crm_simulate: () => onPath("crm_simulate") || existsSync("/usr/sbin/crm_simulate"),
   openssl: () => onPath("openssl"),
   "systemd-analyze": () => onPath("systemd-analyze"),
   "redis-8": () => existsSync(SERVERS["redis-8"]),

@@ -1,0 +1,57 @@
+import { expect } from "chai";
+import { isDecision, label } from "../conformance/plan.mjs";
+import { startDaemon } from "../support/cluster.ts";
+
+describe("simulate and --dry-run on a live cluster", () => {
+  let systole;
+  const configuration = `property stonith-enabled=false
+    primitive db ocf:systole:dummy op monitor interval=10s
+    primitive web ocf:systole:dummy
+    order db-first Mandatory: db web`;
+  before(async () => (systole = await startDaemon({ configuration })));
+  after(() => systole?.stop());
+
+  const stepsIn = ({ code, stdout, stderr }) => {
+    expect(code, stdout + stderr).to.equal(0);
+    const { actions, later } = JSON.parse(stdout);
+    return [actions, ...later]
+      .flat()
+      .filter(isDecision)
+      .map((step) => label({ ...step, node: undefined }));
+  };
+  const stepsOf = async (command: string) => stepsIn(await systole.run(...command.split(" "), "--json"));
+
+  it("shows what each command would do, and changes nothing", async () => {
+    const past = async () => (await systole.run("history", "--json")).stdout;
+    const before = await past();
+    expect(await stepsOf("resource stop db --dry-run")).to.eql(["stop web", "stop db"]);
+    expect(await stepsOf("resource restart db --dry-run")).to.eql(["stop web", "stop db", "start db", "start web"]);
+    expect(await stepsOf("configure delete db web --dry-run")).to.eql(["stop web", "stop db"]);
+    expect(await stepsOf("configure primitive new ocf:systole:dummy --dry-run")).to.eql(["start new"]);
+    expect(await stepsOf("resource refresh db --dry-run")).to.eql([]);
+    expect((await systole.run("node", "standby", "--dry-run")).stdout)
+      .to.include("standby=on")
+      .and.to.include("nothing was changed");
+    expect(await past()).to.equal(before);
+  });
+
+  it("refuses a dry run of what cannot be planned", async () => {
+    const { code, stderr } = await systole.run("cluster", "stop", "--dry-run");
+    expect(code).to.equal(64);
+    expect(stderr).to.include('"systole cluster stop" cannot be planned');
+  });
+
+  it("plans the same on the cluster and on its printed CIB", async () => {
+    const steps = ["stop web", "stop db", "start db", "start web"];
+    expect(await stepsOf("simulate --op-fail db:monitor")).to.eql(steps);
+    const { stdout: cib } = await systole.run("configure", "show", "xml", "--status");
+    expect(stepsIn(await systole.pipe(cib, "simulate", "--xml-file", "-", "--op-fail", "db:monitor", "--json"))).to.eql(
+      steps,
+    );
+  });
+
+  it("supposes a load", async () => {
+    const change = "primitive web ocf:systole:dummy params delay=1ms";
+    expect(stepsIn(await systole.pipe(change, "simulate", "--load", "-", "--json"))).to.not.be.empty;
+  });
+});

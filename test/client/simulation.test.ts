@@ -1,0 +1,104 @@
+import { expect } from "chai";
+import { render } from "../../src/cli/output.ts";
+import { graphOf } from "../../src/cli/simulate-graph.ts";
+import { forecastLines } from "../../src/cli/simulate-view.ts";
+import { failNode, failOperation, reconfigure, setTicket } from "../../src/client/simulation-events.ts";
+import { forecast, lossesOf, settle } from "../../src/client/simulation-forecast.ts";
+import { isDecision, label } from "../conformance/plan.mjs";
+import { configurationOf } from "../scheduler/world.ts";
+import { nodeState, sceneWith } from "../support/cib.ts";
+
+const STACK = `primitive fence stonith:fence_local; location fence-home fence 9: n3
+  primitive db ocf:heartbeat:Dummy params size=1 op monitor interval=10s; primitive web ocf:heartbeat:Dummy
+  group app db web; location home app 50: n1; location spare app 10: n2`;
+
+const rested = (text = STACK, states?) => settle(sceneWith(text, states)).scene;
+const decisions = (scene) => forecast(scene).actions.filter(isDecision).map(label);
+
+describe("a simulation", () => {
+  it("has nothing to do once its plans are carried out", () => {
+    expect(forecast(rested())).to.deep.include({ actions: [], later: [], settles: true });
+  });
+
+  it("fences a lost node, starts elsewhere, and then monitors", () => {
+    const { actions, resources } = forecast(failNode(rested(), "n1"));
+    expect(actions.filter(({ action }) => action !== "point").map(label)).to.eql([
+      "fence on n1",
+      "start db on n2",
+      "start web on n2",
+      "monitor db on n2",
+    ]);
+    expect(actions.filter(isDecision).every(({ reason }) => reason)).to.equal(true);
+    expect(resources.find(({ id }) => id === "web").instances).to.eql([{ node: "n2", role: "Started" }]);
+  });
+
+  it("restarts after a failed monitor, moves after a failed start, and fences after a failed stop", () => {
+    const after = (failure) => decisions(failOperation(rested(), failure));
+    expect(after("db:monitor=7")).to.eql(["stop web on n1", "stop db on n1", "start db on n1", "start web on n1"]);
+    expect(after("db:start@n1")).to.include("start db on n2");
+    expect(after("web:stop")).to.include("fence on n1");
+  });
+
+  for (const [failure, words] of Object.entries({
+    db: "RESOURCE:OPERATION",
+    "db:monitor=0": "RC is 1 to 255",
+    "bd:monitor": 'no primitive "bd"',
+    "db:monitor@n4": 'no node "n4"',
+    "web:monitor": "no recurring monitor",
+  })) {
+    it(`refuses the failure ${failure}`, () => expect(() => failOperation(rested(), failure)).to.throw(words));
+  }
+
+  it("restarts what a new configuration changes, though a file records no parameters", () => {
+    const changed = configurationOf(STACK.replace("size=1", "size=2"));
+    expect(decisions(reconfigure(rested(), changed))).to.include.members(["stop db on n1", "start db on n1"]);
+  });
+
+  it("follows a ticket", () => {
+    const granted = setTicket(rested(`${STACK}; rsc_ticket needs-t t: app`), "t", { granted: true });
+    expect(decisions(granted)).to.eql(["start db on n1", "start web on n1"]);
+    expect(decisions(setTicket(settle(granted).scene, "t", { granted: false }))).to.eql([
+      "stop web on n1",
+      "stop db on n1",
+    ]);
+  });
+
+  it("says what the loss of each node would keep down, and why", () => {
+    const text = `${STACK}; primitives tape pg; location only tape rule -inf: #uname ne n2; clone pgs pg meta promotable=true`;
+    const states = [nodeState("n1", {}, [], { "master-pg": 5 }), nodeState("n2"), nodeState("n3")];
+    const losses = lossesOf(sceneWith(text, states));
+    expect(losses.map(({ down }) => down.map(({ id, role }) => `${id} ${role}`))).to.eql([
+      ["pg Promoted"],
+      ["tape Started"],
+      [],
+    ]);
+    expect(losses[0].moved).to.eql(["db", "web"]);
+    expect(losses[1].down[0].reason).to.include("only");
+  });
+
+  it("counts the votes that are left, where it knows them", () => {
+    const voters = new Map(Object.entries({ n1: true, n2: true, n3: true }));
+    const one = failNode({ ...rested(), voters }, "n1");
+    expect([one.status.quorum, failNode(one, "n2").status.quorum]).to.eql([true, false]);
+  });
+
+  it("is told in words", () => {
+    const text = forecastLines(forecast(failNode(rested(), "n1")))
+      .map((line) => render(line, false))
+      .join("\n");
+    expect(text)
+      .to.match(/1\. +fence +n1 +it is lost\n +2\. +start +db on n2 +\S/)
+      .and.to.match(/web +on n2 +was on n1/);
+  });
+
+  it("is drawn with users' text kept within its quotes", () => {
+    const actions = [
+      { id: 1, action: "fence", node: 'a"]; b [\\', reason: "x\n&lt;", after: [] },
+      { id: 2, action: "point", after: [1] },
+    ];
+    const graph = graphOf({ actions, later: [] });
+    expect(graph)
+      .to.include(String.raw`[label="fence a\"]; b [\\", tooltip="x &amp;lt;"`)
+      .and.to.include("s0_1 -> s0_2;");
+  });
+});
