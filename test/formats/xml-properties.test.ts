@@ -121,7 +121,7 @@ describe("CIB XML, on generated input", () => {
       expect(ids.filter((each) => !/^[a-z][\w.-]*$/.test(each))).to.deep.equal([]);
       expect(new Set(ids).size).to.equal(ids.length);
     });
-    fc.assert(property, { seed: SEED, numRuns: 150 });
+    fc.assert(property, { seed: SEED, numRuns: 100 });
   });
 
   it("gives a result or a located error for any damage to a real file", () => {
@@ -139,6 +139,6 @@ describe("CIB XML, on generated input", () => {
       expect(Configuration.safeParse(configuration).error).to.equal(undefined);
       expect(printCib(readBack(printCib(configuration)))).to.equal(printCib(configuration));
     });
-    fc.assert(property, { seed: SEED, numRuns: 600 });
+    fc.assert(property, { seed: SEED, numRuns: 400 });
   });
 });

@@ -89,6 +89,6 @@ export function modernName(attribute: string): string {
  * that text which went through XML comes back as it was.
  */
 export function usualId(parentId: string, kind: string, index = 0): string {
-  const id = `${parentId}-${kind}`.replace(/[^\w.-]/g, ".");
+  const id = `${parentId}-${kind.replace(/[^\w.-]/g, ".")}`;
   return index === 0 ? id : `${id}-${index - 1}`;
 }

@@ -49,7 +49,7 @@ function printOperation(writer: Writer, operation: Operation, resourceId: string
   const { name, options } = operation;
   const { interval = "0" } = options;
   const id = writer.id(operation.id, usualId(resourceId, `${name}-${interval}`));
-  const attributes: Record<string, string> = { id, name, interval };
+  const attributes: Record<string, string> = { id, name };
   const others: [string, string][] = [];
   for (const [option, value] of Object.entries(options)) {
     // The schema lets an <op> have only one of these two.
@@ -57,6 +57,7 @@ function printOperation(writer: Writer, operation: Operation, resourceId: string
     if (OPERATION_ATTRIBUTES.has(option) && !clashes) attributes[option] = schemaSpelling(option, value);
     else others.push([option, value]);
   }
+  attributes.interval = interval;
   const children = [
     ...printSets(writer, "instance_attributes", operation.parameters, id),
     ...printSets(writer, "meta_attributes", others.length > 0 ? [{ values: Object.fromEntries(others) }] : [], id),

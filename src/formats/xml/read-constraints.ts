@@ -2,9 +2,10 @@
 import type { Colocation, Constraint, Location, Order, ResourceSet } from "../../cib/configuration.ts";
 import type { Rule, Test, TicketConstraint } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
+import { given } from "../given.ts";
 import { usualId } from "./grammar.ts";
 import { nested, readRules } from "./read-rules.ts";
-import { childrenOf, given, type Reader, wordOf } from "./reader.ts";
+import { childrenOf, type Reader, wordOf } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
 const ACTIONS = ["start", "stop", "promote", "demote"] as const;

@@ -3,9 +3,10 @@ import { valuesOf } from "../../cib/attributes.ts";
 import type { Agent, AttributeSet, Clone, Configuration, Group } from "../../cib/configuration.ts";
 import type { Operation, Primitive, Template } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
+import { given } from "../given.ts";
 import { modernName, OPERATION_ATTRIBUTES, usualId } from "./grammar.ts";
 import { readSet, readSets } from "./read-sets.ts";
-import { childrenOf, given, type Reader } from "./reader.ts";
+import { childrenOf, type Reader } from "./reader.ts";
 import { type Element, tagOf } from "./tree.ts";
 
 type Common = Pick<Group, "id" | "description" | "parameters" | "meta">;

@@ -1,11 +1,12 @@
 // `<rule>` and its expressions.
 import type { AttributeTest, DateTest, NestedRule, Rule, Test } from "../../cib/configuration.ts";
+import { LIMITS } from "../../cib/limits.ts";
+import { given } from "../given.ts";
 import { GRAMMAR, type Shape, usualId } from "./grammar.ts";
-import { childrenOf, given, type Reader } from "./reader.ts";
+import { childrenOf, type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
 const COMPARISONS = ["eq", "ne", "lt", "lte", "gt", "gte", "defined", "not_defined"] as const;
-const MAX_RULE_DEPTH = 16;
 
 /** Only the outermost rule gives a score. */
 const NESTED_RULE: Shape = {
@@ -35,9 +36,9 @@ export function nested({ id, join, tests }: Pick<Rule, "id" | "join" | "tests">)
 
 function readBody(reader: Reader, rule: Element, depth: number): Pick<Rule, "join" | "tests"> {
   const join = reader.choice(rule, "boolean-op", ["and", "or"]) ?? "and";
-  if (depth > MAX_RULE_DEPTH) {
+  if (depth > LIMITS.ruleDepth) {
     const remedy = "Check that no rule refers to one that holds it.";
-    reader.fail(rule, `Rules are nested deeper than the limit of ${MAX_RULE_DEPTH}.`, remedy);
+    reader.fail(rule, `Rules are nested deeper than the limit of ${LIMITS.ruleDepth}.`, remedy);
     reader.stopFollowing();
     return { join, tests: [] };
   }

@@ -3,11 +3,12 @@ import type { Configuration, FencingLevel, FencingTarget, NodeEntry, Tag } from 
 import { LIMITS } from "../../cib/limits.ts";
 import { quote } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
+import { given } from "../given.ts";
 import { SECTIONS, usualId } from "./grammar.ts";
 import { readConstraints, readIds } from "./read-constraints.ts";
 import { ONLY_MEMBERS, readResources } from "./read-resources.ts";
 import { readSets } from "./read-sets.ts";
-import { childrenOf, given, type Reader } from "./reader.ts";
+import { childrenOf, type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
 export function readSections(reader: Reader, root: Element): Configuration {

@@ -1,9 +1,10 @@
 // Sets of `<nvpair>`: parameters, meta attributes, utilization and properties.
 import type { AttributeSet } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
+import { given } from "../given.ts";
 import { usualId } from "./grammar.ts";
 import { nested, readRules } from "./read-rules.ts";
-import { given, type Reader } from "./reader.ts";
+import { type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
 /** Without `parentId`, no id counts as the usual one. */

@@ -218,5 +218,3 @@ export function wordOf<Word extends string>(text: string, words: readonly Word[]
 export function childrenOf({ children }: Element, name: string): Element[] {
   return children.filter((child) => child.name === name);
 }
-
-export { given } from "../given.ts";

@@ -1,12 +1,11 @@
 // What the printers of all sections share: ids that are valid and unique, and the foreign parts of each element.
 import type { Configuration, Foreign } from "../../cib/configuration.ts";
+import { idsWithin } from "../../cib/foreign.ts";
+import { ID_PATTERN } from "../../cib/limits.ts";
 import { quote } from "../../cib/problem.ts";
 import { resourcesOf } from "../../cib/resources.ts";
 import { type Markup, NotXml } from "./markup.ts";
 import { descendantsOf, type Element, parseTree } from "./tree.ts";
-
-/** Fields whose keys are the user's words. */
-const FREE_FIELDS = new Set(["values", "options", "spec", "duration"]);
 
 export class Writer {
   /** Those that the configuration names, which no made-up id may take. */
@@ -19,13 +18,13 @@ export class Writer {
     const { templates, tags, constraints } = configuration;
     const objects = [resourcesOf(configuration).map(({ resource }) => resource), templates, tags, constraints].flat();
     this.used = new Set(objects.map(({ id }) => id));
-    this.reserved = idsIn(configuration);
+    this.reserved = idsWithin(configuration);
     for (const part of configuration.foreign) this.addForeign(part);
   }
 
-  /** The wanted id if it is free, and otherwise the usual one, numbered if need be. */
+  /** The wanted id if it is valid and free, and otherwise the usual one, numbered if need be. */
   id(wanted: string | undefined, usual: string): string {
-    let id = wanted !== undefined && !this.used.has(wanted) ? wanted : undefined;
+    let id = wanted !== undefined && ID_PATTERN.test(wanted) && !this.used.has(wanted) ? wanted : undefined;
     for (let serial = this.serials.get(usual) ?? 0; id === undefined; serial++) {
       const candidate = serial === 0 ? usual : `${usual}-${serial}`;
       if (!this.used.has(candidate) && !this.reserved.has(candidate)) id = candidate;
@@ -70,16 +69,4 @@ function parseForeign(name: string, text: string): Element {
   const parsed = parseTree({ name, text });
   if ("root" in parsed) return parsed.root;
   throw new NotXml(`The foreign part ${quote(name)} is not well-formed XML.`);
-}
-
-function idsIn(configuration: Configuration): Set<string> {
-  const ids = new Set<string>();
-  const pending: object[] = [configuration];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    for (const [field, value] of Object.entries(next) as [string, unknown][]) {
-      if (field === "id" && typeof value === "string") ids.add(value);
-      else if (typeof value === "object" && value !== null && !FREE_FIELDS.has(field)) pending.push(value);
-    }
-  }
-  return ids;
 }
