@@ -61,7 +61,7 @@ const REMEDIES: Remedies = {
       "true",
       `or else mend what ${attribute} reports`,
     ),
-  "shutdown-lock": ({ node }, { id }) => run(["resource", "refresh", id, node]),
+  "shutdown-lock": ({ node }, { id }) => run(["resource", "refresh", id, node], `once ${node} is down`),
   "not-discovered": ({ constraint }) => remove(constraint),
   "no-capacity": ({ attribute, needed, free }, { node }) => {
     const enough = (node?.capacity.get(attribute) ?? 0) + needed - free;
@@ -101,7 +101,10 @@ const REMEDIES: Remedies = {
   "cluster-maintenance": () => setProperty("maintenance-mode=false"),
   maintenance: (_, setting) => run(["resource", "maintenance", holderOf("maintenance", setting), "off"]),
   unmanaged: (_, setting) => run(["resource", "manage", holderOf("is-managed", setting)]),
-  "left-running": () => setProperty("stop-orphan-resources=true"),
+  "left-running": (_, { configuration }) => {
+    const isRenamed = valuesOf(configuration.properties).has("stop-removed-resources");
+    return setProperty(`stop-${isRenamed ? "removed" : "orphan"}-resources=true`);
+  },
   "frozen-for-ticket": grant,
   "blocked-for-running-twice": (_, { id }) =>
     run(["resource", "refresh", id], "after stopping all copies but one by hand"),

@@ -1,9 +1,14 @@
-// `explain` on a CIB, with no cluster.
+// `explain` on a pass that is made here: over a CIB, or over what the controller plans on.
 import type { Problem } from "../cib/problem.ts";
 import type { Explanation } from "../cluster/requests.ts";
 import { explainAll } from "../scheduler/explain.ts";
+import type { Client } from "./client.ts";
 import { noSuch } from "./lookup.ts";
-import { planOf, readScene, readTime } from "./simulation.ts";
+import { liveScene, planOf, readScene, readTime } from "./simulation.ts";
+
+export async function explainLive(client: Client): Promise<readonly Explanation[]> {
+  return explainAll(planOf(await liveScene(client)));
+}
 
 export async function explainFile(
   path: string,
