@@ -33,29 +33,38 @@ export function spreadConsequences({ instances }: Cluster, { needs }: Relations)
   }
 }
 
-/** How many of the things that can befall it have. */
+/** A number that changes whenever its fate does. */
 function progressOf(instance: Instance): number {
-  const { stopCause, barredBy, downCause, demoteCause, unpromotedBy, starts, promotes } = instance;
-  const causes = [stopCause, barredBy, downCause, demoteCause, unpromotedBy];
-  return causes.filter(Boolean).length * 4 + Number(starts) * 2 + Number(promotes);
+  const { stopCause, barredBy, downCause, demoteCause, unpromotedBy, starts, promotes, migration } = instance;
+  const facts = [stopCause, barredBy, downCause, demoteCause, unpromotedBy, starts, promotes, migration];
+  return facts.reduce((bits: number, fact) => bits * 2 + Number(Boolean(fact)), 0);
 }
 
 function enforce(need: Need, affect: Affect): void {
-  const { providers, providerLevel, clone, minimum, thens, thenLevel, lasting } = need;
+  const { providers, clone, minimum, thens, thenLevel, lasting } = need;
   const shortage = shortageOf(need, providers);
   const changes = lasting && minimum === undefined ? changesOf(need) : undefined;
-  let peers: Map<Node | undefined, Provider[]> | undefined;
+  let peersOn: Map<Node | undefined, Provider[]> | undefined;
   for (const then of thens) {
     const interleaved = clone !== undefined && minimum === undefined && then.replica?.clone.settings.interleave;
     let lack = shortage;
-    if (!lack && interleaved && then.node && providerLevel === "Started") {
-      peers ??= groupBy(providers, ([member]) => member?.node);
-      lack = shortageOf(need, peers.get(then.node) ?? [], then.node);
+    if (interleaved && then.node) {
+      peersOn ??= groupBy(providers, ([member]) => member?.node);
+      const peers = peersOn.get(then.node);
+      lack = shortageOf(need, peers ?? [], then.node);
+      // A replica without a peer does not run at all, whichever of its actions the order names.
+      if (lack && lasting && !peers && !providers.flat().some(({ unseen }) => unseen)) {
+        affect(takeDown, then, "Started", (shortage ?? lack).cause);
+        continue;
+      }
+      if (!peers && lasting) lack = shortage;
     }
     if (lack) affect(lack.isCertain && lasting ? takeDown : bar, then, thenLevel, lack.cause);
+    if (!changes) continue;
     // A clone that is not interleaved minds a replica that comes up anywhere. All else minds only its own node.
-    const changing = changes && (clone && (interleaved || !then.replica) ? changes.beside(then) : changes.rising);
-    if (changing) affect(restart, then, thenLevel, dependence("restarts-with", need, changing.id));
+    const changing = clone && (interleaved || !then.replica) ? changes.beside(then) : changes.rising;
+    const effect = changes.interrupts ? interrupt : restart;
+    if (changing) affect(effect, then, thenLevel, dependence("restarts-with", need, changing.id));
   }
 }
 
@@ -83,43 +92,57 @@ function shortageOf(
   return { cause: { ...dependence("needs", need, other), ...detail }, isCertain };
 }
 
-function isOut({ role }: Instance, level: Level): boolean {
-  return level === "Promoted" ? role !== "Promoted" : role === "Stopped";
+function isOut(instance: Instance, level: Level): boolean {
+  return isBroken(instance) || (level === "Promoted" ? instance.role !== "Promoted" : instance.role === "Stopped");
+}
+
+/** It is there only because it cannot be stopped: its recovery is blocked, or it is pinned with nowhere to go. */
+function isBroken({ hold, pinnedBy, choice, copies }: Instance): boolean {
+  if (pinnedBy) return choice === undefined;
+  return hold?.kind === "blocked" && copies.some(({ failed }) => failed);
 }
 
 /** It is unwell, and cannot be put right. What runs on top of it is left alone, but nothing new starts there. */
 function isStuck(instance: Instance): boolean {
   if (!isFixed(instance)) return false;
   if (instance.barredBy) return true;
-  return instance.copies.some((copy) => copy.stopping || (copy.failed && (instance.hold ?? !recoversByDemotion(copy))));
+  return instance.copies.some((copy) => copy.stopping || (copy.failed && !recoversByDemotion(copy)));
 }
 
 interface Changes {
   readonly rising: Instance | undefined;
   readonly beside: (then: Instance) => Instance | undefined;
+  /** One goes down and one comes up, so a dependent cannot stay up throughout. */
+  readonly interrupts: boolean;
 }
 
-/** The providers that are to reach their level, or to leave it. */
-function changesOf({ providers, providerLevel, clone }: Need): Changes | undefined {
+/** The providers that are to reach their level, or to leave it. One that migrates does neither. */
+function changesOf({ providers, providerLevel, isGroup }: Need): Changes | undefined {
   let changing: Map<Node | undefined, Instance> | undefined;
   let rising: Instance | undefined;
+  let falls = false;
   for (const members of providers) {
     for (const member of members) {
+      if (member.migration && !isGroup) continue;
       if (rises(member, providerLevel)) (changing ??= new Map()).set(member.node, (rising = member));
-      if (!clone) continue;
-      for (const node of nodesLeft(member, providerLevel)) (changing ??= new Map()).set(node, member);
+      for (const node of nodesLeft(member, providerLevel)) {
+        (changing ??= new Map()).set(node, member);
+        falls = true;
+      }
     }
   }
   const byNode = changing;
-  return byNode && { rising, beside: ({ node, copies }) => byNode.get(node) ?? byNode.get(copies[0]?.node) };
+  if (!byNode) return undefined;
+  const beside: Changes["beside"] = ({ node, copies }) => byNode.get(node) ?? byNode.get(copies[0]?.node);
+  return { rising, beside, interrupts: falls && rising !== undefined };
 }
 
-export function rises({ starts, promotes }: Instance, level: Level): boolean {
+function rises({ starts, promotes }: Instance, level: Level): boolean {
   return level === "Promoted" ? promotes : starts;
 }
 
 /** The nodes on which it is to leave a level, be it by a fence. */
-export function nodesLeft(instance: Instance, level: Level): Node[] {
+function nodesLeft(instance: Instance, level: Level): Node[] {
   const leaves = level === "Promoted" ? instance.demoteCause !== undefined : stops(instance);
   const nodes: Node[] = [];
   for (const sighting of instance.sightings) {
@@ -136,7 +159,7 @@ function takeAlongDependents(first: Instance, affect: Affect): void {
     const cause: Dependence = { kind: "needs", other: first.id, origin };
     // Only in a loop of colocations can a dependent have been placed apart from its primary.
     const isApart = attribute === undefined && first.node && dependent.node && dependent.node !== first.node;
-    if (isApart || (first.downCause && !first.unseen)) affect(takeDown, dependent, "Started", cause);
+    if (isApart || isBroken(first) || (first.downCause && !first.unseen)) affect(takeDown, dependent, "Started", cause);
     else if (role === "Promoted" && first.unpromotedBy) affect(takeDown, dependent, "Started", { ...cause, role });
     else if (first.downCause ?? isStuck(first)) affect(bar, dependent, "Started", cause);
   }
@@ -156,6 +179,7 @@ function takeDown(instance: Instance, level: Level, cause: Dependence): void {
   if (isFixed(instance)) instance.barredBy ??= cause;
   else instance.downCause ??= cause;
   instance.starts = false;
+  instance.migration = undefined;
 }
 
 function restart(instance: Instance, level: Level, cause: Dependence): void {
@@ -166,6 +190,11 @@ function restart(instance: Instance, level: Level, cause: Dependence): void {
   }
   mustStop(instance, cause);
   if (!instance.downCause) instance.starts = true;
+}
+
+function interrupt(instance: Instance, level: Level, cause: Dependence): void {
+  if (level === "Started") instance.migration = undefined;
+  restart(instance, level, cause);
 }
 
 function mustStop(instance: Instance, cause: Dependence): void {

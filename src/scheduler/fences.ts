@@ -73,7 +73,7 @@ export function orderRequirements(cluster: Cluster, work: Work, { fences, unfenc
   const allFenced = graph.point();
   for (const fence of fences.values()) graph.order(fence, allFenced);
   for (const { instance, acts } of work.tracks.values()) {
-    if (!outlivesLoss(cluster, instance)) continue;
+    if (!requiresFencing(instance.resource?.settings)) continue;
     for (const { verb, node, step, given } of acts) {
       if (given || (verb !== "start" && verb !== "promote" && verb !== "migrate")) continue;
       graph.order(allFenced, step);

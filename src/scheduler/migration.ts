@@ -1,9 +1,7 @@
 // Which moves are live migrations: `migrate_to` on the source, `migrate_from` on the target, and a stop on the source.
 import { isActive } from "../cib/status.ts";
-import { nodesLeft, rises } from "./consequences.ts";
 import type { Migration } from "./fate.ts";
 import type { Vertex } from "./graph.ts";
-import { type Need, type Relations, needsBy } from "./relations.ts";
 import { mayBePromoted } from "./roles.ts";
 import { type Cluster, type Instance, type Sighting, isFixed, takesOrders } from "./state.ts";
 
@@ -39,24 +37,8 @@ export function isResumable({ choice, copies }: Instance, { target }: Migration)
   return choice === target && copies.every(({ stopping, outdated }) => !stopping && outdated !== "agent-changed");
 }
 
-export function chooseMigrations(cluster: Cluster, { needs }: Relations): void {
-  const workList = cluster.instances.filter((instance) => (instance.migration = possibleMigration(cluster, instance)));
-  if (workList.length === 0) return;
-  // Nothing stays up while something that it needs goes down and comes up again.
-  const providedFor = needsBy(needs, "provider");
-  const suspects = new Set(needs);
-  for (const need of suspects) {
-    suspects.delete(need);
-    if (!need.thens.some(({ migration }) => migration) || !isInterrupted(need)) continue;
-    for (const then of need.thens) {
-      if (!then.migration) continue;
-      then.migration = undefined;
-      for (const further of providedFor.get(then) ?? []) suspects.add(further);
-    }
-  }
-}
-
-function possibleMigration(cluster: Cluster, instance: Instance): Migration | undefined {
+/** As far as the instance itself goes. What it depends on may yet force it to stop. */
+export function possibleMigration(cluster: Cluster, instance: Instance): Migration | undefined {
   const { resource, starts, stopCause, node, copies, strays } = instance;
   const [copy] = copies;
   if (!starts || !copy || !node || strays.length > 0 || isFixed(instance)) return undefined;
@@ -65,15 +47,6 @@ function possibleMigration(cluster: Cluster, instance: Instance): Migration | un
   if (underWay || !resource?.settings.allowMigrate) return underWay;
   const isFit = takesOrders(copy.node) && isActive(copy.record) && !copy.failed && !mayBePromoted(copy);
   return isFit ? { source: copy.node, target: node, next: "migrate_to" } : undefined;
-}
-
-function isInterrupted({ providers, providerLevel, thenLevel, lasting }: Need): boolean {
-  if (!lasting || thenLevel === "Promoted") return false;
-  const changing = providers.flat().filter(({ migration }) => !migration);
-  return (
-    changing.some((provider) => rises(provider, providerLevel)) &&
-    changing.some((provider) => nodesLeft(provider, providerLevel).length > 0)
-  );
 }
 
 /** A migration that its constraints would have wait for itself becomes a stop and a start. True if there was one. */

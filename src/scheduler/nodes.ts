@@ -10,10 +10,10 @@ import type { Cluster, Node } from "./state.ts";
 export function nodesOf(configuration: Configuration, status: ClusterStatus): Node[] {
   return status.nodes
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .map((node, index) => newNode(configuration, node, index, status.nodes.indexOf(node)));
+    .map((node, index) => newNode(configuration, node, index));
 }
 
-function newNode(configuration: Configuration, status: NodeStatus, index: number, seniority: number): Node {
+function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
   const { name, state, leaving } = status;
   const attributes = nodeAttributesOf(configuration, status);
   addFailCounts(attributes, status);
@@ -27,7 +27,6 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
   const { capacity } = nodeSettings(configuration, name);
   return {
     index,
-    seniority,
     name,
     status,
     attributes,

@@ -3,8 +3,7 @@ import type { OrderedAction } from "../cib/configuration.ts";
 import { OPPOSITE, isUpward } from "../cib/dependencies.ts";
 import type { Graph, Step, Strength } from "./graph.ts";
 import { heldInPlace } from "./pins.ts";
-import { type Relations, type Sequence, type Unit, instancesIn, inverseOf, isNeed } from "./relations.ts";
-import { isFixed } from "./state.ts";
+import { type Relations, type Sequence, type Unit, instancesIn, isGroup, isNeed } from "./relations.ts";
 import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
 
 export function orderSequences(work: Work, { sequences }: Relations): void {
@@ -16,12 +15,13 @@ export function orderSequences(work: Work, { sequences }: Relations): void {
     orderPhases(graph, first, firstAction, then, thenAction, strength);
     if (symmetrical) orderPhases(graph, then, OPPOSITE[thenAction], first, OPPOSITE[firstAction], strength);
 
+    orderAfterWhole(graph, sequence, first, then);
+
     if (sequence.strength === "Serialize") keepApart(work, sequence, first, then);
-    else if (isNeed(sequence) && symmetrical) encloseChanges(graph, sequence, first, then);
-    else if (!isNeed(sequence) && strength === "mandatory") {
-      awaitFirsts(work, sequence);
-      if (symmetrical) awaitFirsts(work, inverseOf(sequence));
-    }
+    else if (strength === "mandatory" && !isNeed(sequence)) awaitFirsts(work, sequence);
+    // No plan remembers another: once its provider is up again, nothing would show that a dependent has to restart.
+    else if (isNeed(sequence) && symmetrical)
+      link(graph, then[OPPOSITE[thenAction]]?.end, first[firstAction]?.open, "optional");
   }
 }
 
@@ -40,7 +40,7 @@ const IN_MIGRATION = { start: "migrate", stop: "vacate", promote: undefined, dem
  * To other actions a migration is one whole, which counts as a start and as a stop. Between two migrations, reaching
  * the target is the start, and vacating the source is the stop.
  */
-export function orderPhases(
+function orderPhases(
   graph: Graph,
   first: Phases,
   firstAction: OrderedAction,
@@ -55,23 +55,23 @@ export function orderPhases(
     link(graph, end, then.migrate?.begin, strength);
     link(graph, end, then.vacate?.begin, strength);
   }
-  if (firstPart) link(graph, first.vacate?.end, begin, strength === "mandatory" ? strength : "precaution");
-  if (firstPart && thenPart) link(graph, first[firstPart]?.end, then[thenPart]?.begin, strength);
+  if (!firstPart) return;
+  // An optional order would rather be broken than have a source vacated before its migration has begun.
+  const afterVacating = strength === "mandatory" ? strength : "precaution";
+  link(graph, first.vacate?.end, begin, afterVacating);
+  if (thenPart)
+    link(graph, first[firstPart]?.end, then[thenPart]?.begin, firstPart === "vacate" ? afterVacating : strength);
 }
 
-/**
- * A dependent goes down before what it needs comes up, and comes up only after a replica that it needs has gone down.
- * No plan remembers another, so otherwise nothing would show that it has yet to restart, or that it already has.
- */
-function encloseChanges(
-  graph: Graph,
-  { firsts, firstAction, thenAction }: Sequence,
-  first: Phases,
-  then: Phases,
-): void {
-  link(graph, then[OPPOSITE[thenAction]]?.end, first[firstAction]?.open, "optional");
-  if (firsts.some(({ clone }) => clone))
-    link(graph, first[OPPOSITE[firstAction]]?.done, then[thenAction]?.open, "optional");
+/** A clone is not up until the replicas that go down have, nor a group until its members have vacated their sources. */
+function orderAfterWhole(graph: Graph, sequence: Sequence, first: Phases, then: Phases): void {
+  const { firsts, firstAction, thens, thenAction } = sequence;
+  if (!isUpward(firstAction) || !isUpward(thenAction)) return;
+  if (firsts.some(({ clone }) => clone)) {
+    const strength = isNeed(sequence) ? "optional" : "precaution";
+    link(graph, first[OPPOSITE[firstAction]]?.done, then[thenAction]?.open, strength);
+  }
+  if (firsts.some(isGroup) && !thens.some(isGroup)) link(graph, first.vacate?.end, then.migrate?.begin, "optional");
 }
 
 /** Serialized actions never overlap: not if the later one is in flight already, and not as migrations. */
@@ -104,7 +104,7 @@ function awaitFirsts(work: Work, { firsts, firstAction, thens, thenAction, origi
 export function blockPinnedDemotions(work: Work, { needs }: Relations): void {
   for (const need of needs) {
     if (need.providerLevel !== "Promoted") continue;
-    for (const then of need.thens.filter(isFixed)) {
+    for (const then of need.thens.filter(({ hold, pinnedBy }) => hold?.kind === "blocked" || pinnedBy)) {
       for (const provider of heldInPlace(need, then)) {
         const { demote } = trackOf(work, provider);
         if (demote) work.graph.block(demote.open, { kind: "stops-after", other: then.id });

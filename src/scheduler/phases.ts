@@ -86,7 +86,9 @@ function orderReplicas(work: Work, clone: Clone, action: OrderedAction): void {
 /** Anonymous replicas have no lasting numbers. Those that run count in the order of their nodes, and the others after. */
 function inTurn({ replicas, settings }: Clone): readonly Replica[] {
   if (settings.globallyUnique) return replicas;
-  const rankOf = ({ members }: Replica): number =>
-    members.flatMap(({ sightings }) => sightings).find(({ active }) => active)?.node.seniority ?? Number.MAX_VALUE;
+  const rankOf = ({ members }: Replica): number => {
+    const node = members.flatMap(({ sightings }) => sightings).find(({ active }) => active)?.node;
+    return node ? (node.status.position ?? node.index) : Number.MAX_VALUE;
+  };
   return replicas.toSorted((a, b) => rankOf(a) - rankOf(b));
 }

@@ -7,13 +7,16 @@ export function pinPrerequisites({ instances }: Cluster, { needs }: Relations): 
   const workList = instances.filter(({ hold, copies }) => hold !== undefined && copies.length > 0);
   if (workList.length === 0) return;
   const needsOf = needsBy(needs, "then");
+  // A failure that blocks has a claim on all that it needs. What is left alone on purpose has one only within its group.
+  const blocking = new Set(workList.filter(({ hold }) => hold?.kind === "blocked"));
   for (const instance of workList) {
-    const needed = (needsOf.get(instance) ?? []).flatMap((need) => heldInPlace(need, instance));
-    // A removed resource that is left running on purpose has no claim on anything.
-    const stuck = instance.hold === undefined || instance.hold.kind === "blocked";
+    const stuck = blocking.has(instance);
+    const claims = (needsOf.get(instance) ?? []).filter(({ origin }) => stuck || origin.kind === "group");
+    const needed = claims.flatMap((need) => heldInPlace(need, instance));
     for (const first of stuck ? [...needed, ...instance.formerlyNeeded] : needed) {
       if (first.hold || first.pinnedBy || first.copies.length === 0) continue;
       first.pinnedBy = instance;
+      if (stuck) blocking.add(first);
       workList.push(first);
     }
   }

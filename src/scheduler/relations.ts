@@ -1,6 +1,6 @@
 // Groups and orders as they bear on instances: what comes before what, and what needs what.
 import type { Order, OrderedAction } from "../cib/configuration.ts";
-import { OPPOSITE, isUpward, orderingsOf } from "../cib/dependencies.ts";
+import { isUpward, orderingsOf } from "../cib/dependencies.ts";
 import { INFINITY } from "../cib/values.ts";
 import { blueprintOf } from "./blueprint.ts";
 import { groupBy } from "./group-by.ts";
@@ -36,6 +36,8 @@ export interface Need {
   readonly providerLevel: Level;
   /** Set if the providers are the replicas of one clone. */
   readonly clone: Clone | undefined;
+  /** The provider is a group, which stops and starts as a whole even if its members migrate. */
+  readonly isGroup: boolean;
   /** Set if any so many providers will do. It then matters to nobody which of them come and go. */
   readonly minimum: number | undefined;
   readonly thens: readonly Instance[];
@@ -47,7 +49,6 @@ export interface Need {
 
 export interface Relations {
   readonly unitOf: (id: string) => Unit;
-  /** Of a symmetrical one, only the direction that goes up is listed. */
   readonly sequences: readonly Sequence[];
   readonly needs: readonly Need[];
 }
@@ -61,7 +62,7 @@ export function relate(cluster: Cluster): Relations {
   };
   const sequences = cluster.groups.flatMap(withinGroup);
   for (const { first, then, strength, symmetrical, requireAll, source } of orderingsOf(cluster.configuration)) {
-    const sequence: Sequence = {
+    sequences.push({
       firsts: first.resources.map(unitOf),
       firstAction: first.action,
       thens: then.resources.map(unitOf),
@@ -70,8 +71,7 @@ export function relate(cluster: Cluster): Relations {
       symmetrical,
       requireAll,
       origin: { kind: "order", id: source.id },
-    };
-    sequences.push(symmetrical && !isUpward(first.action) && !isUpward(then.action) ? inverseOf(sequence) : sequence);
+    });
   }
   const needs = [...sequences.flatMap(needsOf), ...promotionNeeds(cluster, unitOf)];
   return { unitOf, sequences, needs };
@@ -85,6 +85,7 @@ function promotionNeeds({ configuration }: Cluster, unitOf: Relations["unitOf"])
       providers: providersIn(unitOf(primary.resource.id)),
       providerLevel: primary.role === "Promoted" ? "Promoted" : "Started",
       clone: unitOf(primary.resource.id).clone,
+      isGroup: false,
       minimum: 1,
       thens: unitOf(dependent.resource.id).instances,
       thenLevel: "Promoted",
@@ -95,20 +96,6 @@ function promotionNeeds({ configuration }: Cluster, unitOf: Relations["unitOf"])
 
 function newUnit(id: string, instances: readonly Instance[]): Unit {
   return { id, instances, clone: instances[0]?.replica?.clone };
-}
-
-export function inverseOf(sequence: Sequence): Sequence {
-  const { firsts, firstAction, thens, thenAction, strength, symmetrical, origin } = sequence;
-  return {
-    firsts: thens,
-    firstAction: OPPOSITE[thenAction],
-    thens: firsts,
-    thenAction: OPPOSITE[firstAction],
-    strength,
-    symmetrical,
-    requireAll: true,
-    origin,
-  };
 }
 
 /** Each member of an ordered group starts, and is promoted, after the one before it. */
@@ -138,6 +125,10 @@ function withinGroup({ id, settings, members }: Group): Sequence[] {
   return sequences;
 }
 
+export function isGroup({ id, instances }: Unit): boolean {
+  return instances[0]?.group?.id === id;
+}
+
 export function isPromotable(instance: Instance | undefined): boolean {
   return instance?.replica?.clone.settings.promotable ?? false;
 }
@@ -158,10 +149,11 @@ function needsOf(sequence: Sequence): Need[] {
     ({ instances: [one] }) => one && (firstAction === "start" || isPromotable(one)),
   );
   const thens = instancesIn(sequence.thens);
-  const need = (providers: Need["providers"], clone: Clone | undefined, minimum: number | undefined): Need => ({
+  const need = (providers: Need["providers"], unit: Unit | undefined, minimum: number | undefined): Need => ({
     providers,
     providerLevel: levelOf(firstAction),
-    clone,
+    clone: unit?.clone,
+    isGroup: unit !== undefined && isGroup(unit),
     minimum,
     thens,
     thenLevel: levelOf(thenAction),
@@ -171,7 +163,7 @@ function needsOf(sequence: Sequence): Need[] {
   if (!requireAll && firsts.length > 1) return [need(firsts.flatMap(providersIn), undefined, 1)];
   return firsts.map((unit) => {
     const minimum = unit.clone?.settings.cloneMin ?? 0;
-    return need(providersIn(unit), unit.clone, minimum > 0 ? minimum : unit.clone && !requireAll ? 1 : undefined);
+    return need(providersIn(unit), unit, minimum > 0 ? minimum : unit.clone && !requireAll ? 1 : undefined);
   });
 }
 
@@ -180,12 +172,8 @@ export function instancesIn(units: readonly Unit[]): readonly Instance[] {
   return only && units.length === 1 ? only.instances : units.flatMap(({ instances }) => instances);
 }
 
-/** The last member of an ordered group speaks for it, as it needs all the others. */
 function providersIn({ instances, clone }: Unit): (readonly Instance[])[] {
-  const copies = clone ? [...groupBy(instances, ({ replica }) => replica).values()] : [instances];
-  return copies.map((members) =>
-    members.length > 1 && members[0]?.group?.settings.ordered ? members.slice(-1) : members,
-  );
+  return clone ? [...groupBy(instances, ({ replica }) => replica).values()] : [instances];
 }
 
 /** The needs that each instance provides for, or has. */

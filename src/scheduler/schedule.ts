@@ -12,7 +12,7 @@ import { Graph, type Vertex } from "./graph.ts";
 import { createInquiries } from "./inquiries.ts";
 import { findCopies, holdUnmanaged, recallHomes, respondToMultipleActive, vetoUnwanted } from "./limits.ts";
 import { limitDiscovery } from "./locations.ts";
-import { chooseMigrations, giveUpLoopedMigrations } from "./migration.ts";
+import { giveUpLoopedMigrations } from "./migration.ts";
 import { condemnNodes } from "./nodes.ts";
 import { observe } from "./observe.ts";
 import { blockPinnedDemotions, orderFormerDependencies, orderSequences } from "./ordering.ts";
@@ -78,11 +78,13 @@ export function schedule(
   // What becomes of each instance?
   decideTransitions(cluster);
   spreadConsequences(cluster, relations);
-  chooseMigrations(cluster, relations);
 
   // How to get there?
   let steps = orderedSteps(cluster, relations);
-  while (giveUpLoopedMigrations(steps)) steps = orderedSteps(cluster, relations);
+  while (giveUpLoopedMigrations(steps)) {
+    spreadConsequences(cluster, relations);
+    steps = orderedSteps(cluster, relations);
+  }
 
   return {
     actions: resolve(steps),

@@ -27,8 +27,6 @@ export interface Cluster {
 
 export interface Node {
   readonly index: number;
-  /** Its place in the status. */
-  readonly seniority: number;
   readonly name: string;
   readonly status: NodeStatus;
   readonly attributes: ReadonlyMap<string, string>;

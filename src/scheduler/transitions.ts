@@ -1,6 +1,6 @@
 // Compares where each instance is with where it goes. `consequences.ts` lets the outcome run down the dependencies.
 import type { StopCause } from "./causes.ts";
-import { isResumable, migrationUnderWay, setSourceAside } from "./migration.ts";
+import { isResumable, migrationUnderWay, possibleMigration, setSourceAside } from "./migration.ts";
 import { recoversByDemotion, settleRole } from "./roles.ts";
 import { type Cluster, type Instance, isFixed } from "./state.ts";
 
@@ -10,6 +10,7 @@ export function decideTransitions(cluster: Cluster): void {
     if (!instance.hold) instance.stopCause = ownStopCause(cluster, instance);
     if (!instance.node) instance.downCause = instance.hold ?? instance.veto ?? { kind: "nowhere" };
     else if (!isFixed(instance)) instance.starts = instance.copies.length === 0 || instance.stopCause !== undefined;
+    instance.migration = possibleMigration(cluster, instance);
     settleRole(instance);
   }
 }
