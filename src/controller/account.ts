@@ -1,10 +1,11 @@
 // Writes the overview: the situation as an operator wants to hear it.
 import type { Configuration, Tag } from "../cib/configuration.ts";
 import { memoise, memoiseWithin } from "../cib/memoise.ts";
+import { nodeAttributesOf } from "../cib/node-attributes.ts";
 import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { agentName, primitivesOf, referentsOf } from "../cib/resources.ts";
 import { shownValue } from "../cib/secrets.ts";
-import { nodeSettings, resourceSettings } from "../cib/settings.ts";
+import { resourceSettings } from "../cib/settings.ts";
 import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
 import {
   instanceOverview,
@@ -85,10 +86,9 @@ function stateOf(member: MemberView, situation: Situation, quorum: boolean): Nod
   if (state === "offline" || state === "away") return isJoining(member) ? "pending" : "offline";
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
-  const { attributes } = nodeSettings(situation.configuration, name);
   const { standby, maintenance } = readOptions(
     NODE_ATTRIBUTES,
-    new Map([...attributes, ...Object.entries(member.attributes)]),
+    nodeAttributesOf(situation.configuration, { name, attributes: member.attributes }),
   );
   return maintenance ? "maintenance" : standby ? "standby" : state;
 }

@@ -68,7 +68,7 @@ describe("the agent runner", () => {
       rig = createRig({ ...stray, CEPH_CONF: "/etc/other.conf", PATH: "/opt/bin:/usr/bin" });
       await rig.runScript(DUMP, "monitor");
       expect(dumped()).to.include({ CEPH_CONF: "/etc/other.conf" }).and.not.to.have.any.keys(Object.keys(stray));
-      expect(dumped().PATH).to.match(/^\/opt\/bin:\/usr\/bin:.*:\/usr\/sbin:/);
+      expect(dumped().PATH).to.match(/^[^:]+\/dist\/compat:\/opt\/bin:\/usr\/bin:.*:\/usr\/sbin:/);
     });
 
     it("leaves no signal ignored", async () => {

@@ -61,7 +61,10 @@ export async function runAttribute(given: Flags, session: Session): Promise<void
       : await readTransient(session, node, name);
     return all.filter(([each]) => (name === undefined ? (pattern?.test(each) ?? true) : each === name));
   };
-  if (command === "query") return show(await matching(), { scope, name }, given, session);
+  if (command === "query") {
+    show(await matching(), { scope, name }, given, session);
+    return;
+  }
 
   if (pattern && asked) throw usage("Error: pattern can only be used with query, or with till-reboot update or delete");
   if (name === undefined && !pattern) throw usage(`Error: must specify attribute name or pattern to ${command}`);
