@@ -1,6 +1,7 @@
 import { expect } from "chai";
+import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
-import { readMetadata } from "../../src/runtime/catalog.ts";
+import { findAgent, readMetadata } from "../../src/runtime/catalog.ts";
 import { agentNamed, type CallOptions, createRig, type Rig } from "../support/agent-rig.ts";
 
 async function codes(rig: Rig, agent: string, actions: string, options?: CallOptions) {
@@ -68,11 +69,21 @@ describe("the roles of ocf:systole:stateful", () => {
     expect(await codes(createRig(), STATEFUL, actions)).to.equal("7 0 0 8 0 8 0 0 0");
   });
 
-  it("set a promotion score only in a promotable clone", async () => {
-    const tool = createRig().install("crm_attribute", 'echo "$*" >> "$RIG/scores"');
-    const rig = createRig({ HA_SBIN_DIR: dirname(tool) });
-    await codes(rig, STATEFUL, "start promote stop");
-    await codes(rig, STATEFUL, "start promote demote stop", { meta: { promotable: "true" } });
-    expect(rig.read("scores")).to.equal("--promotion -v 5\n--promotion -v 10\n--promotion -v 5\n--promotion -D\n");
+  it("set a promotion score only in a promotable clone", () => {
+    const rig = createRig();
+    const tool = rig.install("crm_attribute", `echo "$*" >> "${rig.dir}/scores"`);
+    const play = (actions: string, promotable: string) => {
+      const env = {
+        ...process.env,
+        HA_SBIN_DIR: dirname(tool),
+        HA_RSCTMP: rig.dir,
+        OCF_RESKEY_CRM_meta_promotable: promotable,
+      };
+      for (const action of actions.split(" ")) spawnSync(findAgent(agentNamed(STATEFUL)), [action], { env });
+    };
+    play("start promote stop", "");
+    play("start promote monitor demote stop", "true");
+    const calls = ["-v 5", "-v 10", "-v 10", "-v 5", "-D"];
+    expect(rig.read("scores")).to.equal(calls.map((call) => `--promotion ${call}\n`).join(""));
   });
 });

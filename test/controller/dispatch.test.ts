@@ -79,6 +79,13 @@ describe("a promotable clone", () => {
   }
 });
 
+describe("a resource outside a clone", () => {
+  it("is not told of clone options that it inherits", () => {
+    const cluster = rehearse(`${primitives("db")}rsc_defaults clone-max=2 promotable=true`);
+    expect(cluster.call("start db on a").meta).to.not.have.any.keys("clone", "clone-max", "promotable");
+  });
+});
+
 describe("a unique clone", () => {
   const text = (max: number) =>
     `${primitives("ip")}clone ips ip meta globally-unique=true clone-max=${max} clone-node-max=2`;

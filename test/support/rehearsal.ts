@@ -120,13 +120,18 @@ export class Rehearsal {
     this.runs = [];
     for (let turn = 0, quiet = 0; quiet < 3; turn++) {
       expect(turn, `no end of ${this.runs.slice(-8).map(({ name }) => name)}`).to.be.below(300);
-      const ordered = this.#turn();
-      eachTurn();
-      const next = this.running.find(({ name }) => !this.held.has(name));
-      if (next) this.#end(next);
-      quiet = next || ordered ? 0 : quiet + 1;
+      quiet = this.step(eachTurn) ? 0 : quiet + 1;
     }
     return this.runs.map(({ name }) => name).filter((name) => !/^(probe|monitor) /.test(name));
+  }
+
+  /** Plans, orders, and lets the oldest run end. Says whether anything happened. */
+  step(beforeEnd: () => void = () => undefined): boolean {
+    const ordered = this.#turn();
+    beforeEnd();
+    const next = this.running.find(({ name }) => !this.held.has(name));
+    if (next) this.#end(next);
+    return ordered || next !== undefined;
   }
 
   /** What one node does by itself. */
@@ -204,7 +209,8 @@ export class Rehearsal {
     if (action === "start" || action === "demote") services.set(resource.id, 0);
     if (action === "promote") services.set(resource.id, 8);
     if (action === "stop" || action === "migrate_to") services.delete(resource.id);
-    if (action === "migrate_to") this.machines.get(resource.meta.migrate_target).services.set(resource.id, 0);
+    const target = action === "migrate_to" ? this.machines.get(resource.meta.migrate_target) : undefined;
+    if (target && target.state !== "offline") target.services.set(resource.id, 0);
     return 0;
   }
 }
