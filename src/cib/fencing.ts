@@ -1,5 +1,5 @@
 // The ways to fence a node: which devices are asked for what, in which order.
-import type { Configuration } from "./configuration.ts";
+import type { Configuration, Resource } from "./configuration.ts";
 import type { FenceCall } from "./definition.ts";
 import { levelsFor } from "./fencing-topology.ts";
 import { memoise, memoiseWithin } from "./memoise.ts";
@@ -38,7 +38,7 @@ export const fenceDevicesIn = memoise((configuration: Configuration): ReadonlyMa
   const devices = new Map<string, FenceDevice>();
   for (const { primitive, parents } of primitivesOf(configuration)) {
     if (primitive.agent.class !== "stonith") continue;
-    const parameters = parametersOf(primitive, parents);
+    const parameters = parametersOf(withoutRules(primitive), parents.map(withoutRules));
     const settings = readOptions(FENCE_PARAMETERS, new Map(Object.entries(parameters)));
     // Goes by the text, so that a map that does not read covers no node rather than all of them.
     const namesNodes = Boolean(parameters.pcmk_host_list) || Boolean(parameters.pcmk_host_map);
@@ -52,6 +52,11 @@ export const fenceDevicesIn = memoise((configuration: Configuration): ReadonlyMa
   }
   return devices;
 });
+
+/** Any node may be the one to fence, at any time, so it must not matter which or when. */
+function withoutRules<Kind extends Resource>(resource: Kind): Kind {
+  return { ...resource, parameters: resource.parameters.filter(({ rule }) => !rule) };
+}
 
 /** As far as the configuration tells. A device without a list has the last word when it is used. */
 export function mayReach({ hostCheck, settings }: FenceDevice, node: string): boolean {

@@ -44,6 +44,11 @@ const delay = duration(0, LONGEST_TIMER_MS);
 
 const lifetime = duration(0, 3650 * DAY_MS);
 
+const fenceAction: ValueType<"reboot" | "off"> = {
+  ...choice(["reboot", "off"], ["poweroff"]),
+  salvage: (text) => (text === "poweroff" ? "off" : undefined),
+};
+
 const devicePath: ValueType<string | undefined> = {
   expected: "an absolute path, such as /dev/watchdog",
   read: (text) => (text.startsWith("/") ? text : undefined),
@@ -53,7 +58,7 @@ export const CLUSTER_PROPERTIES = {
   noun: "cluster property",
   honoured: {
     fencingEnabled: option(["fencing-enabled", "stonith-enabled"], boolean, true),
-    fenceAction: option(["fencing-action", "stonith-action"], choice(["reboot", "off"], ["poweroff"]), "reboot"),
+    fenceAction: option(["fencing-action", "stonith-action"], fenceAction, "reboot"),
     fenceTimeoutMs: option(["fencing-timeout", "stonith-timeout"], timeout, 60 * SECOND_MS),
     fenceMaxAttempts: option(["fencing-max-attempts", "stonith-max-attempts"], count(1), INFINITY),
     concurrentFencing: option("concurrent-fencing", boolean, true),
@@ -144,9 +149,10 @@ export const RESOURCE_META = {
     promotedNodeMax: option(["promoted-node-max", "master-node-max"], count(0), 1),
   },
   ignored: words(`
-    container container-attribute-target remote-addr remote-allow-migrate remote-connect-timeout remote-node
+    container-attribute-target remote-addr remote-allow-migrate remote-connect-timeout
     remote-port restart-type`),
-  inert: ["description"],
+  // The last two make a guest node, and are refused as that.
+  inert: words("description container remote-node"),
 } satisfies OptionTable;
 
 const onFail = choice(["restart", "ignore", "block", "stop", "standby", "fence", "demote"], ["restart-container"]);

@@ -8,7 +8,7 @@ import { FENCE_PARAMETERS, knownNames, OPERATION_OPTIONS, readOptions, RESOURCE_
 import { didYouMean, error, type Problem, quote, slip, warning } from "./problem.ts";
 import { agentName, findResource, type NestedResource } from "./resources.ts";
 import { checkSetRules } from "./rule-checks.ts";
-import { canAnswer, metaOf, parametersOf, resourceSettings } from "./settings.ts";
+import { canAnswer, hasParameterRules, metaOf, parametersOf, resourceSettings } from "./settings.ts";
 import { closest } from "./suggest.ts";
 import { formatDuration, parseRole } from "./values.ts";
 
@@ -127,6 +127,9 @@ function* checkAgent({ id, agent }: Template): Iterable<Problem> {
 function* checkFenceDevice(device: Primitive, parents: readonly Resource[]): Iterable<Problem> {
   const { id } = device;
   const parameters = Object.entries(parametersOf(device, parents));
+  if (hasParameterRules(device, parents)) {
+    yield warning({ id, word: "rule" }, `${id}: a device fences without the parameters that stand under a rule.`);
+  }
   yield* checkFixedPlug(id, new Map(parameters));
   const forCluster = parameters.filter(([name]) => /^pcmk/i.test(name));
   yield* checkOptions(id, forCluster, FENCE_PARAMETERS);

@@ -5,7 +5,7 @@ import { checkEssentials, checkSize, repeated } from "./essential-checks.ts";
 import { checkFencingLevels } from "./fencing-checks.ts";
 import { ID_PATTERN, LIMITS } from "./limits.ts";
 import { checkAttributes, checkOptions, checkUtilization, checkVariables, entriesOf } from "./option-checks.ts";
-import { CLUSTER_PROPERTIES, NODE_ATTRIBUTES, OPERATION_DEFAULTS, RESOURCE_META } from "./options.ts";
+import { CLUSTER_PROPERTIES, findOption, NODE_ATTRIBUTES, OPERATION_DEFAULTS, RESOURCE_META } from "./options.ts";
 import { didYouMean, error, formatProblem, type Problem, quote } from "./problem.ts";
 import { checkResource, checkTemplate } from "./resource-checks.ts";
 import { objectIds, writtenResourcesOf } from "./resources.ts";
@@ -109,6 +109,7 @@ function* checkClusterWideOptions(configuration: Configuration): Iterable<Proble
   yield* checkAttributes("property", properties);
   yield* checkOptions("property", properties, CLUSTER_PROPERTIES);
   yield* checkSetRules("property", configuration.properties);
+  yield* checkSteadyProperties(configuration);
   yield* checkTimeouts(configuration);
 
   const resourceDefaults = entriesOf(configuration.resourceDefaults);
@@ -120,6 +121,16 @@ function* checkClusterWideOptions(configuration: Configuration): Iterable<Proble
   yield* checkAttributes("op_defaults", operationDefaults);
   yield* checkOptions("op_defaults", operationDefaults, OPERATION_DEFAULTS);
   yield* checkSetRules("op_defaults", configuration.operationDefaults, "resource", "operation");
+}
+
+const STEADY_PROPERTY = /fencing|stonith|quorum|watchdog|^node-timeout$|history|backup/;
+
+/** All nodes must agree on how a lost one is dealt with, and their clocks need not agree on when a rule turns. */
+function* checkSteadyProperties({ properties }: Configuration): Iterable<Problem> {
+  for (const [word] of entriesOf(properties.filter(({ rule }) => rule))) {
+    if (!STEADY_PROPERTY.test(word) || !findOption(CLUSTER_PROPERTIES, word)) continue;
+    yield error({ id: "property", word }, `property: ${word} under a rule is not supported.`, "Set it without one.");
+  }
 }
 
 /** A silence too short to lose a node must not cost quorum, or one hiccup would stop every resource. */

@@ -49,6 +49,8 @@ export function duration(shortestMs: number, longestMs: number): ValueType<numbe
   return {
     expected: `a duration from ${formatDuration(shortestMs)} to ${formatDuration(longestMs)}, such as 30s or 2min`,
     read: (text) => within(parseDurationMs(text), shortestMs, longestMs),
+    // Old CIBs leave the T out of `PT10S`.
+    salvage: (text) => within(parseDurationMs(text.replace(/^P(?=\d+[HS])/, "PT")), shortestMs, longestMs),
     guess: guessDuration,
   };
 }

@@ -28,7 +28,7 @@ export async function load(context: Context, word: string, file: string): Promis
     const remedy = didYouMean(closest(word, MODES)) ?? "Use update or replace.";
     throw new SystoleError("usage", `${quote(word)} is not a way to load. ${remedy}`);
   }
-  await reportEdit(context, await store(context, await proposeLoad(mode, [await readSourceFile(file)])));
+  await reportEdit(context, await store(context, proposeLoad(mode, [await readSourceFile(file)])));
 }
 
 export async function rollback(context: Context, number: string): Promise<void> {
@@ -67,7 +67,7 @@ async function verifyCluster(context: Context): Promise<string[]> {
 }
 
 async function verifyFile(context: Context, file: string): Promise<string[]> {
-  const proposal = await proposeLoad("update", [await readSourceFile(file)]);
+  const proposal = proposeLoad("update", [await readSourceFile(file)]);
   const current = await currentConfiguration(context).catch((error: unknown) => {
     if (!isUnreachable(error)) throw error;
     context.output.note("No cluster is reachable, so the file is checked alone.");

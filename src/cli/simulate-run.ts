@@ -54,7 +54,7 @@ async function withLoads({ options, output }: Context<SimulateOptions>, scene: S
     import("../client/load.ts"),
     import("../client/proposals.ts"),
   ]);
-  const proposal = await proposeLoad("update", await Promise.all(options.load.map((file) => readSourceFile(file))));
+  const proposal = proposeLoad("update", await Promise.all(options.load.map((file) => readSourceFile(file))));
   output.note(...(await rehearse(scene.configuration, proposal, options)));
   return reconfigure(scene, proposal.apply(scene.configuration).configuration);
 }

@@ -31,7 +31,7 @@ export async function loadSources(
   sources: readonly Source[],
   options: LoadOptions = {},
 ): Promise<Loaded> {
-  return submit(client, await proposeLoad(mode, sources), options);
+  return submit(client, proposeLoad(mode, sources), options);
 }
 
 export async function submit(client: Client, proposal: Proposal, options: LoadOptions = {}): Promise<Loaded> {

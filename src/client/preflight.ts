@@ -12,7 +12,7 @@ export async function preflight(
   base: "empty" | "unknown",
   options: LoadOptions = {},
 ): Promise<void> {
-  const proposal = await proposeLoad("update", sources);
+  const proposal = proposeLoad("update", sources);
   if (base === "empty") await rehearse(emptyConfiguration(), proposal, options);
   else throwOnSyntaxErrors(proposal);
 }

@@ -7,7 +7,7 @@ import type { CrmDraft } from "../formats/crm/read.ts";
 import { revise } from "../formats/crm/revise.ts";
 import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
-import { readAnySource } from "../formats/read.ts";
+import { readSource } from "../formats/read.ts";
 import { isXml, openingOf, type Source } from "../formats/source.ts";
 import { SystoleError } from "./errors.ts";
 import { fencesToKeep, keptFenceWarning } from "./local-fences.ts";
@@ -22,8 +22,8 @@ export interface Proposal {
   readonly lenient?: boolean;
 }
 
-export async function proposeLoad(mode: LoadMode, sources: readonly Source[]): Promise<Proposal> {
-  const drafts = await Promise.all(sources.map(readAnySource));
+export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposal {
+  const drafts = sources.map(readSource);
   const lenient = sources.some(({ text }) => isXml(text));
   if (mode === "update") return { drafts, lenient, apply: (current) => merge(current, drafts) };
   // A pipe whose writer failed looks just like this, and would stop every resource.

@@ -3,6 +3,7 @@ import { readCrm } from "./crm/read.ts";
 import { type Draft, unreadable } from "./draft.ts";
 import { readJson } from "./json.ts";
 import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
+import { readXml } from "./xml/read.ts";
 
 interface Format {
   /** Matches the first line that is neither blank nor a comment. */
@@ -18,15 +19,8 @@ const FORMATS: readonly Format[] = [
   },
 ];
 
-/** The XML reader is loaded only for XML. */
-export async function readAnySource(given: Source): Promise<Draft> {
-  if (!isXml(given.text)) return readSource(given);
-  const { readXml } = await import("./xml/read.ts");
-  return readXml(normalize(given));
-}
-
-/** Any format but XML. */
 export function readSource(given: Source): Draft {
+  if (isXml(given.text)) return readXml(normalize(given));
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);
   const { line = "", offset = 0 } = openingOf(source) ?? {};

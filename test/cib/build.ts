@@ -1,12 +1,14 @@
 // Short ways to write configurations in tests.
 import type {
   AttributeSet,
+  Clone,
   Configuration,
   Group,
   Location,
   Operation,
   Order,
   Primitive,
+  Resource,
 } from "../../src/cib/configuration.ts";
 import { emptyConfiguration, parseAgentName } from "../../src/cib/resources.ts";
 
@@ -25,7 +27,7 @@ export function primitive(
   { agent = "ocf:systole:dummy", params, meta, ops = [] }: PrimitiveParts = {},
 ): Primitive {
   const parts = { agent: parseAgentName(agent)!, parameters: sets(params), meta: sets(meta), operations: ops };
-  return { kind: "primitive", id, ...parts };
+  return { kind: "primitive", id, ...parts, utilization: [] };
 }
 
 export interface PrimitiveParts {
@@ -38,6 +40,11 @@ export interface PrimitiveParts {
 export function group(id: string, members: (string | Primitive)[], { params, meta }: PrimitiveParts = {}): Group {
   const primitives = members.map((member) => (typeof member === "string" ? primitive(member) : member));
   return { kind: "group", id, parameters: sets(params), meta: sets(meta), members: primitives };
+}
+
+export function clone(id: string, child: string | Primitive | Group, meta?: Values): Clone {
+  const inner = typeof child === "string" ? primitive(child) : child;
+  return { kind: "clone", id, parameters: [], meta: sets(meta), child: inner };
 }
 
 export function order(id: string, first: string, then: string, rest: Partial<Order> = {}): Order {
@@ -58,9 +65,11 @@ export function configuration(parts: Partial<Configuration> = {}): Configuration
   return whole;
 }
 
-/** Such as `a g(b c)`. */
+/** Such as `a g(b c) clone[d]`. */
 export function outline({ resources }: Configuration): string {
-  return resources
-    .map((each) => (each.kind === "group" ? `${each.id}(${each.members.map(({ id }) => id).join(" ")})` : each.id))
-    .join(" ");
+  const sketch = (each: Resource): string => {
+    if (each.kind === "clone") return `${each.id}[${sketch(each.child)}]`;
+    return each.kind === "group" ? `${each.id}(${each.members.map(sketch).join(" ")})` : each.id;
+  };
+  return resources.map(sketch).join(" ");
 }

@@ -108,7 +108,7 @@ describe("removing objects", () => {
   });
 
   it("removes a node's entry only if no object has its name", () => {
-    const nodes = ["x", "n1"].map((name) => ({ name, attributes: [] }));
+    const nodes = ["x", "n1"].map((name) => ({ name, attributes: [], utilization: [] }));
     const left = edits.removeObjects(configuration({ ...base, nodes }), ["x", "n1"]).configuration;
     expect(left.nodes.map(({ name }) => name)).to.eql(["x"]);
     expect(objectIds(left)).not.to.include("x");
@@ -184,7 +184,7 @@ describe("describing changes", () => {
   it("names each change", () => {
     const update = configuration({
       properties: sets({ "stonith-enabled": "false" }),
-      nodes: [{ name: "n1", attributes: sets({ standby: "on" }) }],
+      nodes: [{ name: "n1", attributes: sets({ standby: "on" }), utilization: [] }],
       resources: [primitive("db"), primitive("a", { meta: { "target-role": "Stopped" }, ops: [op("start")] })],
       constraints: [location("a-home", "a", { node: "n2", score: 1 })],
     });

@@ -23,7 +23,14 @@ describe("attribute sets", () => {
 
 describe("settings", () => {
   it("have safe defaults, which also stand in for values that do not read", () => {
-    expect(clusterSettings(configuration({ properties: sets({ "stonith-enabled": "flase" }) }))).to.deep.equal({
+    expect(clusterSettings(configuration({ properties: sets({ "stonith-enabled": "flase" }) }))).to.include({
+      placementStrategy: "default",
+      batchLimit: 0,
+      migrationLimit: -1,
+      shutdownLock: false,
+      startupFencing: true,
+      startupProbes: true,
+      nodeHealthStrategy: "none",
       fencingEnabled: true,
       fenceAction: "reboot",
       fenceTimeoutMs: 60_000,
@@ -56,7 +63,9 @@ describe("settings", () => {
   });
 
   it("know a node's standby, and nothing of a node without an entry", () => {
-    const nodes = configuration({ nodes: [{ name: "n1", attributes: sets({ standby: "on", rack: "4" }) }] });
+    const nodes = configuration({
+      nodes: [{ name: "n1", attributes: sets({ standby: "on", rack: "4" }), utilization: [] }],
+    });
     expect(nodeSettings(nodes, "n1")).to.include({ standby: true, maintenance: false });
     expect(nodeSettings(nodes, "n1").attributes.get("rack")).to.equal("4");
     expect(nodeSettings(nodes, "constructor")).to.include({ standby: false });
@@ -139,7 +148,7 @@ describe("definitions", () => {
 
   it("keep monitoring what is unmanaged, but nothing in maintenance", () => {
     const ops = [op("monitor", { interval: "10" })];
-    const nodes = [{ name: "n1", attributes: sets({ maintenance: "on" }) }];
+    const nodes = [{ name: "n1", attributes: sets({ maintenance: "on" }), utilization: [] }];
     const summary = ({ managed, monitors }: ReturnType<typeof define>) => [managed, monitors.length];
     expect(summary(define({ ops, meta: { "is-managed": "false" } }))).to.eql([false, 1]);
     expect(summary(define({ ops, meta: { maintenance: "true" } }))).to.eql([false, 0]);

@@ -37,9 +37,14 @@ describe("reading JSON", () => {
   });
 
   it("refuses what is not a configuration", () => {
-    for (const data of [null, [], "text", { resources: [{ kind: "clone" }] }, { resources: [{ ...db, id: "1 2" }] }]) {
+    for (const data of [null, [], "text", { resources: [{ kind: "bundle" }] }, { resources: [{ ...db, id: "1 2" }] }]) {
       expect(problemsOf(data), JSON.stringify(data)).to.have.length(1);
     }
+  });
+
+  it("refuses rules nested without end", () => {
+    const deep = JSON.parse(`{"constraints":[{"rules":[${'{"tests":['.repeat(5000)}${"]}".repeat(5000)}]}]}`);
+    expect(problemsOf(deep)[0]?.cause).to.contain("nested too deeply");
   });
 
   it("refuses the name __proto__ rather than drop it", () => {

@@ -4,8 +4,8 @@ import type { Configuration, Rule } from "../../src/cib/configuration.ts";
 import { LIMITS } from "../../src/cib/limits.ts";
 import type { ParameterMetadata } from "../../src/cib/metadata.ts";
 import { formatProblem } from "../../src/cib/problem.ts";
-import { validate } from "../../src/cib/validate.ts";
-import { configuration, group, location, op, order, primitive, type PrimitiveParts, sets } from "./build.ts";
+import { validate, validateChange, validateForSimulation, validateLeniently } from "../../src/cib/validate.ts";
+import { clone, configuration, group, location, op, order, primitive, type PrimitiveParts, sets } from "./build.ts";
 
 type Parts = Partial<Configuration>;
 
@@ -19,6 +19,12 @@ const constrained = (...constraints: Configuration["constraints"]): Parts => ({
 });
 const ruled = (...tests: Rule["tests"]) =>
   constrained(location("l", "web", { rules: [{ score: 1, join: "and", tests }] }));
+const patterned = (pattern: string) =>
+  constrained(location("l", "web", { resource: undefined, pattern, node: "n1", score: 1 }));
+const nested = (depth: number): Rule["tests"][0] =>
+  depth === 0
+    ? { kind: "attribute", attribute: "a", operation: "defined" }
+    : { kind: "rule", join: "or", tests: [nested(depth - 1)] };
 const many = <Item>(length: number, make: (index: number) => Item) => Array.from({ length }, (_, index) => make(index));
 
 const REFUSED: Record<string, Parts> = {
@@ -41,7 +47,32 @@ const REFUSED: Record<string, Parts> = {
   "It must be pairs of node and plug": fence({ pcmk_host_map: "n1" }),
   'no meta attribute "target_role". Did you mean "target-role"?': db({ meta: { target_role: "Stopped" } }),
   'Did you mean "Stopped"?': db({ meta: { "target-role": "Stoped" } }),
-  "target-role=Promoted is not supported": db({ meta: { "target-role": "Promoted" } }),
+  "guest nodes (the meta attribute remote-node) are not supported": db({ meta: { "remote-node": "guest" } }),
+  "remote nodes (ocf:pacemaker:remote) are not supported": db({ agent: "ocf:pacemaker:remote" }),
+  "clone-max is above the limit of 1024": { resources: [clone("c", "a", { "clone-max": "1025" })] },
+  "The clones ask for 102400 instances": {
+    resources: many(100, (n) => clone(`c${n}`, `r${n}`, { "clone-max": "1024" })),
+  },
+  'the utilization "memory" is not a whole number': {
+    resources: [{ ...primitive("a"), utilization: sets({ memory: "4G" }) }],
+  },
+  'there is no object "wep". Did you mean "web"?': { ...constrained(), tags: [{ id: "t", members: ["wep"] }] },
+  "needs either two resources or resource sets": constrained(order("o", "a", "web", { sets: [{ resources: ["b"] }] })),
+  '"(" is not a regular expression': patterned("!("),
+  '"(a+)+$" could take too long': patterned("(a+)+$"),
+  '"(a|aa)*b" could take too long': patterned("(a|aa)*b"),
+  '".*.*.*.*.*x" could take too long': patterned(".*.*.*.*.*x"),
+  '"hours=22-6" never holds': ruled({ kind: "date", operation: "date_spec", spec: { hours: "22-6" } }),
+  '"moon" is not supported in a date spec': ruled({ kind: "date", operation: "date_spec", spec: { moon: "4" } }),
+  "stonith-enabled under a rule is not supported": {
+    properties: [
+      {
+        rule: { join: "and", tests: [{ kind: "date", operation: "gt", start: "2030-01-01" }] },
+        values: { "stonith-enabled": "false" },
+      },
+    ],
+  },
+  "nested deeper than the limit": ruled(nested(20)),
   'Did you mean "INFINITY"?': { resourceDefaults: sets({ "resource-stickiness": "INFINTY" }) },
   "It must be a whole number from 0 up": db({ meta: { "migration-threshold": "-1" } }),
   '"10sek" is not a valid value for interval. Did you mean "10sec"?': monitor({ interval: "10sek" }),
@@ -50,8 +81,8 @@ const REFUSED: Record<string, Parts> = {
   'Did you mean "timeout"?': monitor({ timout: "5s" }),
   'Did you mean "on-fail"?': db({ ops: [op("start", {}, { onfail: "block" })] }),
   'Did you mean "restart"?': monitor({ "on-fail": "restrat" }),
-  "on-fail=demote is not supported": monitor({ "on-fail": "demote" }),
-  "role=Master is not supported": monitor({ role: "Master" }),
+  "on-fail=restart-container is not supported": monitor({ "on-fail": "restart-container" }),
+  'Did you mean "Promoted"?': monitor({ role: "Promted" }),
   'no operation "moniter". Did you mean "monitor"?': db({ ops: [op("moniter", { interval: "10s" })] }),
   "start cannot recur": db({ ops: [op("start", { interval: "10s" })] }),
   "more than one monitor operation with an interval of 1min": db({
@@ -63,13 +94,14 @@ const REFUSED: Record<string, Parts> = {
   "quorum-timeout (15s) is shorter than node-timeout (20s)": property({ "node-timeout": "20s" }),
   "node-timeout. It must be a duration from 1s": property({ "node-timeout": "999ms" }),
   "quorum-timeout. It must be a duration from 2s": property({ "node-timeout": "1s", "quorum-timeout": "1999ms" }),
-  'The node "n1" is listed more than once': { nodes: many(2, () => ({ name: "n1", attributes: [] })) },
-  '"maybe" is not a valid value for standby': { nodes: [{ name: "n1", attributes: sets({ standby: "maybe" }) }] },
+  'The node "n1" is listed more than once': { nodes: many(2, () => ({ name: "n1", attributes: [], utilization: [] })) },
+  '"maybe" is not a valid value for standby': {
+    nodes: [{ name: "n1", attributes: sets({ standby: "maybe" }), utilization: [] }],
+  },
   'no resource "databse". Did you mean "database"?': constrained(order("o", "databse", "web")),
   'names "web" twice': constrained({ kind: "colocation", id: "co", score: 1, resource: "web", with: "web" }),
   "needs either a node and a score, or rules": constrained(location("l", "web", { node: "n1" })),
   '"n 1" cannot be the name of a node': constrained(location("l", "web", { node: "n 1", score: 1 })),
-  "role=Promoted is not supported": constrained(location("l", "web", { node: "n1", score: 1, role: "Promoted" })),
   "a rule has 0 tests": ruled(),
   '"rack eq" needs a value': ruled({ kind: "attribute", attribute: "rack", operation: "eq" }),
   '"date lt" needs an end': ruled({ kind: "date", operation: "lt", start: "2026-01-01" }),
@@ -84,17 +116,22 @@ const REFUSED: Record<string, Parts> = {
 };
 
 const FLAGGED: Record<string, Parts> = {
-  "placement-strategy is stored, but systole does not act on it": property({ "placement-strategy": "balanced" }),
+  "dc-deadtime is stored, but systole does not act on it": property({ "dc-deadtime": "20s" }),
+  "target-role=Promoted only starts it": db({ meta: { "target-role": "Promoted" } }),
+  "clone-max means nothing on a primitive": db({ meta: { "clone-max": "2" } }),
+  "web is not promotable": constrained(order("o", "web", "g", { firstAction: "promote", thenAction: "start" })),
+  "on-fail=demote cannot answer a failed monitor": monitor({ "on-fail": "demote" }),
+  "the operation means something only in op_defaults": ruled({ kind: "operation", name: "stop" }),
   '"redis_REPL_INFO" is stored, but means nothing': property({ redis_REPL_INFO: "n1" }),
   '"constructor" is stored, but means nothing': db({ meta: { constructor: "x" } }),
-  "allow-migrate is stored, but systole does not act on it": db({ meta: { "allow-migrate": "true" } }),
+  "restart-type is stored, but systole does not act on it": db({ meta: { "restart-type": "ignore" } }),
   "pcmk_list_retries is stored, but systole does not act on it": fence({ pcmk_list_retries: "5" }),
   "port is fixed, so every fence goes to that plug": fence({ port: "1", pcmk_host_map: "n1:1;n2:2" }),
   "vm is fixed": fence({ port: "623", vm: "a", pcmk_host_argument: "vm", pcmk_host_map: "n1:a;n2:b" }),
-  "migrate_to is stored, but systole never runs it": db({ ops: [op("migrate_to", { timeout: "1min" })] }),
+  "status is stored, but systole never runs it": db({ ops: [op("status", { timeout: "1min" })] }),
   "a monitor without an interval does not recur": db({ ops: [op("monitor")] }),
   "on-fail=stop cannot answer a failed stop": db({ ops: [op("stop", { "on-fail": "stop" })] }),
-  'Did you mean "standby"?': { nodes: [{ name: "n1", attributes: sets({ standy: "on" }) }] },
+  'Did you mean "standby"?': { nodes: [{ name: "n1", attributes: sets({ standy: "on" }), utilization: [] }] },
 };
 
 describe("validation", () => {
@@ -112,9 +149,43 @@ describe("validation", () => {
     const sound = configuration({
       ...constrained(order("o1", "g", "web"), order("o2", "web", "g", { strength: "Optional" })),
       properties: sets({ "dc-version": "2.1.5", "have-watchdog": "false", "no-quorum-policy": "Freeze" }),
-      nodes: [{ name: "n1", attributes: sets({ "topology.kubernetes.io/zone": "a", standby: "off" }) }],
+      nodes: [
+        { name: "n1", attributes: sets({ "topology.kubernetes.io/zone": "a", standby: "off" }), utilization: [] },
+      ],
     });
     expect(validate(sound)).to.eql([]);
+  });
+
+  it("accepts everyday patterns, and rules nested up to the limit", () => {
+    for (const pattern of ["!^(web|db)-[[:digit:]]+(-backup)?$", "^(.*)-(.*)-(.*)$", "a.*|b.*|c.*|d.*|e.*", "[(*+]+"]) {
+      expect(validate(configuration(patterned(pattern))), pattern).to.eql([]);
+    }
+    expect(validate(configuration(ruled(nested(LIMITS.ruleDepth - 1))))).to.eql([]);
+  });
+
+  describe("of a CIB", () => {
+    const severities = (problems: { severity: string }[]) => problems.map(({ severity }) => severity);
+    const ops = [op("monitor", { interval: "5" }), op("monitor", { interval: "5s" })];
+    const sloppy = configuration(db({ meta: { target_role: "Stopped", priority: "1.0" }, ops }));
+
+    it("only warns of what Pacemaker passes over", () => {
+      expect(severities(validate(sloppy))).to.eql(["error", "error", "error"]);
+      expect(severities(validateLeniently(sloppy))).to.eql(["warning", "warning", "warning"]);
+    });
+
+    it("lets old slips stay through an edit, and no new one in", () => {
+      expect(validateChange(sloppy, { ...sloppy, ...property({ "batch-limit": "1" }) })).to.eql([]);
+      expect(severities(validateChange(sloppy, { ...sloppy, ...property({ "batch-limt": "1" }) }))).to.eql(["error"]);
+    });
+
+    it("simulates an agent that it could not run, but no remote node", () => {
+      const foreign = configuration(db({ agent: "lsb:postfix" }));
+      expect([validateLeniently, validateForSimulation].flatMap((check) => severities(check(foreign)))).to.eql([
+        "error",
+        "warning",
+      ]);
+      expect(severities(validateForSimulation(configuration(db({ agent: "ocf:pacemaker:remote" }))))).to.eql(["error"]);
+    });
   });
 
   it("says which word of which object is wrong", () => {

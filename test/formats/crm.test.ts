@@ -38,6 +38,7 @@ describe("crm text", () => {
           agent: { class: "ocf", provider: "heartbeat", type: "Dummy" },
           parameters: [{ values: { fake: "1" } }, { score: 2, values: { fake: "2" } }],
           meta: [{ id: "m", score: 5, values: { priority: "2" } }],
+          utilization: [],
           operations: [
             {
               id: "deep",
@@ -69,12 +70,15 @@ describe("crm text", () => {
     for (const [written, printed] of [
       ['node $id="1" node1:member attributes standby="on"', "node 1: node1 attributes standby=on"],
       ["node n attributes #health-disk=red", 'node n attributes "#health-disk"=red'],
-      ["Collocation c Mandatory: a:Started b", "colocation c inf: a b"],
+      ["Collocation c Mandatory: a:Started b", "colocation c inf: a:Started b"],
       ["order o 0: a b", "order o Optional: a b"],
       ["order o +INFINITY: a:start b:start", "order o Mandatory: a:start b:start"],
       ["location l a 9999999: n role=Started", "location l a role=Started inf: n"],
       ["location l a rule #uname eq n", "location l a rule inf: #uname eq n"],
-      ["location l a rule $id=r $role=Started 5: #uname eq n # why", "location l a rule $id=r 5: #uname eq n"],
+      [
+        "location l a rule $id=r $role=Started 5: #uname eq n # why",
+        "location l a rule $id=r $role=Started 5: #uname eq n",
+      ],
       ["location l a rule x: defined x rule -5: not_defined x or x number:lte 0", undefined],
       ['location l a rule 1: date lt "2030-01-01 10:00:00Z" and date in start=2029-01-01 end=2031-01-01', undefined],
       ["property a=1 b=2\nproperty $id=cib-bootstrap-options a=3", "property cib-bootstrap-options: a=3 b=2"],
@@ -186,16 +190,24 @@ describe("crm text", () => {
       ["order o Mandatory a b", "1:9", 'Did you mean "Mandatory:"?'],
       ["order o a:strat b", "1:9", 'Did you mean "start"?'],
       ["order o a b symetrical=false", "1:13", 'Did you mean "symmetrical="?'],
-      ["clone c a", "1:1", 'Clones ("clone") are not supported'],
-      ["primitive a @base", "1:13", "templates"],
-      ["primitive a Dummy utilization cpu=1", "1:19", '"utilization") are not supported'],
-      ["primitive a Dummy params rule #uname eq n fake=1", "1:26", "Rules in attribute lists"],
-      ["primitive a Dummy params $id-ref=b", "1:26", "$id-ref"],
-      ["location l /web.*/ 1: n", "1:12", "patterns"],
-      ["location l a resource-discovery=never 1: n", "1:14", "resource-discovery"],
-      ["location l a rule 1: date spec hours=9-17", "1:27", "date spec"],
-      ["colocation c inf: a b:Master", "1:21", "Master"],
-      ["order o Serialize: a b", "1:9", "Serialize"],
+      ["bundle b", "1:1", 'Bundles ("bundle") are not supported'],
+      ["clone c a", "1:9", 'Clone c names "a", which does not exist'],
+      ["clone c a b", "1:11", "one primitive or group"],
+      ["primitive a Dummy\ngroup g a\nclone c a", "3:9", "a member of group g"],
+      ["rsc_template t @u", "1:16", "cannot use another"],
+      ["primitive a Dummy params $id=one p=1\nprimitive b Dummy params $id-ref=onr", "2:26", 'Did you mean "one"?'],
+      ["primitive a Dummy params $id-ref=a", "1:26", "There is no list of params"],
+      ["location l /web.* 1: n", "1:12", "never closed"],
+      ["location l { a b 1: n", "1:21", 'the closing "}"'],
+      ["location l a resource-discovery=nevr 1: n", "1:14", 'Did you mean "never"?'],
+      ["location l a rule 1: date spec hour=9-17", "1:32", 'Did you mean "hours="?'],
+      ["colocation c inf: a b:Mastr", "1:21", 'Did you mean "Master"?'],
+      ["order o ( a b c", "1:9", "never closed"],
+      ["order o ( a b ] c", "1:15", "out of place"],
+      ["order o ( ) c", "1:9", "empty"],
+      ["rsc_ticket t site a", "1:14", "a ticket and a colon"],
+      ['xml <rsc_order id="o" \\\n  first="a" then="b" symmetrical="perhaps"/>', "2:22", "symmetrical"],
+      ['xml <bundle id="b"/>', "1:5", "Bundles"],
       ["node n:remote", "1:6", "Remote nodes"],
       ["# A volume\napiVersion: v1\nkind: PersistentVolume", "2:1", "Kubernetes YAML"],
     ]) {
@@ -232,8 +244,6 @@ describe("crm text", () => {
   });
 
   describe("operators' files", () => {
-    const linesRefused = (name: string) => read(input(name)).draft.problems.map(({ at }) => at.line);
-
     it("reads one that was edited on Windows", () => {
       const configuration = clean(input("crlf-durations.crm"));
       expect(validate(configuration).filter(({ severity }) => severity === "error")).to.deep.equal([]);
@@ -242,19 +252,11 @@ describe("crm text", () => {
     });
 
     it("keeps quotes, percent signs and hashes in values", () => {
-      expect(read(input("pgsql-replication.crm")).configuration.resources[0].parameters[0].values).to.include({
+      expect(read(input("pgsql-replication.crm")).configuration.resources[1].child.parameters[0].values).to.include({
         restore_command: 'test -f /srv/wal/%f && cp /srv/wal/%f "%p"',
         primary_conninfo_opt: "keepalives_idle=30 keepalives_interval=5 keepalives_count=4",
         monitor_sql: "select 'up #1';",
       });
-    });
-
-    it("refuses exactly the lines that the model cannot hold", () => {
-      expect(linesRefused("nfs-drbd.crm")).to.deep.equal([30, 32, 33]);
-      expect(linesRefused("pgsql-replication.crm")).to.deep.equal([35, 38, 39, 40, 41]);
-      expect(linesRefused("ping-location.crm")).to.deep.equal([5]);
-      expect(linesRefused("resource-sets.crm")).to.deep.equal([8, 10, 11, 12, 14]);
-      expect(linesRefused("fencing-topology.crm")).to.deep.equal([]);
     });
   });
 });

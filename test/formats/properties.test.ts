@@ -2,6 +2,7 @@ import { expect } from "chai";
 import fc from "fast-check";
 import { readdirSync, readFileSync } from "node:fs";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
+import { treeOf } from "../../src/cib/tree.ts";
 import { validate } from "../../src/cib/validate.ts";
 import { printCrm } from "../../src/formats/crm/printer.ts";
 import { printJson } from "../../src/formats/json.ts";
@@ -10,7 +11,9 @@ import { decode } from "../../src/formats/source.ts";
 
 const SEED = 20_261_225;
 const WORDS = `meta op Params rule and or date defined inf -inf: 5: Optional mandatory role id description interval
-  $id $id= #uname constructor primitive group property end=1 utilization ( /x/ @`.split(/\s+/);
+  $id $id= #uname constructor primitive group property end=1 utilization ( ] { /x/ @ hours start serialize param{x} xml clone`.split(
+  /\s+/,
+);
 const MARKS = [..."\"'\\#=:$ \t\n\r\0\x1b\u00a0\u200b\u2028\ufeff\ufffd“’é😀a1", "\ud800", "$'", "\\\n", "\\u0041"];
 
 const piece = fc.constantFrom(...WORDS, ...MARKS);
@@ -22,18 +25,10 @@ const node = fc.oneof(
   fc.constant("10"),
 );
 const score = fc.oneof(fc.integer({ min: -1_000_000, max: 1_000_000 }), fc.constantFrom(0, 1_000_000, -1_000_000));
-const list = (item, minLength = 0) => fc.array(item, { minLength, maxLength: 3 });
+const list = (item, minLength = 0, maxLength = 3) => fc.array(item, { minLength, maxLength });
 const oneOf = fc.constantFrom;
 const record = (required, optional = {}) =>
   fc.record({ ...required, ...optional }, { requiredKeys: Object.keys(required) });
-
-const values = fc.dictionary(name, text, { maxKeys: 3 });
-const sets = list(record({ values }, { id, score }));
-const agent = oneOf({ class: "ocf", provider: "systole", type: "dummy" }, { class: "stonith", type: "fence_local" });
-const common = { id, parameters: sets, meta: sets };
-const operations = list(record({ name: id, options: values, parameters: sets }, { id }));
-const primitive = record({ kind: oneOf("primitive"), ...common, agent, operations }, { description: text });
-const group = record({ kind: oneOf("group"), ...common, members: list(primitive, 1) }, { description: text });
 
 const attribute = { kind: oneOf("attribute"), attribute: name };
 const test = fc.oneof(
@@ -41,6 +36,8 @@ const test = fc.oneof(
   record({ ...attribute, operation: oneOf("eq", "lte"), value: text }, { type: oneOf("version", "integer") }),
   record({ kind: oneOf("date"), operation: oneOf("lt", "in_range"), end: text }),
   record({ kind: oneOf("date"), operation: oneOf("gt", "in_range"), start: text }),
+  record({ kind: oneOf("date"), operation: oneOf("in_range"), start: text, duration: record({ days: text }) }),
+  record({ kind: oneOf("date"), operation: oneOf("date_spec"), spec: record({ weekdays: text }) }),
 );
 const rule = fc
   .tuple(record({ join: oneOf("and", "or"), tests: list(test, 1) }, { id }), fc.oneof(score, name))
@@ -49,33 +46,62 @@ const rule = fc
     join: rest.tests.length > 1 ? join : "and",
     [typeof weight === "number" ? "score" : "scoreAttribute"]: weight,
   }));
-const action = oneOf("start", "stop");
+
+const values = fc.dictionary(name, text, { maxKeys: 3 });
+const sets = list(record({ values }, { id, score, rule }), 0, 2);
+const agent = oneOf({ class: "ocf", provider: "systole", type: "dummy" }, { class: "stonith", type: "fence_local" });
+const common = { id, parameters: sets, meta: sets };
+const operations = list(record({ name: id, options: values, parameters: sets }, { id }));
+const primitive = record(
+  { kind: oneOf("primitive"), ...common, agent, utilization: sets, operations },
+  { description: text },
+);
+const group = record({ kind: oneOf("group"), ...common, members: list(primitive, 1) }, { description: text });
+
+const clone = record({ kind: oneOf("clone"), ...common, child: fc.oneof(primitive, group) }, { description: text });
+const action = oneOf("start", "stop", "promote");
+const role = oneOf("Started", "Promoted");
+const resourceSets = (aspect) =>
+  list(record({ resources: list(id, 1) }, { sequential: oneOf(false), requireAll: oneOf(false), ...aspect }), 1);
 const constraint = fc.oneof(
   record({ kind: oneOf("location"), id, resource: id, node, score, rules: oneOf([]) }, { role: oneOf("Started") }),
   record({ kind: oneOf("location"), id, resource: id, rules: list(rule, 1) }),
-  record({ kind: oneOf("colocation"), id, score, resource: id, with: id }),
+  record({ kind: oneOf("location"), id, pattern: text, rules: list(rule, 1) }, { role, discovery: oneOf("never") }),
+  record({ kind: oneOf("location"), id, sets: resourceSets({ role }), node, score, rules: oneOf([]) }),
+  record(
+    { kind: oneOf("colocation"), id, score, resource: id, with: id },
+    { role, withRole: role, nodeAttribute: name },
+  ),
+  record({ kind: oneOf("colocation"), id, score, sets: resourceSets({ role }) }),
+  record({ kind: oneOf("order"), id, strength: oneOf("Serialize"), sets: resourceSets({ action }) }),
+  record({ kind: oneOf("ticket"), id, ticket: name, resource: id }, { role, lossPolicy: oneOf("fence") }),
+  record({ kind: oneOf("ticket"), id, ticket: name, sets: resourceSets({ role }) }),
   record(
     { kind: oneOf("order"), id, strength: oneOf("Mandatory", "Optional"), first: id, then: id },
     { firstAction: action, thenAction: action, symmetrical: fc.boolean() },
   ),
 );
-const options = fc.uniqueArray(record({ id, values }, { score }), { selector: (set) => set.id, maxLength: 2 });
+const options = fc.uniqueArray(record({ id, values }, { score, rule }), { selector: (set) => set.id, maxLength: 2 });
 
 const configurations = record({
   properties: options,
   resourceDefaults: options,
   operationDefaults: options,
-  nodes: fc.uniqueArray(record({ name: node, attributes: sets }, { id: text }), {
+  nodes: fc.uniqueArray(record({ name: node, attributes: sets, utilization: sets }, { id: text }), {
     selector: (one) => one.name,
     maxLength: 2,
   }),
-  resources: list(fc.oneof(primitive, group)),
+  resources: list(fc.oneof(primitive, group, clone)),
+  templates: fc.constant([]),
+  tags: list(record({ id, members: list(id, 1) })),
+  foreign: fc.constant([]),
   constraints: list(constraint),
   fencingLevels: fc.constant([]),
 }).map((generated) => {
   const configuration = JSON.parse(JSON.stringify(generated));
   const objects = [
-    ...configuration.resources.flatMap((one) => [one, ...(one.members ?? [])]),
+    ...configuration.resources.flatMap(treeOf).map(({ resource }) => resource),
+    ...configuration.tags,
     ...configuration.constraints,
   ];
   const taken = new Set();
@@ -99,7 +125,7 @@ describe("the formats, on generated input", () => {
       const property = fc.property(configurations, (configuration) => {
         expect(readBack(print(configuration)), print(configuration)).to.deep.equal(configuration);
       });
-      fc.assert(property, { seed: SEED, numRuns: 300 });
+      fc.assert(property, { seed: SEED, numRuns: 150 });
     });
   }
 

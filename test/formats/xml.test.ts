@@ -7,6 +7,7 @@ import { emptyConfiguration } from "../../src/cib/resources.ts";
 import { rehearse } from "../../src/client/load.ts";
 import { proposeLoad } from "../../src/client/proposals.ts";
 import { readSourceFile } from "../../src/client/source-file.ts";
+import { readSource } from "../../src/formats/read.ts";
 import { decode, MAX_SOURCE_BYTES } from "../../src/formats/source.ts";
 import { NotXml } from "../../src/formats/xml/markup.ts";
 import { printCib } from "../../src/formats/xml/print.ts";
@@ -118,7 +119,7 @@ describe("CIB XML", () => {
   it("takes a template's agent from the file or from the cluster", async () => {
     const existing = model('<template id="t" class="ocf" provider="systole" type="dummy"/>');
     const text = '<group id="g"><primitive id="a" template="t"/></group>';
-    const { apply } = await proposeLoad("update", [{ name: "f", text }]);
+    const { apply } = proposeLoad("update", [{ name: "f", text }]);
     expect(apply(existing).configuration.resources[0].members[0].agent).to.deep.equal(existing.templates[0].agent);
     expect(messages(text)[0]).to.match(/^f:1:33: a: there is no template "t"/);
   });
@@ -152,7 +153,7 @@ describe("CIB XML", () => {
     const text = cib(
       `<resources>${dummy("web")}</resources>\n<constraints>\n  <rsc_order id="o" first="web" then="wbe"/></constraints>`,
     );
-    const proposal = await proposeLoad("update", [{ name: "f", text }]);
+    const proposal = proposeLoad("update", [{ name: "f", text }]);
     const error = await rehearse(emptyConfiguration(), proposal, {}).catch((thrown) => thrown);
     expect(formatProblem(error.problems[0])).to.match(/^f:5:33: .*"wbe".*Did you mean "web"\?/);
   });
@@ -237,6 +238,8 @@ describe("CIB XML", () => {
     for (const name of ["alerts", '@a="" b']) {
       const foreign = [{ name, text: "</configuration><status>" }];
       expect(() => printCib({ ...emptyConfiguration(), foreign })).to.throw(NotXml);
+      const draft = readSource({ name: "f", text: JSON.stringify({ foreign }) });
+      expect(draft.resolve(emptyConfiguration()).problems.map(({ severity }) => severity)).to.deep.equal(["error"]);
     }
   });
 });
