@@ -122,7 +122,7 @@ function registerReading(configure: Command): void {
   addCommand<{ status?: boolean }>(configure, {
     usage: "show [ids...]",
     options: { "--status": 'after "xml", add the status, for "systole simulate --xml-file" or crm_simulate' },
-    summary: 'Print the configuration or some of its objects, as crm text or, after "json", as JSON',
+    summary: 'Print the configuration or some of its objects, as crm text or, after "xml" or "json", as that',
     examples: ["systole configure show", "systole configure show json web"],
     run: async (context, words) => (await import("./configure-show.ts")).show(context, words),
   });
@@ -144,7 +144,7 @@ function registerReading(configure: Command): void {
 function registerChanging(configure: Command): void {
   addCommand(configure, {
     usage: "load <update|replace> <file>",
-    summary: "Load crm text or JSON, all or nothing",
+    summary: "Load crm text, CIB XML or JSON, all or nothing",
     details: `update replaces the objects that the file names, and merges its properties and defaults.
 replace also deletes whatever the file does not name. "-" is standard input.`,
     examples: ["systole configure load update cluster.crm --wait"],

@@ -6,6 +6,7 @@ import { readConfiguration } from "../cib/shape.ts";
 import { OPTION_SECTIONS } from "./crm/statement.ts";
 import { type Draft, type Resolved, unreadable } from "./draft.ts";
 import { badEncoding, type Position, positionAt, type Source } from "./source.ts";
+import { flawOf } from "./xml/writer.ts";
 
 export function printJson(configuration: Configuration): string {
   return `${JSON.stringify(configuration, undefined, 2).replaceAll("\ufffd", "\\ufffd")}\n`;
@@ -38,6 +39,13 @@ function toConfiguration(data: unknown, source: Source): Resolved {
     return { configuration: emptyConfiguration(), problems };
   }
   const configuration = { ...result.configuration };
+  for (const part of configuration.foreign) {
+    const cause = flawOf(part);
+    if (cause === undefined) continue;
+    const at = find(source, { id: part.name }) ?? positionAt(source, 0);
+    const remedy = "Correct it, or take it out.";
+    return { configuration: emptyConfiguration(), problems: [{ severity: "error", at, cause, remedy }] };
+  }
   for (const { field, defaultId } of Object.values(OPTION_SECTIONS)) {
     configuration[field] = withIds(configuration[field], defaultId);
   }

@@ -62,9 +62,14 @@ function readTest(reader: Reader, element: Element): Test | undefined {
     case "date_expression":
       return readDateTest(reader, element);
     case "rsc_expression":
-      return given({ kind: "resource", class: attributes.class, provider: attributes.provider, type: attributes.type });
+      return given<Test>({
+        kind: "resource",
+        class: attributes.class,
+        provider: attributes.provider,
+        type: attributes.type,
+      });
     case "op_expression":
-      return given({ kind: "operation", name: reader.required(element, "name"), interval: attributes.interval });
+      return given<Test>({ kind: "operation", name: reader.required(element, "name"), interval: attributes.interval });
     default:
       return undefined;
   }

@@ -89,7 +89,7 @@ export class Reader {
     const value = parse(text);
     if (value === undefined && this.errors++ < LIMITS.errorsReported) {
       const remedy =
-        didYouMean(closest(text, expected)) ?? `Write ${expected.slice(0, -1).join(", ")} or ${expected.at(-1)}.`;
+        didYouMean(closest(text, expected)) ?? `Write ${expected.slice(0, -1).join(", ")} or ${expected.at(-1) ?? ""}.`;
       const cause = `${quote(text)} is not a valid ${name} of ${tagOf(element)}.`;
       this.problems.push({ severity: "error", at: this.place(element, name), cause, remedy });
     }
@@ -205,8 +205,9 @@ function indexOf(root: Element): Map<string, Element> {
   const index = new Map<string, Element>();
   for (const element of descendantsOf(root)) {
     const { id, "id-ref": reference } = element.attributes;
+    if (id === undefined || reference !== undefined) continue;
     const key = `${element.name} ${id}`;
-    if (id !== undefined && reference === undefined && !index.has(key)) index.set(key, element);
+    if (!index.has(key)) index.set(key, element);
   }
   return index;
 }

@@ -53,7 +53,7 @@ const MISTAKES: readonly (readonly [RegExp, string, string])[] = [
 
 class TreeBuilder {
   private readonly source: Source;
-  private readonly parser = new SaxesParser({ position: false });
+  private readonly parser = new SaxesParser({ xmlns: false, position: false } as const);
   private readonly open: Element[] = [];
   private root: Element | undefined;
   private lastClosed: Element | undefined;

@@ -4,7 +4,7 @@ import { idsWithin } from "../../cib/foreign.ts";
 import { ID_PATTERN } from "../../cib/limits.ts";
 import { quote } from "../../cib/problem.ts";
 import { resourcesOf } from "../../cib/resources.ts";
-import { type Markup, NotXml } from "./markup.ts";
+import { markup, type Markup, NotXml, serialise } from "./markup.ts";
 import { descendantsOf, type Element, parseTree } from "./tree.ts";
 
 export class Writer {
@@ -62,6 +62,17 @@ export function joined(element: Markup, extra: Pick<Markup, "attributes" | "chil
   const added = Object.entries(extra.attributes).filter(([name]) => element.attributes[name] === undefined);
   const attributes = { ...element.attributes, ...Object.fromEntries(added) };
   return { ...element, attributes, children: [...element.children, ...extra.children] };
+}
+
+/** Why this part could not be written back, if so. */
+export function flawOf({ name, text }: Foreign): string | undefined {
+  try {
+    serialise(name.startsWith("@") ? markup("foreign", { id: name, [name.slice(1)]: text }) : parseForeign(name, text));
+    return undefined;
+  } catch (error) {
+    if (error instanceof NotXml) return error.message;
+    throw error;
+  }
 }
 
 /** JSON can put any text there, so it is never copied out unread. */
