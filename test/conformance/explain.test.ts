@@ -59,10 +59,10 @@ if (existsSync(CASES) || process.env.CI !== "true") {
         // The large cases repeat themselves.
         for (const [line, told] of [...offers].slice(0, 4)) {
           const after = planOf(await applyRemedy(scene, line));
+          // Where a second cause was hidden behind the first, only the reason changes.
           const again = explain(after, told.resource);
           tried++;
-          if (again?.summary === told.summary && outcomeOf(after) === outcomeOf(plan) && again.remedies.includes(line))
-            idle.push(`${name}: ${line}`);
+          if (again?.summary === told.summary && outcomeOf(after) === outcomeOf(plan)) idle.push(`${name}: ${line}`);
         }
       }
       expect(tried).to.be.above(300);

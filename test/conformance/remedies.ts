@@ -42,7 +42,9 @@ export async function applyRemedy(scene: Scene, line: string): Promise<Scene> {
     "resource meta": (id, _, name, value) => (configuration = setMeta(configuration, id, name, value)),
     "resource cleanup": (id) => forget(id, () => ({ failed: undefined, failures: [] })),
     "resource refresh": (id, node) =>
-      node ? changeNodes(node, () => ({ locks: [] })) : forget(id, () => ({ role: "Stopped" })),
+      node
+        ? changeNodes(node, (each) => ({ ...poweredOff(each), locks: [] }))
+        : forget(id, () => ({ role: "Stopped" })),
     "node online": (node) => unset(node, "standby"),
     "node ready": (node) => unset(node, "maintenance"),
     "node clearstate": (node) => changeNodes(node, poweredOff),
