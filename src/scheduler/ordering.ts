@@ -2,7 +2,7 @@
 import type { OrderedAction } from "../cib/configuration.ts";
 import { OPPOSITE, isUpward } from "../cib/dependencies.ts";
 import type { Graph, Step, Strength } from "./graph.ts";
-import { heldInPlace } from "./pins.ts";
+import { cannotStop } from "./pins.ts";
 import { type Relations, type Sequence, type Unit, instancesIn, isGroup, isNeed } from "./relations.ts";
 import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
 
@@ -84,33 +84,21 @@ function keepApart(work: Work, { thens, firstAction }: Sequence, first: Phases, 
   link(graph, first.vacate?.end, then.migrate?.begin, "precaution");
 }
 
-/** A mandatory order with a stop or a demotion in it waits until its first is known, and for ever if that stays down. */
+/** A mandatory order with a stop or a demotion in it waits until its first is known, and for ever if that cannot act. */
 function awaitFirsts(work: Work, { firsts, firstAction, thens, thenAction, origin }: Sequence): void {
   const { graph } = work;
   const settled = graph.point();
   for (const { id, instances } of firsts) {
     for (const instance of instances) graph.order(trackOf(work, instance).known, settled);
-    if (!isUpward(firstAction) || instances.length === 0) continue;
-    if (firstAction === "start" && instances.every(({ downCause }) => downCause))
+    if (instances.length === 0) continue;
+    if (firstAction === "stop" && instances.some(cannotStop)) graph.block(settled, { kind: "stops-after", other: id });
+    else if (firstAction === "start" && instances.every(({ downCause }) => downCause))
       graph.block(settled, { kind: "awaits-start", other: id, origin });
     else if (firstAction === "promote" && instances.every(({ role }) => role !== "Promoted"))
       graph.block(settled, { kind: "awaits-action", other: id, action: firstAction });
   }
   for (const instance of instancesIn(thens))
     link(graph, settled, trackOf(work, instance)[thenAction]?.open, "mandatory");
-}
-
-/** What has to be demoted after an instance that cannot stop stays promoted. `pins.ts` does the same for stops. */
-export function blockPinnedDemotions(work: Work, { needs }: Relations): void {
-  for (const need of needs) {
-    if (need.providerLevel !== "Promoted") continue;
-    for (const then of need.thens.filter(({ hold, pinnedBy }) => hold?.kind === "blocked" || pinnedBy)) {
-      for (const provider of heldInPlace(need, then)) {
-        const { demote } = trackOf(work, provider);
-        if (demote) work.graph.block(demote.open, { kind: "stops-after", other: then.id });
-      }
-    }
-  }
 }
 
 export function orderFormerDependencies(work: Work): void {

@@ -2,6 +2,7 @@
 import { type Need, type Relations, needsBy } from "./relations.ts";
 import { promotedCopies } from "./roles.ts";
 import type { Cluster, Instance } from "./state.ts";
+import { type Work, trackOf } from "./tracks.ts";
 
 export function pinPrerequisites({ instances }: Cluster, { needs }: Relations): void {
   const workList = instances.filter(({ hold, copies }) => hold !== undefined && copies.length > 0);
@@ -23,11 +24,29 @@ export function pinPrerequisites({ instances }: Cluster, { needs }: Relations): 
 }
 
 /** The providers that cannot leave their level while `fixed` stays as it is. Of a clone, those on its own node. */
-export function heldInPlace(need: Need, fixed: Instance): Instance[] {
+function heldInPlace(need: Need, fixed: Instance): Instance[] {
   if (!need.lasting || fixed.copies.length === 0) return [];
   if (need.thenLevel === "Promoted" && !(fixed.hold && promotedCopies(fixed).length > 0)) return [];
   const providers = need.providers.flat();
   if (need.providerLevel === "Promoted") return providers.filter((provider) => promotedCopies(provider).length > 0);
   if (!need.clone) return providers;
   return providers.filter(({ copies }) => copies.some(({ node }) => fixed.copies.some((copy) => copy.node === node)));
+}
+
+export function cannotStop({ hold, pinnedBy, copies }: Instance): boolean {
+  return copies.length > 0 && (hold?.kind === "blocked" || pinnedBy !== undefined);
+}
+
+/** What cannot stop also keeps what it needs from being demoted, and the earlier members of its group from starting. */
+export function blockBehindPins(work: Work, { needs }: Relations): void {
+  for (const need of needs) {
+    if (need.providerLevel !== "Promoted" && need.origin.kind !== "group") continue;
+    for (const then of need.thens) {
+      if (!cannotStop(then)) continue;
+      for (const provider of heldInPlace(need, then)) {
+        const phase = trackOf(work, provider)[need.providerLevel === "Promoted" ? "demote" : "start"];
+        if (phase) work.graph.block(phase.open, { kind: "stops-after", other: then.id });
+      }
+    }
+  }
 }

@@ -15,9 +15,9 @@ import { limitDiscovery } from "./locations.ts";
 import { giveUpLoopedMigrations } from "./migration.ts";
 import { condemnNodes } from "./nodes.ts";
 import { observe } from "./observe.ts";
-import { blockPinnedDemotions, orderFormerDependencies, orderSequences } from "./ordering.ts";
+import { orderFormerDependencies, orderSequences } from "./ordering.ts";
 import { orderCollectives } from "./phases.ts";
-import { pinPrerequisites } from "./pins.ts";
+import { blockBehindPins, pinPrerequisites } from "./pins.ts";
 import { place } from "./placement.ts";
 import type { Plan } from "./plan.ts";
 import { scoreNodes } from "./preferences.ts";
@@ -28,6 +28,7 @@ import { type Cluster, type Instance, recheckBy } from "./state.ts";
 import { applyTickets } from "./tickets.ts";
 import { newWork } from "./tracks.ts";
 import { decideTransitions } from "./transitions.ts";
+import type { Turns } from "./turns.ts";
 
 export interface Schedule extends Plan {
   /** As rules saw them, with built-in attributes. */
@@ -40,6 +41,7 @@ export interface Schedule extends Plan {
   readonly members: ReadonlyMap<string, readonly string[]>;
   /** The node of each instance that is being restarted or moved, as it was before the stop. */
   readonly restarts: ReadonlyMap<string, string>;
+  readonly turns: Turns;
   /** What is to stay stopped under `multiple-active=stop_only`. Once it has stopped, the status no longer shows why. */
   readonly toKeepStopped: readonly string[];
 }
@@ -52,14 +54,14 @@ export function schedule(
   configured: Configuration,
   status: ClusterStatus,
   now: number,
-  previous?: Pick<Schedule, "restarts">,
+  previous?: Pick<Schedule, "actions" | "restarts" | "turns">,
 ): Schedule {
   // What is the case?
   const { configuration, changesAt } = configurationAt(configured, now);
   const cluster = observe(configuration, status, now);
   const relations = relate(cluster);
   recheckBy(cluster, changesAt);
-  condemnNodes(cluster);
+  condemnNodes(cluster, status);
   holdUnmanaged(cluster);
   forgiveFailures(cluster);
   respondToFailures(cluster);
@@ -73,7 +75,7 @@ export function schedule(
   pinPrerequisites(cluster, relations);
   limitDiscovery(cluster);
   scoreNodes(cluster);
-  place(cluster);
+  const turns = place(cluster, previous);
 
   // What becomes of each instance?
   decideTransitions(cluster);
@@ -94,6 +96,7 @@ export function schedule(
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: membersOf(cluster),
     restarts: restartsOf(cluster),
+    turns,
     toKeepStopped: cluster.instances
       .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
       .flatMap(({ resource }) => resource?.primitive.id ?? []),
@@ -113,7 +116,7 @@ function orderedSteps(cluster: Cluster, relations: Relations): Vertex[] {
   orderFormerDependencies(work);
   orderRivals(cluster, work, relations);
   orderByCapacity(cluster, work);
-  blockPinnedDemotions(work, relations);
+  blockBehindPins(work, relations);
 
   delayStartsUntilPrimariesKnown(work);
   delayStopsUntilDependentsKnown(work, relations);
