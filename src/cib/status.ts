@@ -131,6 +131,8 @@ export interface TicketState {
 
 export interface ClusterStatus {
   readonly quorum: boolean;
+  /** A CIB says that the cluster has had quorum, so that being without it is a loss. Live nodes judge that themselves. */
+  readonly hadQuorum?: true;
   readonly tickets?: readonly TicketState[];
   readonly nodes: readonly NodeStatus[];
   /** Dependencies that left the configuration with a deleted resource, and still order its stop. */

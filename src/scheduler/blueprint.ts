@@ -9,6 +9,7 @@ import type {
   Role,
   TicketConstraint,
 } from "../cib/configuration.ts";
+import { readPattern } from "../cib/fencing-topology.ts";
 import { memoise } from "../cib/memoise.ts";
 import { agentName, cloneOf, primitivesOf, referentsOf } from "../cib/resources.ts";
 import {
@@ -132,7 +133,8 @@ function locationsOf(configuration: Configuration, constraint: Location): Applic
   const { pattern, role } = constraint;
   if (pattern === undefined) return applicationsOf(configuration, constraint);
   const inverted = pattern.startsWith("!");
-  const expression = new RegExp(pattern.slice(Number(inverted)));
+  const expression = readPattern(pattern.slice(Number(inverted)));
+  if (!expression) return [];
   return configuration.resources.flatMap(({ id }) => {
     const match = expression.exec(id);
     return (match === null) === inverted ? [{ constraint, role, resource: id, submatches: [...(match ?? [])] }] : [];

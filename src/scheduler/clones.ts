@@ -60,7 +60,7 @@ export function placeReplicas(clone: Clone, audience: Audience, capacity: Capaci
     for (const node of scores.nodes) {
       if (countOn(node) >= limit) lead.scores.ban(node, { kind: "clone-node-max", clone: clone.id, limit });
     }
-    if (lead.scores.candidates().length > 1)
+    if (lead.scores.hasChoice())
       for (const wish of [...wishesOfFollowers(contender), ...wishes]) lead.scores.grant(wish);
     assignBest(lead, capacity);
     seat(contender);

@@ -1,10 +1,11 @@
 // A dependent follows its primary. `wishes.ts` has the other direction.
+import { memoise } from "../cib/memoise.ts";
 import { INFINITY } from "../cib/values.ts";
-import type { End } from "./bonds.ts";
-import type { Party, Tie } from "./parties.ts";
+import { isMandatory } from "./bonds.ts";
+import { type Party, type Tie, leadsOf } from "./parties.ts";
 import type { ScoreSource } from "./reasons.ts";
 import type { Scores, Wish } from "./scores.ts";
-import { type Cluster, type Instance, type Node, isFixed } from "./state.ts";
+import { type Clone, type Cluster, type Instance, type Node, isFixed } from "./state.ts";
 
 export function sourceOf({ primary, pairing }: Tie): ScoreSource {
   const { role } = pairing.primary;
@@ -16,12 +17,35 @@ export function sourceOf({ primary, pairing }: Tie): ScoreSource {
   };
 }
 
-/** The instances that stand for a party: one for each replica in the role. "With" a replica means with all of it. */
-function delegatesOf({ clone, instances }: Party, { role }: End, score: number): readonly Instance[] {
-  if (!clone) return instances;
-  return clone.replicas
+/** The instances that stand for a party on one side of a colocation, and the nodes that they hold. */
+interface Delegation {
+  readonly delegates: readonly Instance[];
+  readonly hosts: readonly Node[];
+}
+
+/** Any number of resources may depend on one clone, and all of them ask the same. */
+const delegationsOf = memoise<Clone, Map<string, Delegation>>(() => new Map());
+
+/** Of a clone, one for each replica in the role. To be with a replica is to be with all of it, and so with its last member. */
+function delegationOf({ primary: { clone, instances }, pairing }: Tie): Delegation {
+  const { score, primary } = pairing;
+  if (!clone) return { delegates: instances, hosts: hostsOf(instances, score) };
+  const key = `${primary.role} ${Math.sign(score)} ${isMandatory(pairing)}`;
+  const known = delegationsOf(clone).get(key);
+  if (known) return known;
+  const delegates = clone.replicas
     .flatMap(({ members }) => members.at(score >= INFINITY ? -1 : 0) ?? [])
-    .filter(({ promoted }) => role === undefined || promoted === (role === "Promoted"));
+    .filter(({ promoted }) => primary.role === undefined || promoted === (primary.role === "Promoted"));
+  // A clone's dependents have other replicas to go to, so they leave one that is blocked.
+  const reliable = delegates.filter(({ hold }) => score < 0 || hold?.kind !== "blocked");
+  const delegation = { delegates, hosts: hostsOf(reliable, score) };
+  delegationsOf(clone).set(key, delegation);
+  return delegation;
+}
+
+function hostsOf(instances: readonly Instance[], score: number): Node[] {
+  if (score <= -INFINITY) return instances.flatMap(nodesTakenBy);
+  return instances.map(({ node }) => node).filter((node) => node !== undefined);
 }
 
 function nodesTakenBy(instance: Instance): Node[] {
@@ -36,14 +60,8 @@ function alike(nodes: readonly Node[], hosts: readonly Node[], attribute: string
 }
 
 /** The nodes that count as being with the primary. */
-export function nodesWith({ primary, pairing }: Tie): readonly Node[] {
-  const { score, attribute } = pairing;
-  // A clone's dependents have other replicas to go to, so they leave one that is blocked.
-  const isShunned = ({ hold, replica }: Instance): boolean =>
-    score > 0 && replica !== undefined && hold?.kind === "blocked";
-  const delegates = delegatesOf(primary, pairing.primary, score).filter((instance) => !isShunned(instance));
-  const hosts = delegates.flatMap(score <= -INFINITY ? nodesTakenBy : ({ node }) => node ?? []);
-  return alike(primary.scores.nodes, hosts, attribute);
+export function nodesWith(tie: Tie): readonly Node[] {
+  return alike(tie.primary.scores.nodes, delegationOf(tie).hosts, tie.pairing.attribute);
 }
 
 /** Nothing follows from a primary of which nobody knows whether it runs. */
@@ -88,15 +106,20 @@ export function linkInstances({ groups }: Cluster, parties: Iterable<Party>): vo
 }
 
 function linkAlong(tie: Tie): void {
-  const { score, origin, attribute } = tie.pairing;
-  if (tie.pairing.dependent.role) return;
-  const { role } = tie.pairing.primary;
-  const placeOf = (node: Node | undefined): string | undefined =>
-    attribute === undefined ? node?.name : node?.attributes.get(attribute)?.toLowerCase();
-  const delegates = delegatesOf(tie.primary, tie.pairing.primary, score);
-  const byPlace = new Map(delegates.filter(({ node }) => node).map((primary) => [placeOf(primary.node), primary]));
-  for (const dependent of delegatesOf(tie.dependent, tie.pairing.dependent, 0)) {
-    const primary = byPlace.get(placeOf(dependent.node ?? dependent.home)) ?? delegates[0] ?? tie.primary.instances[0];
+  const {
+    score,
+    origin,
+    attribute,
+    dependent: end,
+    primary: { role },
+  } = tie.pairing;
+  if (end.role) return;
+  const { delegates } = delegationOf(tie);
+  for (const dependent of leadsOf(tie.dependent)) {
+    const place = dependent.node ?? dependent.home;
+    const nearby = place && delegates.length > 1 ? alike(dependent.scores.nodes, [place], attribute) : [];
+    const primary =
+      delegates.find(({ node }) => node && nearby.includes(node)) ?? delegates[0] ?? tie.primary.instances[0];
     if (primary) link({ dependent, primary, score, origin, attribute, role });
   }
 }

@@ -39,17 +39,19 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
 
 /** Rules can read fail counts, as they can in Pacemaker. That is how a failed promotion is kept from being tried again. */
 function addFailCounts(attributes: Map<string, string>, { instances }: NodeStatus): void {
-  for (const { resource, failures } of instances) {
+  for (const { resource, failures } of instances.filter(({ failures }) => failures.length > 0)) {
     for (const { action, intervalMs, count } of failures)
       attributes.set(`fail-count-${resource}#${action}_${intervalMs}`, String(count));
   }
 }
 
-/** A node that is well is fenced all the same if its `terminate` attribute says so. */
-export function condemnNodes({ nodes, settings }: Cluster): void {
+/** A node that is well is fenced all the same if its `terminate` attribute or `no-quorum-policy` says so. */
+export function condemnNodes({ nodes, settings }: Cluster, { quorum, hadQuorum }: ClusterStatus): void {
   if (!settings.fencingEnabled) return;
+  const panics = !quorum && hadQuorum && (settings.noQuorumPolicy === "fence" || settings.noQuorumPolicy === "suicide");
   for (const node of nodes) {
     if (readOptions(NODE_ATTRIBUTES, node.attributes).terminate) condemn(node, { kind: "terminate", node: node.name });
+    else if (panics) condemn(node, { kind: "fenced-without-quorum", node: node.name });
   }
 }
 

@@ -1,5 +1,4 @@
 // A party is what is placed in one turn: a clone, or a primitive outside of any clone.
-import assert from "node:assert";
 import { blueprintOf } from "./blueprint.ts";
 import type { Bond, Pairing } from "./bonds.ts";
 import type { Scores } from "./scores.ts";
@@ -33,17 +32,21 @@ export function partiesOf(cluster: Cluster): Map<string, Party> {
     const instances = cluster.instancesOf(id);
     parties.set(id, { id, clone, instances, scores, primaries: [], dependents: [], turn: "to-come" });
   }
-  const tiesOf = (bonds: readonly Bond[]): Tie[] =>
-    bonds.flatMap(({ pairing, ...ids }) => {
-      const [dependent, primary] = [parties.get(ids.dependent), parties.get(ids.primary)];
-      // A clone of an empty group has no instances, and so is no party.
-      if (!dependent || !primary) return [];
-      const awaited = parties.get(ids.awaited);
-      assert(awaited, "the members of a group are all parties");
-      return [{ pairing, dependent, primary, awaited }];
-    });
   const { bondsByPrimary, bondsByDependent } = blueprintOf(cluster.configuration);
-  for (const tie of tiesOf(bondsByPrimary)) tie.dependent.primaries.push(tie);
-  for (const tie of tiesOf(bondsByDependent)) tie.primary.dependents.push(tie);
+  const tieOf = (bond: Bond): Tie | undefined => {
+    const [dependent, primary] = [parties.get(bond.dependent), parties.get(bond.primary)];
+    // A clone of an empty group has no instances, and so is no party.
+    return (
+      dependent &&
+      primary && { pairing: bond.pairing, dependent, primary, awaited: parties.get(bond.awaited) ?? primary }
+    );
+  };
+  for (const tie of bondsByPrimary.map(tieOf)) tie?.dependent.primaries.push(tie);
+  for (const tie of bondsByDependent.map(tieOf)) tie?.primary.dependents.push(tie);
   return parties;
+}
+
+/** The instances that the others of a party follow: the first member of each replica. */
+export function leadsOf({ clone, instances }: Party): readonly Instance[] {
+  return clone ? clone.replicas.flatMap(({ members }) => members.slice(0, 1)) : instances;
 }

@@ -5,10 +5,10 @@ import { Capacity } from "./capacity.ts";
 import { assign, assignBest } from "./choice.ts";
 import { placeReplicas } from "./clones.ts";
 import { giveWay, isKnown, linkInstances, obey, wishToFollow } from "./colocation.ts";
-import { type Party, type Tie, partiesOf } from "./parties.ts";
+import { type Party, type Tie, leadsOf, partiesOf } from "./parties.ts";
 import { addPromotionScores, promote } from "./promotion.ts";
 import { type Cluster, isFixed } from "./state.ts";
-import { inTurnOrder } from "./turns.ts";
+import { type Previous, type Turns, orderTurns } from "./turns.ts";
 import { Hearings } from "./wishes.ts";
 
 interface Pass {
@@ -20,27 +20,33 @@ interface Pass {
 /** A turn pauses to name each party that has to be placed first. */
 type Turn = Generator<Party, void, void>;
 
-export function place(cluster: Cluster): void {
+export function place(cluster: Cluster, previous: Previous | undefined): Turns {
   const parties = partiesOf(cluster);
   const capacity = new Capacity(cluster, parties.values());
-  const pass: Pass = { cluster, capacity, hearings: new Hearings(parties.size) };
+  const turns = orderTurns(cluster, parties, capacity, previous);
   // What cannot move has the first claim to its node's capacity.
-  for (const instance of cluster.instances) {
-    if (isFixed(instance))
-      capacity.book(
-        instance,
-        instance.copies.map(({ node }) => node),
-      );
-  }
-  const turns = [inTurnOrder(cluster, parties, capacity).values() as Iterator<Party, void>];
-  for (let turn = turns.at(-1); turn; turn = turns.at(-1)) {
-    const { done, value: party } = turn.next();
-    if (done) turns.pop();
-    else if (party.turn === "to-come")
-      turns.push(party.clone ? turnOfClone(pass, party) : turnOfPrimitive(pass, party));
-  }
+  for (const instance of cluster.instances.filter(isFixed))
+    capacity.book(
+      instance,
+      instance.copies.map(({ node }) => node),
+    );
+  takeTurns(
+    { cluster, capacity, hearings: new Hearings(parties.size) },
+    turns.order.flatMap((id) => parties.get(id) ?? []),
+  );
   for (const instance of cluster.instances) if (!instance.resource) assign(instance, undefined, capacity);
   linkInstances(cluster, parties.values());
+  return turns;
+}
+
+function takeTurns(pass: Pass, parties: readonly Party[]): void {
+  const paused: Iterator<Party, void>[] = [parties.values()];
+  for (let turn = paused.at(-1); turn; turn = paused.at(-1)) {
+    const { done, value: party } = turn.next();
+    if (done) paused.pop();
+    else if (party.turn === "to-come")
+      paused.push(party.clone ? turnOfClone(pass, party) : turnOfPrimitive(pass, party));
+  }
 }
 
 /** What must hold goes first, since a mere wish is dropped if it leaves no node. */
@@ -58,7 +64,7 @@ function* turnOfPrimitive({ capacity, hearings }: Pass, party: Party): Turn {
     }
     for (const tie of party.dependents) {
       // With one node left, nothing that a dependent says could change the choice.
-      if (isMandatory(tie.pairing) === mandatory && scores.candidates().length > 1)
+      if (isMandatory(tie.pairing) === mandatory && scores.hasChoice())
         hearings.hear(tie, (wish) => scores.grant(wish));
     }
   }
@@ -75,8 +81,7 @@ function* turnOfClone({ cluster, capacity, hearings }: Pass, party: Party): Turn
   for (const { awaited } of party.primaries) yield awaited;
   const settled = party.primaries.filter(isSettled);
   const ties = settled.filter(({ pairing }) => !pairing.dependent.role);
-  const leads = clone.replicas.flatMap(({ members }) => members.slice(0, 1));
-  for (const tie of ties) if (isMandatory(tie.pairing)) obey(tie, leads);
+  for (const tie of ties) if (isMandatory(tie.pairing)) obey(tie, leadsOf(party));
 
   if (clone.settings.promotable) addPromotionScores(cluster, clone);
   const wishes = ties.filter(({ pairing }) => !isMandatory(pairing)).map(wishToFollow);
@@ -89,5 +94,9 @@ function* turnOfClone({ cluster, capacity, hearings }: Pass, party: Party): Turn
 /** In a loop of colocations, one primary is still waiting for its own dependent. */
 function isSettled(tie: Tie): boolean {
   const { primary, pairing } = tie;
-  return isKnown(tie) && (primary.turn === "over" || (pairing.score <= -INFINITY && primary.instances.every(isFixed)));
+  return (
+    isKnown(tie) &&
+    (primary.turn === "over" ||
+      (pairing.score <= -INFINITY && !pairing.primary.role && primary.instances.every(isFixed)))
+  );
 }

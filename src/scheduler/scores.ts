@@ -47,6 +47,11 @@ export class Scores {
     return this.nodes.filter((node) => this.of(node) >= 0);
   }
 
+  hasChoice(): boolean {
+    const isCandidate = (total: number): boolean => total >= 0;
+    return this.totals.findIndex(isCandidate) !== this.totals.findLastIndex(isCandidate);
+  }
+
   add(node: Node, score: number, source: ScoreSource): void {
     if (score === 0) return;
     this.totals[node.index] = addScores(this.of(node), score);

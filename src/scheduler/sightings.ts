@@ -34,10 +34,14 @@ export function readRecords(
     lanes.set(name, lane);
     return lane;
   };
+  // Nodes mostly list their records in the same order, which spares looking up each of them.
+  const listed: Lane[] = [];
   for (const node of nodes) {
     if (node.status.state === "offline") continue;
+    let position = 0;
     for (const record of node.status.instances) {
-      const lane = laneOf(record.resource);
+      const guess = listed[position];
+      const lane = (listed[position++] = guess?.name === record.resource ? guess : laneOf(record.resource));
       lane.records[node.index] = record;
       if (isQuiet(record, lane.resource)) continue;
       const sighting = sight(configuration, lane.resource, node, record);

@@ -5,15 +5,64 @@ import { INFINITY, addScores } from "../cib/values.ts";
 import type { Capacity } from "./capacity.ts";
 import { byMerits } from "./merits.ts";
 import type { Party } from "./parties.ts";
+import type { Plan } from "./plan.ts";
 import { type Totals, addIfBearable } from "./scores.ts";
 import type { Cluster, Instance, Node } from "./state.ts";
 import { scale } from "./wishes.ts";
 
-/** By falling priority, then as written. Where capacity counts, the strongest claims on nodes come in between. */
-export function inTurnOrder(cluster: Cluster, parties: ReadonlyMap<string, Party>, capacity: Capacity): Party[] {
+/** The order of turns, as one pass hands it to the next. */
+export interface Turns {
+  /** The ids of the parties. */
+  readonly order: readonly string[];
+  readonly digest: number;
+  /** The digests of the orders that were tried and left since the cluster was last at rest. */
+  readonly abandoned: ReadonlySet<number>;
+}
+
+/**
+ * By falling priority, then as written. Where capacity counts, the strongest claims on nodes come in between. Claims
+ * depend on where things run, so two resources could oust each other for ever: an order that was left is not taken again.
+ */
+export function orderTurns(
+  cluster: Cluster,
+  parties: ReadonlyMap<string, Party>,
+  capacity: Capacity,
+  previous?: Previous,
+): Turns {
+  const ranked = rank(cluster, parties, capacity);
+  const order = ranked.map(({ id }) => id);
+  if (capacity.strategy === "default") return { order, digest: 0, abandoned: new Set() };
+  const digest = digestOf(ranked);
+  const before = previous?.turns;
+  if (!before || (digest === before.digest && previous.actions.length === 0))
+    return { order, digest, abandoned: new Set() };
+  if (digest === before.digest) return before;
+  const former = before.order.flatMap((id) => parties.get(id) ?? []);
+  const isReconfigured = former.length !== order.length || digestOf(former) !== before.digest;
+  if (isReconfigured) return { order, digest, abandoned: new Set() };
+  return before.abandoned.has(digest)
+    ? before
+    : { order, digest, abandoned: new Set(before.abandoned).add(before.digest) };
+}
+
+export interface Previous extends Pick<Plan, "actions"> {
+  readonly turns: Turns;
+}
+
+/** FNV-1a of the ids and their priorities. */
+function digestOf(parties: readonly Party[]): number {
+  const text = parties.map(({ id, instances }) => `${id} ${instances[0]?.resource?.settings.priority}`).join(" ");
+  let digest = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) digest = Math.imul(digest ^ text.charCodeAt(index), 0x01000193);
+  return digest;
+}
+
+function rank(cluster: Cluster, parties: ReadonlyMap<string, Party>, capacity: Capacity): Party[] {
   const { configuration } = cluster;
   const partiesIn = (resource: Resource): Party[] =>
-    (resource.kind === "group" ? resource.members : [resource]).flatMap(({ id }) => parties.get(id) ?? []);
+    (resource.kind === "group" ? resource.members : [resource])
+      .map(({ id }) => parties.get(id))
+      .filter((party) => party !== undefined);
   const outlooks = capacity.strategy === "default" ? undefined : outlooksOf(parties.values());
   const nodes = cluster.nodes.toSorted(
     (a, b) =>

@@ -36,6 +36,18 @@ describe("colocation", () => {
     expect(placed(world.run("a", "n1"), "g")).to.eql(["n1"]);
   });
 
+  it("moves a primary for a rival that has one node left, unless the primary is stickier", () => {
+    const text = "primitives a b; colocation x -100: b a; location l b -inf: n2; rsc_defaults resource-stickiness=";
+    expect([99, 100].map((stickiness) => placed(new World(`${text}${stickiness}`).run("a", "n1"), "a"))).to.eql([
+      ["n2"],
+      ["n1"],
+    ]);
+  });
+
+  it("brings a group to the primary of a later member", () => {
+    expect(placed(new World("primitives x a b; group g a b; colocation c inf: b x"), "g")).to.eql(["n1", "n1"]);
+  });
+
   it("spreads a group that is not collocated", () => {
     expect(placed(new World("primitives a b; group g a b meta collocated=false"), "g")).to.eql(["n1", "n2"]);
   });
@@ -212,6 +224,13 @@ describe("what may run", () => {
       "fence n1",
       "start a n2",
     ]);
+  });
+
+  it("excludes every node under no-quorum-policy=fence, but only once quorum has been lost", () => {
+    const world = new World("property no-quorum-policy=fence");
+    const actions = (hadQuorum?: true) =>
+      schedule(world.configuration, { ...world.status(), quorum: false, hadQuorum }, 0).actions.map(nameOf);
+    expect([actions(), actions(true)]).to.eql([[], ["fence n1", "fence n2"]]);
   });
 
   it("excludes all of a group that is blocked because a member runs twice", () => {

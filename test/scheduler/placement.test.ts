@@ -45,7 +45,10 @@ describe("placement", () => {
   it("empties a node that is in standby or leaving", () => {
     const moves = ["stop a n1", "start a n2"];
     expect(new World("node n1 attributes standby=on; primitives a").run("a", "n1").settle()).to.eql(moves);
-    expect(new World("primitives a").run("a", "n1").mark("n1", { leaving: true }).settle()).to.eql(moves);
+    expect(new World("primitives a").run("a", "n1").mark("n1", { leaving: true }).settle()).to.have.members([
+      ...moves,
+      "shutdown n1",
+    ]);
   });
 
   it("lets a dependent weigh in on its primary, unless it can run nowhere", () => {
@@ -95,9 +98,9 @@ describe("placement", () => {
     });
   }
 
-  it("keeps what an unmanaged resource needs where it is", () => {
+  it("keeps what an unmanaged member of a group needs where it is", () => {
     const world = new World(
-      `primitives a; primitive b ${DUMMY} meta is-managed=false; order o a b; location l a -inf: n1`,
+      `primitives a; primitive b ${DUMMY} meta is-managed=false; group g a b; location l a -inf: n1`,
     );
     expect(world.run("a b", "n1").actions()).to.eql([]);
     expect(world.reason("a")).to.equal("cannot stop before b, which is not managed");

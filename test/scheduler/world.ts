@@ -1,9 +1,17 @@
 // A cluster in memory: a configuration in crm text, and nodes that do as they are told.
 import { expect } from "chai";
 import type { Configuration } from "../../src/cib/configuration.ts";
-import { agentName, emptyConfiguration, primitivesOf } from "../../src/cib/resources.ts";
-import { parametersOf } from "../../src/cib/settings.ts";
-import type { ClusterStatus, Dependency, Failure, InstanceStatus, NodeStatus } from "../../src/cib/status.ts";
+import { agentName, emptyConfiguration, lanesOf, primitiveIdOf, primitivesOf } from "../../src/cib/resources.ts";
+import { onFailOf, parametersOf } from "../../src/cib/settings.ts";
+import {
+  type ClusterStatus,
+  type Dependency,
+  type Failure,
+  type InstanceStatus,
+  type NodeStatus,
+  isActive,
+  isArriving,
+} from "../../src/cib/status.ts";
 import { INFINITY } from "../../src/cib/values.ts";
 import { readSource } from "../../src/formats/read.ts";
 import { shortReason } from "../../src/scheduler/explain.ts";
@@ -13,6 +21,8 @@ import { type Schedule, schedule } from "../../src/scheduler/schedule.ts";
 export const DUMMY = "ocf:systole:dummy";
 
 type NodeState = { -readonly [Key in "state" | "leaving" | "fenceable" | "attributes"]: NodeStatus[Key] } & {
+  unfenced?: true;
+  leads?: true;
   records: Map<string, InstanceStatus>;
 };
 
@@ -47,7 +57,7 @@ export class World {
     for (let number = 1; number <= nodeCount; number++) {
       const node = `n${number}`;
       this.nodes.set(node, { state: "online", leaving: false, fenceable: true, attributes: {}, records: new Map() });
-      for (const resource of this.definitions.keys()) this.set(resource, node, {});
+      for (const { lane } of lanesOf(this.configuration, nodeCount)) this.set(lane, node, {});
     }
   }
 
@@ -73,7 +83,7 @@ export class World {
 
   set(resource: string, node: string, change: Partial<InstanceStatus>): this {
     const { records } = this.node(node);
-    const agent = this.definitions.get(resource)?.agent ?? DUMMY;
+    const agent = this.definitions.get(primitiveIdOf(resource))?.agent ?? DUMMY;
     const record = records.get(resource) ?? { resource, agent, role: "Stopped", failures: [], pending: [] };
     records.set(resource, { ...record, ...change });
     return this;
@@ -81,9 +91,14 @@ export class World {
 
   run(resources: string, node: string): this {
     for (const resource of resources.split(" ")) {
-      const parameters = this.definitions.get(resource)?.parameters ?? {};
+      const parameters = this.definitions.get(primitiveIdOf(resource))?.parameters ?? {};
       this.set(resource, node, { role: "Started", parameters, failed: undefined });
     }
+    return this;
+  }
+
+  promote(resources: string, node: string): this {
+    for (const resource of resources.split(" ")) this.run(resource, node).set(resource, node, { role: "Promoted" });
     return this;
   }
 
@@ -104,9 +119,9 @@ export class World {
       ...detail,
     };
     const record = this.node(node).records.get(resource);
-    const parameters = record?.parameters ?? this.definitions.get(resource)?.parameters;
+    const parameters = record?.parameters ?? this.definitions.get(primitiveIdOf(resource))?.parameters;
     return this.set(resource, node, {
-      role: "Started",
+      role: record?.role === "Promoted" ? "Promoted" : "Started",
       parameters,
       failed,
       failures: [...(record?.failures ?? []), failed],
@@ -162,16 +177,21 @@ export class World {
     return [...this.nodes]
       .filter(([, { state, records }]) => {
         const record = records.get(resource);
-        return state !== "offline" && (record?.role === "Started" || record?.pending.includes("start"));
+        return state !== "offline" && record && (isActive(record) || isArriving(record));
       })
       .map(([name]) => name);
   }
 
-  order({ action, resource, node }: Action): void {
+  order({ action, resource, node, peer }: Action): void {
     if (action === "point") throw new Error("a point that waits for nothing is in the plan");
-    if (action === "fence") return void this.mark(node!, { state: "offline", records: new Map() });
+    if (action === "fence" || action === "shutdown") {
+      return void this.mark(node!, { state: "offline", records: new Map() });
+    }
+    if (action === "unfence") return void this.mark(node!, { unfenced: true });
     const record = this.node(node!).records.get(resource!);
     this.set(resource!, node!, { role: record?.role ?? "Unknown", pending: [...(record?.pending ?? []), action] });
+    if (action === "migrate_to") this.set(resource!, node!, { migration: { source: node!, target: peer! } });
+    if (action === "migrate_from") this.set(resource!, node!, { migration: { source: peer!, target: node! } });
   }
 
   /** Lets the oldest pending action succeed. */
@@ -179,8 +199,17 @@ export class World {
     const record = this.node(node).records.get(resource)!;
     const [action, ...pending] = record.pending;
     this.set(resource, node, { pending, role: record.role === "Unknown" ? "Stopped" : record.role });
-    if (action === "start") this.run(resource, node);
+    if (action === "start" || action === "migrate_from") this.run(resource, node);
+    if (action === "start" || action === "stop") this.set(resource, node, { migration: undefined });
+    if (action === "reload") this.run(resource, node).set(resource, node, { role: record.role });
     if (action === "stop") this.set(resource, node, { role: "Stopped", failed: undefined });
+    if (action === "promote") this.set(resource, node, { role: "Promoted" });
+    if (action === "demote") {
+      const lane = lanesOf(this.configuration, this.nodes.size).find((each) => each.lane === resource);
+      const { failed } = record;
+      const onFail = lane && failed && onFailOf(this.configuration, lane.primitive, failed.action, failed.intervalMs);
+      this.set(resource, node, { role: "Started", failed: onFail === "demote" ? undefined : failed });
+    }
     if (action === "cleanup") this.set(resource, node, { failures: [], failed: undefined });
     if (action === "delete") return void this.forget(resource, node);
     const { role, failures } = this.node(node).records.get(resource)!;

@@ -71,6 +71,7 @@ export function readStatus(
   }));
   return {
     quorum: isSet(header["have-quorum"]),
+    ...(isSet(header["no-quorum-panic"]) && { hadQuorum: true }),
     tickets,
     nodes: withBrokenMigrations(members, (node, lane) => lastActs.get(node)?.get(lane) ?? 0),
     formerDependencies: [],
