@@ -71,7 +71,8 @@ describe("a promotable clone", () => {
     ["stopped", "location no dbs -inf: c"],
   ]) {
     it(`promotes nothing while a node that was last seen ${seen} has not reported to this controller`, () => {
-      const cluster = rehearse(text() + extra).lose("c");
+      const cluster = rehearse(text() + extra);
+      cluster.machines.get("c").state = "pending";
       cluster.changeController().machines.get("b").attributes = SCORES.b;
       expect(cluster.settle()).to.eql([]);
       expect(cluster.fence("c").settle()).to.eql(["promote db on b"]);
@@ -149,16 +150,19 @@ describe("a live migration", () => {
     });
   }
 
-  it("finds what has arrived when the source and the controller are lost together", () => {
-    const cluster = begin();
-    cluster.held.add("migrate_to vm on a");
-    cluster.settle();
-    cluster.machines.get("b").services.set("vm", 0);
-    cluster.restartDaemon("b");
-    cluster.lose("a").fence("a").changeController().load(text("c")).held.clear();
-    cluster.settle(() => expect(cluster.where("vm").length).to.be.at.most(1));
-    expect(cluster.where("vm")).to.equal("c");
-  });
+  for (const restarts of [false, true]) {
+    it(`finds what arrives${restarts ? " after the target's daemon restarted" : ""}, once the source and the controller are lost`, () => {
+      const cluster = begin();
+      cluster.held.add("migrate_to vm on a");
+      cluster.settle();
+      if (restarts) cluster.restartDaemon("b");
+      cluster.settle();
+      cluster.machines.get("b").services.set("vm", 0);
+      cluster.lose("a").fence("a").changeController().load(text("c")).held.clear();
+      cluster.settle(() => expect(cluster.where("vm").length).to.be.at.most(1));
+      expect(cluster.where("vm")).to.equal("c");
+    });
+  }
 
   it("leaves no warning behind when it is called off", () => {
     const cluster = begin();

@@ -25,7 +25,7 @@ function parse(text: string) {
 }
 
 class Machine {
-  state: "online" | "lost" | "offline" = "online";
+  state: "online" | "pending" | "lost" | "offline" = "online";
   /** Whether the controller has had a report from it in this term. */
   reported = true;
   attributes: Record<string, string> = {};
@@ -102,7 +102,7 @@ export class Rehearsal {
     return this;
   }
 
-  /** A new controller takes over, and has no report from the nodes that are lost. */
+  /** A new controller takes over, and has no report from the nodes that are not online. */
   changeController(): this {
     [this.#herald, this.situation] = [new Herald(), undefined];
     for (const machine of this.machines.values()) machine.reported = machine.state === "online";
