@@ -41,8 +41,8 @@ export interface Track extends Phases {
   readonly known: Step;
   /** It is known, and its records are tidy, even those that had to wait for a stop. Shared likewise. */
   readonly usable: Step;
-  readonly start: Phase;
-  readonly stop: Phase;
+  start: Phase;
+  stop: Phase;
   readonly acts: Act[];
 }
 

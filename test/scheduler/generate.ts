@@ -111,3 +111,94 @@ function disturb(dice: Dice, world: World, unruly: boolean): void {
   else if (unruly && dice.chance(20))
     world.mark(node, dice.pick([{ state: "pending" }, { leaving: true }, { fenceable: false }] as const));
 }
+
+export interface Service {
+  readonly id: string;
+  readonly kind: "primitive" | "group" | "clone" | "promotable";
+  readonly members: string[];
+  /** The services of which one must run, or be promoted, for it to start. */
+  readonly needs: { anyOf: Service[]; promoted: boolean }[];
+  readonly load: number;
+}
+
+export const CAPACITY = 4;
+
+/** Clones, promotion, migration, sets and utilization. It has settled once, and then something has happened. */
+export function generateServices(dice: Dice): { world: World; services: Service[]; text: string } {
+  const nodes = ["n1", "n2", "n3"];
+  const hasCapacity = dice.chance(30);
+  const lines = [`rsc_defaults resource-stickiness=${dice.pick([0, 1, 100])}`];
+  if (hasCapacity) lines.push(`property placement-strategy=${dice.pick(["utilization", "balanced"])}`);
+  const services: Service[] = [];
+  for (let count = 2 + dice.below(3); count > 0; count--) {
+    const kind = dice.pick(["primitive", "primitive", "group", "clone", "promotable", "promotable"] as const);
+    const id = `s${services.length}`;
+    const isGroup = kind === "group" || (kind !== "primitive" && dice.chance(20));
+    const members = isGroup ? [`${id}a`, `${id}b`] : [kind === "primitive" ? id : `${id}a`];
+    const load = hasCapacity && (kind === "primitive" || kind === "group") ? 1 + dice.below(2) : 0;
+    const service = { id, kind, members, needs: [], load };
+    lines.push(...define(dice, service), ...tie(dice, service, services));
+    services.push(service);
+  }
+  const textWith = (standby?: string) => {
+    const entries = nodes.map(
+      (node) => `node ${node} attributes standby=${node === standby} utilization cpu=${CAPACITY}`,
+    );
+    return [...entries, ...lines].join("\n");
+  };
+  const world = new World(textWith(), nodes.length);
+  const drawScores = () => {
+    const scored = services.flatMap(({ kind, members }) => (kind === "promotable" ? members : []));
+    for (const node of nodes) {
+      const score = String(1 + dice.below(1000));
+      world.mark(node, { attributes: Object.fromEntries(scored.map((id) => [`master-${id}`, score])) });
+    }
+  };
+  drawScores();
+  if (dice.chance(85)) world.settle();
+  if (dice.chance(40)) drawScores();
+  const text = textWith(dice.chance(40) ? dice.pick(nodes) : undefined);
+  world.configure(text);
+  for (const id of primitiveIds(world)) {
+    for (const node of world.where(id)) if (dice.chance(5)) world.fail(id, node, "monitor");
+    if (dice.chance(5)) world.forget(id, nodes.find((node) => !world.where(id).includes(node)) ?? "n1");
+  }
+  if (dice.chance(25)) world.mark(dice.pick(nodes), { state: "lost" });
+  return { world, services, text };
+}
+
+function define(dice: Dice, { id, kind, members, load }: Service): string[] {
+  const isClone = kind === "clone" || kind === "promotable";
+  const onFail = kind === "promotable" && dice.chance(30) ? "role=Promoted on-fail=demote" : "";
+  const lines = members.map(
+    (member) =>
+      `primitive ${member} ${DUMMY} meta allow-migrate=${!isClone && dice.chance(60)} utilization cpu=${load} ` +
+      `op monitor interval=10s ${onFail}`,
+  );
+  const inner = members.length === 1 ? members[0] : isClone ? `${id}g` : id;
+  if (members.length > 1) lines.push(`group ${inner} ${members.join(" ")} meta ordered=${isClone || dice.chance(80)}`);
+  const meta = `promotable=${kind === "promotable"} interleave=${dice.chance(50)} ordered=${dice.chance(30)}`;
+  return isClone ? [...lines, `clone ${id} ${inner} meta ${meta} clone-max=${dice.pick([2, 3, 3])}`] : lines;
+}
+
+function tie(dice: Dice, { id, kind, needs }: Service, earlier: Service[]): string[] {
+  if (earlier.length === 0 || dice.chance(20)) return [];
+  if (earlier.length > 1 && dice.chance(25)) {
+    const set = earlier.slice(-2);
+    const all = dice.chance(50);
+    needs.push(...(all ? set.map((one) => [one]) : [set]).map((anyOf) => ({ anyOf, promoted: false })));
+    const [open, close] = all ? "()" : "[]";
+    return [`order ${id}-after Mandatory: ${open} ${set.map((one) => one.id).join(" ")} ${close} ${id}`];
+  }
+  const first = dice.pick(earlier);
+  const isSingle = (each: string) => each === "primitive" || each === "group";
+  if (isSingle(kind) && isSingle(first.kind) && dice.chance(20))
+    return [`colocation ${id}-apart -inf: ${id} ${first.id}`];
+  const promoted = first.kind === "promotable" && dice.chance(70);
+  const strength = dice.pick(["Mandatory", "Mandatory", "Mandatory", "Optional", "Serialize"]);
+  if (strength === "Mandatory") needs.push({ anyOf: [first], promoted });
+  const lines = [`order ${id}-after ${strength}: ${first.id}:${promoted ? "promote" : "start"} ${id}:start`];
+  if (isSingle(kind) && dice.chance(60))
+    lines.push(`colocation ${id}-with inf: ${id} ${first.id}${promoted ? ":Promoted" : ""}`);
+  return lines;
+}

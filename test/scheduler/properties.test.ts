@@ -4,17 +4,16 @@ import { INFINITY } from "../../src/cib/values.ts";
 import { explain, shortReason } from "../../src/scheduler/explain.ts";
 import type { Action } from "../../src/scheduler/plan.ts";
 import { schedule } from "../../src/scheduler/schedule.ts";
-import { Dice, generate, primitiveIds } from "./generate.ts";
+import { CAPACITY, Dice, type Service, generate, generateServices, primitiveIds } from "./generate.ts";
 import { DUMMY, World, nameOf } from "./world.ts";
 
 /** Set SCHEDULER_SEEDS for a longer search. */
 const SEEDS = Number(process.env.SCHEDULER_SEEDS ?? 250);
 
-function forEachSeed(unruly: boolean, check: (world: World, dice: Dice) => void): void {
-  for (let seed = 1; seed <= SEEDS; seed++) {
-    const dice = new Dice(seed);
+function withSeeds(count: number, check: (dice: Dice) => void): void {
+  for (let seed = 1; seed <= count; seed++) {
     try {
-      check(generate(dice, unruly).world, dice);
+      check(new Dice(seed));
     } catch (error) {
       (error as Error).message = `seed ${seed}: ${(error as Error).message}`;
       throw error;
@@ -22,8 +21,12 @@ function forEachSeed(unruly: boolean, check: (world: World, dice: Dice) => void)
   }
 }
 
+function forEachSeed(unruly: boolean, check: (world: World, dice: Dice) => void): void {
+  withSeeds(SEEDS, (dice) => check(generate(dice, unruly).world, dice));
+}
+
 function checkOrder(world: World, action: Action): void {
-  if (action.action === "fence") return;
+  if (action.resource === undefined) return;
   expect(world.node(action.node!).state, nameOf(action)).to.equal("online");
   for (const [name, { state, records }] of world.nodes) {
     if (state === "offline") continue;
@@ -37,7 +40,7 @@ function checkOrder(world: World, action: Action): void {
 }
 
 /** Orders or ends one action at a time, chosen at random, and plans afresh after each. */
-function playOut(world: World, dice: Dice, remembers: boolean): void {
+function playOut(world: World, dice: Dice, remembers: boolean, check = checkOrder): void {
   for (let round = 0; round < 1000; round++) {
     const plan = world.plan();
     if (remembers) world.previous = plan;
@@ -49,7 +52,7 @@ function playOut(world: World, dice: Dice, remembers: boolean): void {
     if (plan.actions.length === 0) return;
     const action = dice.pick(plan.actions.filter(({ after }) => after.length === 0));
     if (!action.inFlight) {
-      checkOrder(world, action);
+      check(world, action);
       world.order(action);
     } else if (world.node(action.node!).state === "pending") world.mark(action.node!, { state: "online" });
     else world.finish(action.resource!, action.node!);
@@ -62,17 +65,17 @@ function checkConstraints(world: World): void {
   const idsOf = (id: string) => membersOf(findResource(world.configuration, id)!).map((member) => member.id);
   const isFree = (id: string) => !instances.get(id)!.hold && !instances.get(id)!.pinnedBy;
   for (const constraint of world.configuration.constraints) {
-    const subject = idsOf(constraint.kind === "order" ? constraint.then : constraint.resource)[0]!;
+    const subject = idsOf(constraint.kind === "order" ? constraint.then! : constraint.resource!)[0]!;
     const [node] = world.where(subject);
     if (node === undefined || !isFree(subject)) continue;
     if (constraint.kind === "location" && constraint.score === -INFINITY) {
       expect(node, constraint.id).not.to.equal(constraint.node);
     } else if (constraint.kind === "colocation" && constraint.score === INFINITY) {
-      expect(world.where(idsOf(constraint.with).at(-1)!), constraint.id).to.include(node);
+      expect(world.where(idsOf(constraint.with!).at(-1)!), constraint.id).to.include(node);
     } else if (constraint.kind === "colocation" && constraint.score === -INFINITY) {
-      expect(world.where(idsOf(constraint.with)[0]!), constraint.id).not.to.include(node);
+      expect(world.where(idsOf(constraint.with!)[0]!), constraint.id).not.to.include(node);
     } else if (constraint.kind === "order" && constraint.strength === "Mandatory" && constraint.symmetrical !== false) {
-      expect(world.where(idsOf(constraint.first).at(-1)!), constraint.id).not.to.be.empty;
+      expect(world.where(idsOf(constraint.first!).at(-1)!), constraint.id).not.to.be.empty;
     }
   }
 }
@@ -108,6 +111,75 @@ describe("the scheduler, on random clusters", () => {
         expect(explain(plan, id)!.summary).to.match(new RegExp(`^${id} `));
         if (world.where(id).length === 0) expect(shortReason(plan, id), id).to.be.a("string");
       }
+    });
+  });
+});
+
+function recordsOf(world: World, id: string) {
+  return [...world.nodes.values()].flatMap(({ state, records }) =>
+    state === "offline" ? [] : (records.get(id) ?? []),
+  );
+}
+
+function hasWhatItNeeds(world: World, { needs }: Service): boolean {
+  const isUp = (id: string, promoted: boolean) =>
+    recordsOf(world, id).some(({ role }) => role === "Promoted" || (role === "Started" && !promoted));
+  return needs.every(({ anyOf, promoted }) => anyOf.some(({ members }) => members.every((id) => isUp(id, promoted))));
+}
+
+function loadOn(world: World, services: Service[], node: string): number {
+  const loads = services.flatMap(({ members, load }) =>
+    members.map((id) => (world.where(id).includes(node) ? load : 0)),
+  );
+  return loads.reduce((sum, load) => sum + load, 0);
+}
+
+function checkService(world: World, services: Service[], action: Action): void {
+  const service = services.find(({ members }) => members.includes(action.resource!));
+  if (!service) return;
+  const name = nameOf(action);
+  const records = recordsOf(world, action.resource!);
+  if (action.action === "promote") {
+    const rivals = records.filter(
+      ({ role, pending }) => role === "Promoted" || role === "Unknown" || pending.includes("promote"),
+    );
+    expect(rivals, name).to.eql([]);
+  }
+  if (action.action === "stop")
+    expect(world.node(action.node!).records.get(action.resource!)!.role, name).to.equal("Started");
+  if (action.action !== "start") return;
+  if (service.kind === "primitive" || service.kind === "group") checkOrder(world, action);
+  expect(hasWhatItNeeds(world, service), `what ${name} needs`).to.equal(true);
+  if (service.load > 0) expect(loadOn(world, services, action.node!) + service.load, name).to.be.at.most(CAPACITY);
+}
+
+describe("the scheduler, on random clusters with clones, roles, migration, sets and capacities", () => {
+  it("settles in any order of actions, and on the way breaks no order, exceeds no capacity and promotes only one", () => {
+    withSeeds(SEEDS, (dice) => {
+      const { world, services } = generateServices(dice);
+      playOut(world, dice, dice.chance(50), (_, action) => checkService(world, services, action));
+      for (const service of services) {
+        const runs = service.members.some((id) => world.where(id).length > 0);
+        if (runs) expect(hasWhatItNeeds(world, service), `what ${service.id} needs`).to.equal(true);
+      }
+      for (const node of world.nodes.keys()) expect(loadOn(world, services, node), node).to.be.at.most(CAPACITY);
+    });
+  });
+
+  it("gives the same plan for the same input, and settles when whole plans are carried out", () => {
+    withSeeds(SEEDS / 2, (dice) => {
+      const { world } = generateServices(dice);
+      world.previous = undefined;
+      const copy = schedule(structuredClone(world.configuration), structuredClone(world.status()), world.now);
+      expect(copy.actions).to.eql(world.plan().actions);
+      for (let round = 0; round < 6; round++) {
+        for (const action of world.plan().actions.filter((each) => each.action !== "point")) {
+          if (!action.inFlight) world.order(action);
+          if (action.resource && world.node(action.node!).state === "online")
+            world.finish(action.resource, action.node!);
+        }
+      }
+      expect(world.actions()).to.eql([]);
     });
   });
 });

@@ -98,8 +98,9 @@ describe("a pending node", () => {
 });
 
 describe("a lost node", () => {
-  it("is fenced before its resources move or their dependents stop, and delays nothing else", () => {
-    const world = new World("primitives a b c; order o a b").run("a", "n1").run("b", "n2").forget("c", "n1");
+  it("is fenced before its resources move or their dependents stop, and delays nothing that requires less", () => {
+    const world = new World(`primitives a b; primitive c ${DUMMY} meta requires=quorum; order o a b`);
+    world.run("a", "n1").run("b", "n2");
     world.mark("n1", { state: "lost", fenceable: false });
     expect(world.plan().actions[0]).to.eql({ id: 1, action: "fence", node: "n1", cause: "lost", after: [] });
     expect(world.runnable()).to.have.members(["fence n1", "start c n2"]);
