@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Receipt } from "../client/client.ts";
+import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import { submit } from "../client/load.ts";
 import { selectStatements } from "../client/objects.ts";
@@ -33,6 +34,10 @@ export async function edit(context: Context, ids: readonly string[]): Promise<vo
       receipt = await tryToStore(context, shown, path);
     }
   } catch (error) {
+    if (error instanceof Withheld) {
+      rmSync(dirname(path), { recursive: true, force: true });
+      throw error;
+    }
     const { kind, problems } = error instanceof SystoleError ? error : { kind: "failed" as const, problems: [] };
     throw new SystoleError(kind, `${messageOf(error)} Your text is kept in ${path}`, problems);
   }
@@ -49,8 +54,8 @@ async function tryToStore(context: Context, shown: readonly Statement[], path: s
   try {
     return (await submit(await context.client(), proposeRevision(shown, readCrm(source)), context.options)).receipt;
   } catch (error) {
-    const { force, yes, json } = context.options;
-    const canAsk = process.stdin.isTTY && !force && !yes && !json;
+    const { force, yes, json, dryRun } = context.options;
+    const canAsk = process.stdin.isTTY && !force && !yes && !json && !dryRun;
     if (!canAsk || !(error instanceof SystoleError) || !["unreadable", "invalid"].includes(error.kind)) throw error;
     context.output.error(error);
     await context.confirm("Edit again?").catch(() => {

@@ -1,5 +1,6 @@
 // `node status-attr` and `node utilization`. They have the grammar of `node attribute`.
 import type { Command } from "commander";
+import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import { callAttribute } from "../client/local-daemon.ts";
 import { noSuch, requireNode } from "../client/lookup.ts";
@@ -53,12 +54,7 @@ async function statusAttribute(context: Context, asked: Asked): Promise<void> {
     show(context, asked, "status", outcome.type === "done" ? outcome.values : []);
     return;
   }
-  if (context.options.dryRun) {
-    throw new SystoleError(
-      "usage",
-      '--dry-run is not supported here. Try the value with "systole node attribute --dry-run".',
-    );
-  }
+  if (context.options.dryRun) throw new Withheld({ type: "attribute", node, name, value });
   const outcome = await callAttribute(
     context.dir,
     node,

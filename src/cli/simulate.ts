@@ -33,6 +33,6 @@ export function registerSimulate(program: Command): void {
     run: async (context) => (await import("./simulate-run.ts")).simulate(context),
   });
   for (const [flags, description] of Object.entries(SUPPOSITIONS)) {
-    command.option(flags, description, (value: string, earlier: string[] = []) => [...earlier, value]);
+    command.option(flags, description, (value: string, earlier?: string[]) => [...(earlier ?? []), value]);
   }
 }

@@ -2,15 +2,20 @@
 import type { Problem } from "../cib/problem.ts";
 import type { Wish } from "../cluster/requests.ts";
 
+/** A transient attribute goes to its node and not to the controller, so it is no wish. Without a value, it is deleted. */
+export type Intent =
+  | Wish
+  | { readonly type: "attribute"; readonly node: string; readonly name: string; readonly value: string | undefined };
+
 export class Withheld extends Error {
   override readonly name = "Withheld";
-  readonly wish: Wish;
+  readonly wish: Intent;
   readonly changes: readonly string[];
   readonly warnings: readonly Problem[];
   /** The command goes on to undo its edit, as a restart does. */
   isUndone = false;
 
-  constructor(wish: Wish, changes: readonly string[] = [], warnings: readonly Problem[] = []) {
+  constructor(wish: Intent, changes: readonly string[] = [], warnings: readonly Problem[] = []) {
     super("This is a dry run, so nothing was changed.");
     this.wish = wish;
     this.changes = changes;

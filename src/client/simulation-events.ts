@@ -58,6 +58,13 @@ export function standBy(scene: Scene, name: string): Scene {
   return { ...scene, configuration: setNodeAttribute(configuration, name, "standby", "on") };
 }
 
+export function setAttribute(scene: Scene, node: string, name: string, value: string | undefined): Scene {
+  return withNode(scene, node, (before) => {
+    const others = Object.entries(before.attributes).filter(([other]) => other !== name);
+    return { ...before, attributes: Object.fromEntries(value === undefined ? others : [...others, [name, value]]) };
+  });
+}
+
 export function setTicket(scene: Scene, name: string, change: { granted?: boolean; standby?: boolean }): Scene {
   const { tickets = [] } = scene.status;
   const before = tickets.find((ticket) => ticket.name === name);

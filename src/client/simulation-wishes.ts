@@ -1,8 +1,7 @@
 // What a wish that was withheld would have led to.
-import type { Wish } from "../cluster/requests.ts";
-import type { Withheld } from "./dry-run.ts";
+import type { Intent, Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
-import { failNode, forgetFailures, powerOffNode, reconfigure, setTicket } from "./simulation-events.ts";
+import { failNode, forgetFailures, powerOffNode, reconfigure, setAttribute, setTicket } from "./simulation-events.ts";
 import { type Forecast, forecast } from "./simulation-forecast.ts";
 import type { Scene } from "./simulation.ts";
 
@@ -18,14 +17,22 @@ export function forecastWish(scene: Scene, { wish, isUndone }: Withheld): Foreca
   return forecast(grant(scene, wish), isUndone ? undo : undefined);
 }
 
-function grant(scene: Scene, wish: Wish): Scene {
+function grant(scene: Scene, wish: Intent): Scene {
   switch (wish.type) {
     case "edit":
       return reconfigure(scene, wish.configuration);
     case "cleanup":
     case "refresh":
       return forgetFailures(scene, wish.resources, wish.node);
+    case "attribute":
+      return setAttribute(scene, wish.node, wish.name, wish.value);
     case "fence":
+      if (!scene.status.nodes.some(({ name, fenceable }) => name === wish.node && fenceable)) {
+        throw new SystoleError(
+          "failed",
+          `${wish.node} cannot be fenced. "systole simulate --node-fail" shows its loss.`,
+        );
+      }
       return failNode(scene, wish.node);
     case "clearstate":
       return powerOffNode(scene, wish.node);

@@ -28,6 +28,8 @@ describe("simulate and --dry-run on a live cluster", () => {
     expect(await stepsOf("resource restart db --dry-run")).to.eql(["stop web", "stop db", "start db", "start web"]);
     expect(await stepsOf("configure delete db web --dry-run")).to.eql(["stop web", "stop db"]);
     expect(await stepsOf("configure primitive new ocf:systole:dummy --dry-run")).to.eql(["start new"]);
+    const [{ name }] = JSON.parse((await systole.run("status", "--json")).stdout).nodes;
+    expect(await stepsOf(`node status-attr ${name} set standby on --dry-run`)).to.eql(["stop web", "stop db"]);
     expect(await stepsOf("resource refresh db --dry-run")).to.eql([]);
     expect((await systole.run("node", "standby", "--dry-run")).stdout)
       .to.include("standby=on")
@@ -51,7 +53,7 @@ describe("simulate and --dry-run on a live cluster", () => {
   });
 
   it("supposes a load", async () => {
-    const change = "primitive web ocf:systole:dummy params delay=1ms";
-    expect(stepsIn(await systole.pipe(change, "simulate", "--load", "-", "--json"))).to.not.be.empty;
+    const change = "location nowhere web rule -inf: defined #uname";
+    expect(stepsIn(await systole.pipe(change, "simulate", "--load", "-", "--json"))).to.eql(["stop web"]);
   });
 });

@@ -1,5 +1,5 @@
 // Writes a status as the shortest history that leads to it, so that Pacemaker's tools can read it too.
-import type { Configuration } from "../../cib/configuration.ts";
+import type { Configuration, NodeEntry } from "../../cib/configuration.ts";
 import { parseAgentName } from "../../cib/resources.ts";
 import type { ClusterStatus, Failure, InstanceStatus, NodeStatus, TicketState } from "../../cib/status.ts";
 import { formatScore, SECOND_MS } from "../../cib/values.ts";
@@ -34,7 +34,7 @@ function idOf({ nodes }: Configuration, name: string): string {
 function withMembers(configuration: Configuration, { nodes }: ClusterStatus): Configuration {
   const unlisted = nodes
     .filter(({ name }) => !configuration.nodes.some((node) => node.name === name))
-    .map(({ name }) => ({ name, attributes: [], utilization: [] }));
+    .map(({ name }): NodeEntry => ({ name, attributes: [], utilization: [] }));
   return {
     ...configuration,
     nodes: [...configuration.nodes, ...unlisted].map((node) => ({ ...node, id: node.id ?? node.name })),
