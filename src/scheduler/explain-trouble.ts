@@ -64,7 +64,7 @@ export function promotionTroubleOf(schedule: Schedule, instance: Instance): Reas
   return dependenceAmong(schedule, contributions) ?? bar;
 }
 
-/** If an instance has no node because its primary is down or is not promoted, that is the cause worth telling. */
+/** If an instance has no node because its primary is down, blocked or not promoted, that is the cause worth telling. */
 function absentPrimaryOf({ primaries }: Instance): Dependence | undefined {
   for (const { primary, score, origin, role } of primaries) {
     if (score < INFINITY) continue;
@@ -76,7 +76,8 @@ function absentPrimaryOf({ primaries }: Instance): Dependence | undefined {
   return undefined;
 }
 
-function isThere({ promoted, node, unseen }: Instance, role: Role | undefined): boolean {
+function isThere({ promoted, node, unseen, hold }: Instance, role: Role | undefined): boolean {
+  if (hold?.kind === "blocked") return false;
   return role === "Promoted" ? promoted : node !== undefined || unseen;
 }
 

@@ -143,7 +143,9 @@ describe("explain, of clones and roles", () => {
   });
 
   it("follows a dependent of the promoted role to what bars promotion", () => {
-    const world = promotable("primitives ip; colocation c inf: ip ms:Promoted; rsc_ticket t site: ms:Promoted");
+    const world = promotable(
+      "primitives ip; colocation c inf: ip ms:Promoted; rsc_ticket t site: ms:Promoted loss-policy=demote",
+    );
     expect(world.reason("db")).to.equal("nothing is promoted: ticket site is not granted (constraint t)");
     expect(told(world, "ip").remedies).to.eql(["systole ticket grant site  # only if no other site holds it"]);
   });
