@@ -1,4 +1,5 @@
 // What a configuration must satisfy before anything can be planned for it, even in a simulation.
+import { breadthOf } from "./breadth.ts";
 import type { Configuration, Resource, Template } from "./configuration.ts";
 import { targetName, TOPOLOGY_ID } from "./fencing-topology.ts";
 import { isDeeperThan, isLargerThan, LIMITS } from "./limits.ts";
@@ -44,6 +45,7 @@ export function* checkEssentials(configuration: Configuration): Iterable<Problem
   for (const { resource } of writtenResourcesOf(configuration)) yield* checkNotRemote(resource);
   for (const template of configuration.templates) yield* checkNotRemote(template);
   yield* checkInstances(configuration);
+  yield* checkBreadth(configuration);
   yield* checkPatterns(configuration);
 }
 
@@ -74,6 +76,18 @@ function* checkInstances(configuration: Configuration): Iterable<Problem> {
   if (instances <= LIMITS.instances) return;
   const cause = `The clones ask for ${instances} instances; the limit is ${LIMITS.instances}.`;
   yield { severity: "error", cause, remedy: "Lower their clone-max." };
+}
+
+function* checkBreadth(configuration: Configuration): Iterable<Problem> {
+  let breadth = 0;
+  for (const constraint of configuration.constraints) {
+    breadth += breadthOf(configuration, constraint);
+    if (breadth <= LIMITS.constraintBreadth) continue;
+    const { id } = constraint;
+    const cause = `With ${id}, the constraints link more than the limit of ${LIMITS.constraintBreadth} resources and pairs.`;
+    yield error({ id }, cause, "Put one resource between two large sets or tags.");
+    return;
+  }
 }
 
 function* checkPatterns({ constraints, fencingLevels }: Configuration): Iterable<Problem> {

@@ -13,6 +13,8 @@ export const LIMITS = {
   nodes: 256,
   fencingLevels: 2304,
   levelsPerTarget: 9,
+  /** The resources and pairs of resources that all constraints stand for. */
+  constraintBreadth: 250_000,
   tags: 10_000,
   patternLength: 256,
   repetitionsPerPattern: 4,

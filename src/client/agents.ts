@@ -40,6 +40,7 @@ export async function validateParameters(name: string, values: Readonly<Record<s
     agent,
     parameters: [{ values }],
     meta: [],
+    utilization: [],
     operations: [],
   };
   const problems = metadata

@@ -72,6 +72,11 @@ const REFUSED: Record<string, Parts> = {
       },
     ],
   },
+  "With wide, the constraints link more than the limit": {
+    resources: many(1000, (n) => primitive(`r${n}`)),
+    tags: [0, 1].map((half) => ({ id: `t${half}`, members: many(500, (n) => `r${half * 500 + n}`) })),
+    constraints: [order("wide", "t0", "t1")],
+  },
   "nested deeper than the limit": ruled(nested(20)),
   'Did you mean "INFINITY"?': { resourceDefaults: sets({ "resource-stickiness": "INFINTY" }) },
   "It must be a whole number from 0 up": db({ meta: { "migration-threshold": "-1" } }),
