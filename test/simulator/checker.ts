@@ -1,7 +1,7 @@
 // Keeps the true history, and checks the guarantees against it. It believes disks and services, never a node's view.
 import type { AgentCall } from "../../src/cib/definition.ts";
 import { definitionsFor } from "../../src/cib/define.ts";
-import { findResource } from "../../src/cib/resources.ts";
+import { findResource, primitiveIdOf } from "../../src/cib/resources.ts";
 import { clusterSettings } from "../../src/cib/settings.ts";
 import type { Goal, Verdict } from "../../src/client/goals.ts";
 import { majorityOf, type Edition, type Ledger, type Member } from "../../src/cluster/ledger.ts";
@@ -11,6 +11,7 @@ import type { NodeEffect } from "../../src/node/events.ts";
 import type { Machine } from "./machine.ts";
 import { twoMajorities } from "./majorities.ts";
 import { trailOf } from "./operator.ts";
+import { ownersAllowed, promotedOn, quotaOf } from "./owners.ts";
 import { Violation } from "./violation.ts";
 import { isLater, type Claim } from "./volumes.ts";
 import type { World } from "./world.ts";
@@ -100,17 +101,28 @@ export class Checker {
     const { action, intervalMs } = call.operation;
     const other = machine.agents.inFlight(id)?.operation.action;
     if (other) this.fail("G3", `${action} of ${id} overlaps its ${other} on ${machine.name}`);
-    if (intervalMs === 0) this.#world.note(`${action === "monitor" ? "probe" : action} ${id} on ${machine.name}`);
+    if (intervalMs === 0) this.#world.note(`${nameOf(call)} ${id} on ${machine.name}`);
     if (this.memberFor(machine)?.witness) this.fail("G1", `${machine.name} is a witness, and runs an agent`);
+    if (action === "promote") this.#checkPromotion(machine, id);
     if (action !== "start") return;
+    const { version } = this.#checkSequence(machine, call);
+    // A fence device owns nothing, and by default waits for no fence.
+    if (call.resource.agent.class !== "stonith") this.arrives(machine, id, version);
+  }
 
-    this.#checkSequence(machine, call);
+  /** A service is about to run on a machine, by a start that was planned on that version, or by a migration. */
+  arrives(machine: Machine, lane: string, version = 0): void {
     if (!this.#isFencingOn) return;
-    const owner = this.#world.machines.find(({ agents }) => agents.services.has(id));
-    if (owner) this.fail("G1", `${id} starts on ${machine.name} while it runs on ${owner.name}`);
-    if (this.#isDown(machine)) this.fail("G1", `${id} starts on ${machine.name}, which is counted down`);
+    const editions = [...this.#committedEditions].filter((edition) => edition.version >= version);
+    const allowed = Math.max(1, ...editions.map(({ configuration }) => ownersAllowed(configuration, lane)));
+    const owners = this.#world.machines.filter(({ agents }) => agents.services.has(lane));
+    if (owners.length >= allowed || owners.includes(machine)) {
+      this.fail("G1", `${lane} starts on ${machine.name} while it runs on ${owners.map(({ name }) => name).join(", ")}`);
+    }
+    if (this.#isDown(machine)) this.fail("G1", `${lane} starts on ${machine.name}, which is counted down`);
+    const id = primitiveIdOf(lane);
     if (this.#released.has(id) && (this.#released.get(id) ?? machine.name) === machine.name) {
-      this.fail("G5", `${id} starts on ${machine.name} after a wait reported it gone`);
+      this.fail("G5", `${lane} starts on ${machine.name} after a wait reported it gone`);
     }
   }
 
@@ -137,7 +149,7 @@ export class Checker {
     for (const { name, agents } of this.#world.machines) {
       // With fencing off, nobody can know what a node runs once it has been counted down.
       const isBeyondReach = !this.#isFencingOn && (this.#downs.get(name) ?? 0) > 0;
-      if (!agents.services.has(id) || (node ?? name) !== name || isBeyondReach) continue;
+      if (agents.lanesOf(id).length === 0 || (node ?? name) !== name || isBeyondReach) continue;
       this.fail("G5", `a wait reports ${id} gone while it runs on ${name}`);
     }
   }
@@ -147,7 +159,8 @@ export class Checker {
     const { configuration } = this.committed.edition;
     if (this.committed.edition.version !== version || !this.#isFencingOn || clusterSettings(configuration).maintenance)
       return;
-    const isManaged = (id: string) => definitionsFor(configuration, node).get(id)?.managed ?? true;
+    const definitions = definitionsFor(configuration, node, this.#world.machines.length);
+    const isManaged = (lane: string) => definitions.get(lane)?.managed ?? true;
     const service = [...this.#world.machine(node).agents.services.keys()].find(isManaged);
     if (service !== undefined) this.fail("G5", `a wait reports ${node} empty while it runs ${service}`);
   }
@@ -160,6 +173,17 @@ export class Checker {
     if (verdict.type !== "pending") return;
     this.#world.happen("waits that timed out");
     if (verdict.waitingFor.length === 0) this.fail("G6", `the wait for ${goal.what} timed out, and names nothing`);
+  }
+
+  #checkPromotion(machine: Machine, lane: string): void {
+    if (!this.#isFencingOn) return;
+    const id = primitiveIdOf(lane);
+    const promoted = promotedOn(this.#world.machines, id);
+    const allowed = quotaOf(this.#world.founding, id)?.promoted ?? 0;
+    if (promoted.length >= allowed && !machine.agents.promoted.has(lane)) {
+      this.fail("G1", `${lane} is promoted on ${machine.name} while it is promoted on ${promoted.join(", ")}`);
+    }
+    if (this.#isDown(machine)) this.fail("G1", `${lane} is promoted on ${machine.name}, which is counted down`);
   }
 
   #commit(ledger: Ledger): void {
@@ -233,7 +257,7 @@ export class Checker {
   }
 
   /** G3: each start that is ordered runs at most once, on its own node, and not after one that was ordered later. */
-  #checkSequence({ name }: Machine, { resource, grant }: AgentCall): void {
+  #checkSequence({ name }: Machine, { resource, grant }: AgentCall): Command {
     const generation = grant?.generation ?? "";
     // The controller's orders to its own node need not pass through the store.
     if (this.#leaders.get(parseInt(generation))?.name === name) this.#noteStart(name, generation, 0);
@@ -246,17 +270,23 @@ export class Checker {
     }
     const hasThatTag = ({ version, configuration }: Edition) =>
       version >= start.version &&
-      findResource(configuration, resource.id)?.parameters[0]?.values.tag === resource.parameters.tag;
+      findResource(configuration, primitiveIdOf(resource.id))?.parameters[0]?.values.tag === resource.parameters.tag;
     if (![...this.#committedEditions].some(hasThatTag)) {
       this.fail("G4", `${resource.id} starts on ${name} with parameters that are outdated or were never committed`);
     }
     start.launched = true;
     this.#lastStarts.set(lane, start);
+    return start;
   }
 
   #isDown(machine: Machine): boolean {
     return (this.memberFor(machine)?.standing.state ?? "down") === "down";
   }
+}
+
+function nameOf({ operation: { action }, resource: { meta } }: AgentCall): string {
+  if (action === "notify") return `notice ${meta.notify_type}-${meta.notify_operation} to`;
+  return action === "monitor" ? "probe" : action;
 }
 
 function isInService({ isDiskRuined, isHeldOff, isDismissed }: Machine): boolean {

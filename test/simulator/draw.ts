@@ -6,6 +6,12 @@ const FEEDS = ["feed-a", "feed-b"];
 /** The ways to cut a machine's power, in the order to try them. */
 const LEVELS = [[["power"]], [["power"]], [["power"], ["spare-power"]], [["power"], FEEDS], [FEEDS, ["power"]]];
 
+interface Drawn {
+  readonly kind: string;
+  readonly id: string;
+  readonly meta?: readonly { readonly values: Record<string, string> }[];
+}
+
 export interface Size {
   readonly nodes: number;
   readonly resources: number;
@@ -28,7 +34,7 @@ export function drawWitnesses(random: Random, nodes: readonly string[]): string[
 
 export function drawConfiguration(random: Random, nodes: readonly string[], ids: readonly string[]): Configuration {
   const resources = drawResources(random, ids);
-  const constraints = resources.flatMap(({ id }, i) => drawConstraints(random, nodes, id, resources.slice(0, i)));
+  const constraints = resources.flatMap((each, i) => drawConstraints(random, nodes, each, resources.slice(0, i)));
   const hasWatchdogs = random.chance(0.3);
   const levels = hasWatchdogs && random.chance(0.6) ? [] : random.pick(LEVELS);
   const isTopology = levels.some((level) => level.length > 1);
@@ -62,42 +68,77 @@ function drawDevice(random: Random, id: string) {
   return { kind: "primitive", id, agent: { class: "stonith", type: "fence_model" }, parameters: [{ values }] };
 }
 
-function drawResources(random: Random, ids: readonly string[]): { id: string }[] {
+function drawResources(random: Random, ids: readonly string[]): Drawn[] {
   const resources = [];
+  const cloneShare = random.pick([0, 0.4, 0.7]);
   for (let next = 0; next < ids.length;) {
-    const members = ids.slice(next, next + random.pick([1, 1, 1, 2, 3])).map((id) => drawPrimitive(random, id));
-    resources.push(members.length === 1 ? members[0] : { kind: "group", id: `group${next + 1}`, members });
+    const values = random.chance(cloneShare) ? drawCloneMeta(random) : undefined;
+    const types = !values ? ["volume", "service", "service"] : values.promotable ? ["stateful"] : ["service"];
+    const members = ids
+      .slice(next, next + random.pick([1, 1, 1, 2, 3]))
+      .map((id) => drawPrimitive(random, id, random.pick(types)));
+    const child = members.length === 1 ? members[0] : { kind: "group", id: `group${next + 1}`, members };
+    resources.push(values ? { kind: "clone", id: `clone${next + 1}`, meta: [{ values }], child } : child);
     next += members.length;
   }
   return resources;
 }
 
-function drawPrimitive(random: Random, id: string) {
+/** Any one node can hold all the instances of a unique clone. */
+function drawCloneMeta(random: Random): Record<string, string> {
+  const anonymous = random.chance(0.3) && { "clone-max": random.pick(["1", "2", "3"]) };
+  return {
+    ...(random.chance(0.25) ? { "globally-unique": "true", "clone-max": "2", "clone-node-max": "2" } : anonymous),
+    ...(random.chance(0.65) && { promotable: "true", "promoted-max": random.pick(["1", "1", "1", "2"]) }),
+    notify: String(random.chance(0.5)),
+    ordered: String(random.chance(0.2)),
+    interleave: String(random.chance(0.5)),
+  };
+}
+
+function drawPrimitive(random: Random, id: string, type: string) {
   const onFail = random.pick(["restart", "restart", "restart", "restart", "stop", "block", "fence", "standby"]);
   const meta = {
     ...(random.chance(0.3) && { "migration-threshold": random.pick(["1", "2"]) }),
     ...(random.chance(0.2) && { "failure-timeout": "5s" }),
     ...(random.chance(0.2) && { "multiple-active": random.pick(["stop_only", "stop_unexpected"]) }),
+    ...(type === "service" && random.chance(0.3) && { "allow-migrate": "true" }),
   };
+  const operations: object[] = [
+    { name: "monitor", options: { interval: random.pick(["3s", "5s", "10s"]), "on-fail": onFail } },
+  ];
+  if (type === "stateful") {
+    const options = { interval: "2s", role: "Promoted", "on-fail": random.pick([onFail, "demote"]) };
+    operations.push({ name: "monitor", options });
+  }
   return {
     kind: "primitive",
     id,
-    agent: { class: "ocf", provider: "model", type: random.chance(0.3) ? "volume" : "service" },
+    agent: { class: "ocf", provider: "model", type },
     parameters: [{ values: { tag: "v0" } }],
     meta: [{ values: meta }],
-    operations: [{ name: "monitor", options: { interval: random.pick(["3s", "5s", "10s"]), "on-fail": onFail } }],
+    operations,
   };
 }
 
 /** Each resource follows at most one earlier one, so no loop can form. */
-function drawConstraints(random: Random, nodes: readonly string[], id: string, earlier: readonly { id: string }[]) {
+function drawConstraints(random: Random, nodes: readonly string[], { kind, id }: Drawn, earlier: readonly Drawn[]) {
   const constraints: object[] = [];
   if (random.chance(0.5)) {
     const score = random.pick([50, 200, 1_000_000]);
     constraints.push({ kind: "location", id: `${id}-home`, resource: id, node: random.pick(nodes), score });
   }
+  const promotable = earlier.findLast(({ meta }) => meta?.[0].values.promotable)?.id;
+  if (promotable && kind !== "clone" && random.chance(0.6)) {
+    return [
+      ...constraints,
+      { kind: "colocation", id: `${id}-with`, resource: id, with: promotable, withRole: "Promoted", score: 1_000_000 },
+      { kind: "order", id: `${id}-after`, first: promotable, firstAction: "promote", then: id, thenAction: "start" },
+    ];
+  }
   if (earlier.length > 0 && random.chance(0.4)) {
-    const score = random.pick([1_000_000, 1_000_000, 100, -100]);
+    // A clone that had to follow, or to keep away, could not run all its instances.
+    const score = kind === "clone" ? 100 : random.pick([1_000_000, 1_000_000, 100, -100]);
     constraints.push({ kind: "colocation", id: `${id}-with`, resource: id, with: random.pick(earlier).id, score });
   }
   if (earlier.length > 0 && random.chance(0.4)) {

@@ -3,14 +3,16 @@ import type { Configuration } from "../../src/cib/configuration.ts";
 import { setMeta, setNodeAttribute } from "../../src/cib/edits.ts";
 import { withValue } from "../../src/cib/attributes.ts";
 import { clearMoves } from "../../src/cib/moves.ts";
-import { primitivesOf } from "../../src/cib/resources.ts";
+import { primitiveIdOf, primitivesOf } from "../../src/cib/resources.ts";
 import { settled } from "../../src/client/goals.ts";
+import { USUAL_MERIT } from "./agents.ts";
 import type { Checker } from "./checker.ts";
 import { drawConfiguration, drawSize, drawWitnesses, type Size } from "./draw.ts";
 import type { Machine } from "./machine.ts";
 import type { Task } from "./operator.ts";
+import { promotedOn, quotaOf } from "./owners.ts";
 import { Random } from "./random.ts";
-import { TROUBLES } from "./troubles.ts";
+import { changeMerit, TROUBLES } from "./troubles.ts";
 import { NO_MISHAPS, World } from "./world.ts";
 
 const RECOVERY_LIMIT_MS = 180_000;
@@ -63,6 +65,7 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   };
   const share = random.between(0.1, 0.5);
   const troubles = Object.values(TROUBLES).filter(() => random.chance(share));
+  const hasRoles = resources.some((id) => quotaOf(world.founding, id)?.promoted);
   const [meanGapMs, longestMs] = [gapMs ?? random.anyScale(700, 4000), random.pick([3000, 8000, 20_000])];
 
   let isOver = false;
@@ -71,6 +74,7 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   const strike = () => {
     const occasion = { world, machine: drawVictim(world), resource: random.pick(resources), later };
     if (troubles.length > 0) random.pick(troubles)(occasion);
+    if (hasRoles && random.chance(0.4)) changeMerit({ ...occasion, machine: random.pick(machines) });
     after(random.chance(0.3) ? random.anyScale(1, 300) : random.between(0, 2 * meanGapMs), strike);
   };
   const snapshot = () => {
@@ -122,6 +126,7 @@ function recover(world: World): void {
   for (const machine of world.machines) {
     Object.assign(machine, { isDiskFull: false, diskDelayMs: 0, isMainConnectionBroken: false });
     machine.watchdog.isMissing = false;
+    machine.agents.merit ??= USUAL_MERIT;
     machine.resume();
     machine.daemon?.unhang();
   }
@@ -183,12 +188,22 @@ function withoutRestrictions(old: Configuration, { machines }: World): Configura
   return configuration;
 }
 
-/** Every configured resource must run once, with its current parameter, and nothing else may. */
+/** Every configured instance must run once, with its current parameter and in its role, and nothing else may. */
 function flawOf({ machines, checker }: World): string | undefined {
-  const wanted = primitivesOf(checker.committed.edition.configuration).map(
-    ({ primitive }) => `${primitive.id}${primitive.parameters[0]?.values.tag ?? ""}`,
+  const { edition, members } = checker.committed;
+  const workers = members.filter(({ witness }) => !witness).length;
+  const wanted: string[] = [];
+  for (const { primitive } of primitivesOf(edition.configuration)) {
+    const { id, parameters } = primitive;
+    const quota = quotaOf(edition.configuration, id) ?? { isUnique: true, copies: 1, promoted: 0 };
+    const copies = Math.min(quota.copies ?? workers, quota.isUnique ? Infinity : workers);
+    wanted.push(...Array<string>(copies).fill(`${id}${parameters[0]?.values.tag ?? ""}`));
+    const [promoted, due] = [promotedOn(machines, id).length, Math.min(quota.promoted, copies, workers)];
+    if (quota.promoted > 0 && promoted !== due) return `the cluster has settled with ${promoted} of ${id} promoted`;
+  }
+  const running = machines.flatMap(({ agents }) =>
+    [...agents.services].map(([lane, tag]) => `${primitiveIdOf(lane)}${tag}`),
   );
-  const running = machines.flatMap(({ agents }) => [...agents.services].map(([id, tag]) => `${id}${tag}`));
   const [should, does] = [wanted.sort().join(" "), running.sort().join(" ")];
   if (should !== does) return `the cluster has settled with [${does}] running, not [${should}]`;
   return machines.map((machine) => absenceOf(machine, checker)).find((absence) => absence !== undefined);

@@ -116,6 +116,7 @@ export class Machine {
   powerOff(): void {
     if (!this.isOn) return;
     this.#world.happen("power cuts", `${this.name} loses power`);
+    if (this.agents.promoted.size > 0) this.#world.happen("power cuts of a promoted node");
     this.#boots++;
     this.isOn = false;
     this.#paused = undefined;

@@ -7,6 +7,7 @@ import type { Conduct } from "./agents.ts";
 import type { Machine } from "./machine.ts";
 import type { Link } from "./network.ts";
 import type { Task } from "./operator.ts";
+import { promotedOn } from "./owners.ts";
 import type { World } from "./world.ts";
 
 type Action = (world: World, ...words: string[]) => void;
@@ -168,6 +169,18 @@ const PHRASES: [string, Action][] = [
     (world, action, id, node) => script(world, action, id, node, { fails: true }),
   ],
   ["somebody starts (\\S+) on (\\S+)", (world, id, node) => world.machine(node).agents.services.set(id, "v0")],
+  [
+    "(\\S+) scores (\\d+|nothing) on (\\S+)",
+    (world, id, score, node) => world.machine(node).agents.setScore(id, score === "nothing" ? undefined : +score),
+  ],
+  [
+    "the merit of (.+) is (\\d+)",
+    onMachines(({ agents }, merit) => (agents.merit = +merit)),
+  ],
+  [
+    "look at (\\S+)",
+    (world, id) => world.note(`${id} is promoted on [${promotedOn(world.machines, id).join(" ")}]`),
+  ],
   ["(\\S+) dies", ({ machines }, id) => machines.forEach(({ agents }) => agents.die(id))],
 
   [
@@ -200,6 +213,7 @@ const PHRASES: [string, Action][] = [
     }),
   ],
   ["node standby (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", true))],
+  ["node maintenance (\\S+)", command(({ commands }, node) => commands.setNode(node, "maintenance", true))],
   ["node online (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", false))],
   ["node fence (\\S+)", command(({ commands }, node) => commands.fence(node))],
   ["node clearstate (\\S+)", command((world, node) => world.commands.clearState(world.machine(node)))],

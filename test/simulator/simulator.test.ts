@@ -57,7 +57,9 @@ describe("simulated histories", function () {
     const more = ["cleanups during a probe", "agents that outlived a daemon", "volume takeovers", "failed stops"];
     const members = ["members committed as joined", "members committed as removed", "ruined disks", "refoundings"];
     const machines = ["members down by watchdog", "store failovers", "self-fences", "fences through two feeds"];
-    expect(tally.reached).to.include.keys([...hard, ...more, ...members, ...machines]);
+    const roles = ["promotions", "failed promotions", "failed demotions", "power cuts of a promoted node"];
+    const clones = ["notifications", "failed notifications", "demotions for lack of quorum", "live migrations"];
+    expect(tally.reached).to.include.keys([...hard, ...more, ...members, ...machines, ...roles, ...clones]);
     expect(tally.reached["controllers elected"][0]).to.be.above(2 * tally.histories);
   });
 

@@ -108,6 +108,12 @@ const MEMBERSHIP: Record<string, Trouble> = {
   }),
 };
 
+/** The next run of each stateful agent on the machine reports it. */
+export const changeMerit: Trouble = ({ world, machine }) => {
+  const merit = (machine.agents.merit = world.random.pick([undefined, 1, 20, 100, 1000]));
+  world.happen("changed promotion scores", `${machine.name}'s merit is now ${merit ?? "none"}`);
+};
+
 export const TROUBLES: Record<string, Trouble> = {
   ...MEMBERSHIP,
   cutPower,
@@ -189,7 +195,10 @@ export const TROUBLES: Record<string, Trouble> = {
     if (world.random.chance(0.7)) machine.wallStepMs += stepMs;
     else world.network.clockStepMs += stepMs;
   },
-  killService: ({ world, resource }) => world.machines.forEach(({ agents }) => agents.die(resource)),
+  killService({ world: { machines, random }, resource }) {
+    const hosts = machines.filter(({ agents }) => agents.lanesOf(resource).length > 0);
+    random.pick(hosts)?.agents.die(resource);
+  },
 
   rollBack: ({ world }) => world.network.rollBack(world.random.integer(1, 12)),
   wipe: ({ world }) => world.network.wipe(),

@@ -1,7 +1,7 @@
 // A cluster on a virtual clock. The nodes are the shipped code; all around them is a model.
-import type { Configuration, Primitive } from "../../src/cib/configuration.ts";
+import type { Configuration, Resource } from "../../src/cib/configuration.ts";
 import type { AgentCall } from "../../src/cib/definition.ts";
-import { findResource } from "../../src/cib/resources.ts";
+import { cloneOf, findResource } from "../../src/cib/resources.ts";
 import type { Happening } from "../../src/cluster/history.ts";
 import { foundingLedger } from "../../src/cluster/ledger.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
@@ -29,6 +29,14 @@ export const NO_MISHAPS = {
   fenceMisbehaves: 0,
   unsyncedSurvives: 0,
 };
+
+const COUNTED_ACTIONS = new Map([
+  ["start", "starts"],
+  ["stop", "stops"],
+  ["promote", "promotions"],
+  ["demote", "demotions"],
+  ["notify", "notifications"],
+]);
 
 export interface Setting {
   readonly nodes: readonly string[];
@@ -96,9 +104,14 @@ export class World {
     return this.machines.find(({ daemon }) => daemon?.node.isController);
   }
 
-  /** A primitive as the cluster was founded with it. */
-  founded(id: string): Primitive {
-    return findResource(this.#setting.configuration, id) as Primitive;
+  get founding(): Configuration {
+    return this.#setting.configuration;
+  }
+
+  /** A primitive as the cluster was founded with it: in its clone, if it had one to itself. */
+  founded(id: string): Resource {
+    const clone = cloneOf(this.founding, id);
+    return clone?.child.id === id ? clone : findResource(this.founding, id)!;
   }
 
   note(what: string): void {
@@ -126,14 +139,12 @@ export class World {
       else this.happen("failed fences", `fence of ${happening.target} fails`);
     } else if (happening.type === "operation") {
       const { action, resource, ok, why } = happening;
+      const kind = COUNTED_ACTIONS.get(action);
       if (!ok)
-        this.happen(
-          action === "stop" ? "failed stops" : "other failed operations",
-          `${action} of ${resource} fails on ${name}`,
-        );
-      else if (action === "start" || action === "stop")
-        this.happen(`${action}s`, `${action} of ${resource} is done on ${name}: ${why}`);
-      if (why === "quorum was lost") this.happen("stops for lack of quorum");
+        this.happen(kind ? `failed ${kind}` : "other failed operations", `${action} of ${resource} fails on ${name}`);
+      else if (kind)
+        this.happen(kind, action === "notify" ? undefined : `${action} of ${resource} is done on ${name}: ${why}`);
+      if (why === "quorum was lost") this.happen(`${kind} for lack of quorum`);
     }
   }
 

@@ -3,6 +3,7 @@ import fencing from "./fencing.ts";
 import ledger from "./ledger.ts";
 import members from "./members.ts";
 import orders from "./orders.ts";
+import promotion from "./promotion.ts";
 import quorum from "./quorum.ts";
 import regressions from "./regressions.ts";
 import store from "./store.ts";
@@ -14,6 +15,7 @@ export const SCENARIOS: Record<string, readonly Scenario[]> = {
   fencing,
   watchdogs,
   quorum,
+  promotion,
   members,
   store,
   regressions,
