@@ -64,7 +64,8 @@ export function blamedBy(schedule: Schedule, reason: Reason): Link | undefined {
     const running = all.filter(({ downCause }) => !downCause);
     return linkTo(running.find(({ node }) => node?.name === where) ?? running[0] ?? first, "promotion");
   }
-  return linkTo(all.find((one) => one.downCause) ?? all.find((one) => troubleOf(one)) ?? first, "trouble");
+  const blocked = all.find(({ hold }) => hold?.kind === "blocked");
+  return linkTo(blocked ?? all.find(({ downCause }) => downCause) ?? all.find(troubleOf) ?? first, "trouble");
 }
 
 function nextAfter(schedule: Schedule, link: Link): Link | undefined {

@@ -31,7 +31,7 @@ describe("the command, without a cluster", () => {
     "resource start": [64, 'Run "systole resource start --help"'],
     "resource meta db sett a b": [64, 'Did you mean "set"?'],
     "resource meta db set a": [64, "set NAME VALUE"],
-    "resource promote db": [64, '"systole resource promote" is not supported'],
+    "resource trace db": [64, '"systole resource trace" is not supported'],
     "node drain node1": [64, '"systole node drain" is not supported'],
     "simulate --xml-file f": [65, "Cannot read f: there is no such file"],
     "status --timeout soon": [64, "takes a duration"],
