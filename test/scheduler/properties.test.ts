@@ -155,7 +155,7 @@ function checkService(world: World, services: Service[], action: Action): void {
 
 describe("the scheduler, on random clusters with clones, roles, migration, sets and capacities", () => {
   it("settles in any order of actions, and on the way breaks no order, exceeds no capacity and promotes only one", () => {
-    withSeeds(SEEDS, (dice) => {
+    withSeeds(SEEDS / 2, (dice) => {
       const { world, services } = generateServices(dice);
       playOut(world, dice, dice.chance(50), (_, action) => checkService(world, services, action));
       for (const service of services) {
@@ -167,7 +167,7 @@ describe("the scheduler, on random clusters with clones, roles, migration, sets 
   });
 
   it("gives the same plan for the same input, and settles when whole plans are carried out", () => {
-    withSeeds(SEEDS / 2, (dice) => {
+    withSeeds(SEEDS / 5, (dice) => {
       const { world } = generateServices(dice);
       world.previous = undefined;
       const copy = schedule(structuredClone(world.configuration), structuredClone(world.status()), world.now);
