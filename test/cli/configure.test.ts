@@ -90,6 +90,25 @@ describe("systole configure", () => {
     await ok("delete", "from-xml", "alerts");
   });
 
+  it("adds a template, a clone and a tag, and deletes them with their resource", async () => {
+    await ok("rsc_template", "model", "ocf:systole:dummy", "meta", "target-role=Stopped");
+    await ok("primitive", "copy", "@model");
+    await ok("ms", "copies", "copy");
+    await ok("tag", "many", "copies");
+    expect(await ok("show", "tag:many")).to.contain("clone copies copy \\\n\tmeta promotable=true");
+    expect(await refused(78, () => configure("delete", "model"))).to.contain('there is no template "model"');
+    expect(await ok("delete", "copy", "model")).to.contain("copies, many");
+  });
+
+  it("stores a slip that comes with a CIB, and goes on taking edits", async () => {
+    const meta = '<meta_attributes><nvpair name="is_managed" value="true"/></meta_attributes>';
+    const xml = `<primitive id="old" class="ocf" provider="systole" type="dummy">${meta}</primitive>`;
+    expect((await load(xml)).stderr).to.match(/warning: .*"is_managed"/);
+    expect(await load(await ok("show", "old"))).to.include({ code: 0, stderr: "" });
+    await refused(78, () => configure("primitive", "new", "ocf:systole:dummy", "meta", "is_managed=true"));
+    await ok("delete", "old");
+  });
+
   it("refuses what exists, what does not, and what is not supported", async () => {
     await load("primitive taken ocf:systole:dummy");
     expect(await refused(108, () => configure("primitive", "taken", "ocf:systole:dummy"))).to.contain("already exists");

@@ -70,6 +70,6 @@ export class Library {
 /** A copy must not repeat the id of its original. */
 export function withoutId<Item extends { id?: string }>(item: Item): Item {
   return Object.fromEntries(
-    Object.entries(item).filter(([field, value]) => field !== "id" && value !== undefined),
+    Object.entries<unknown>(item).filter(([field, value]) => field !== "id" && value !== undefined),
   ) as Item;
 }
