@@ -15,6 +15,7 @@ function isSameNode(a: NodeStatus, b: NodeStatus): boolean {
     a.name === b.name &&
     a.state === b.state &&
     a.leaving === b.leaving &&
+    a.accountedFor === b.accountedFor &&
     a.fenceable === b.fenceable &&
     a.leads === b.leads &&
     a.unfenced === b.unfenced &&

@@ -102,6 +102,8 @@ export interface NodeStatus {
   readonly leaving: boolean;
   /** Whether anything could fence it. If not, a failure that calls for a fence blocks the resource instead. */
   readonly fenceable: boolean;
+  /** Its instances are all that it can be running, so its fence holds up nothing else. A CIB cannot vouch for that. */
+  readonly accountedFor?: true;
   /** The controller runs there, so it is fenced last. */
   readonly leads?: true;
   /** Its place in the status section of a CIB, by which anonymous replicas are numbered. Without, its name decides. */

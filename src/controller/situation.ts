@@ -39,6 +39,7 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
           state: member.state === "away" ? "online" : member.state,
           leaving: member.state === "away" || isOnItsWayOut(member),
           fenceable: obstacleToFencing(member.name, ledger, members) === undefined,
+          accountedFor: member.reported || undefined,
           leads: member.leads || undefined,
           unfenced: isUnfenced(member, configuration) || undefined,
           locks: member.locks,

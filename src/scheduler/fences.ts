@@ -64,14 +64,14 @@ function requiresFencing(settings: ResourceSettings | undefined): boolean {
 }
 
 /**
- * `requires=fencing`: nothing starts or is promoted while any node is yet to be fenced.
+ * `requires=fencing`: nothing starts or is promoted while a node that is not accounted for is yet to be fenced.
  * `requires=unfencing`: nor on a node that is yet to be unfenced.
  */
 export function orderRequirements(cluster: Cluster, work: Work, { fences, unfencings }: NodeActions): void {
   if (!cluster.settings.fencingEnabled || fences.size + unfencings.size === 0) return;
   const { graph } = work;
   const allFenced = graph.point();
-  for (const fence of fences.values()) graph.order(fence, allFenced);
+  for (const [{ status }, fence] of fences) if (!status.accountedFor) graph.order(fence, allFenced);
   for (const { instance, acts } of work.tracks.values()) {
     if (!requiresFencing(instance.resource?.settings)) continue;
     for (const { verb, node, step, given } of acts) {

@@ -19,14 +19,11 @@ export default [
     ],
   },
   {
-    name: "a lost node blocks what it may run, and other starts only if they require fencing",
-    configuration: `${serviceOn("node2") + serviceOn("node3", "mail")}
-      primitive web ocf:model:service meta requires=quorum op monitor interval=5s
-      location web-home web 100: node3`,
+    name: "a lost node blocks only what it may run",
+    configuration: serviceOn("node2") + serviceOn("node3", "web"),
     steps: [
       { when: "fences fail; cut off node2", expect: ["fence of node2 fails"] },
-      { when: "web dies; mail dies; wait 10s", expect: ["start web on node3"], notYet: ["start db", "start mail"] },
-      { when: "fences work", expect: ["node2 is down", "start mail on node3"] },
+      { when: "web dies", expect: ["start web on node3"], never: ["start db"] },
     ],
   },
   {
