@@ -17,7 +17,9 @@ export function evacuate(executor: Executor, former: readonly Dependency[], how:
   executor.withdrawStarts();
   executor.advance(now);
   const managed = executor.instances.filter(({ resource }) => executor.isManaged(resource));
-  const running = managed.filter((instance) => mayRun(instance) || isArriving(instance));
+  const running = managed.filter(
+    (instance) => (mayRun(instance) && !executor.isSwept(instance.resource)) || isArriving(instance),
+  );
   if (running.length === 0) return true;
 
   const dependencies = [...dependenciesOf(executor.configuration), ...former];
@@ -31,7 +33,7 @@ export function evacuate(executor: Executor, former: readonly Dependency[], how:
   // Former and current dependencies together may form a loop, in which nothing is outermost.
   for (const { resource, role, failed, pending } of outermost.length > 0 ? outermost : movable) {
     const action = role === "Promoted" && failed?.action !== "demote" ? "demote" : "stop";
-    if (pending.length === 0) executor.add(resource, { action, why: how.why });
+    if (pending.length === 0) executor.add(resource, { action, why: how.why, unbidden: true });
   }
   return movable.length === 0;
 }

@@ -101,6 +101,11 @@ export class Executor {
     return this.#definitions.get(resource)?.managed ?? (stopRemoved && !maintenance);
   }
 
+  /** It has been stopped, and is unknown only because a migration may still arrive. */
+  isSwept(resource: string): boolean {
+    return this.#lanes.get(resource)?.isSwept ?? false;
+  }
+
   isPromotable(resource: string): boolean {
     return this.#definitions.get(resource)?.meta.promotable === "true";
   }

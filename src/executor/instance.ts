@@ -7,6 +7,8 @@ import { bringsUp, type Job } from "./job.ts";
 export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "failures" | "migration" | "awaits"> {
   /** What it was last started or probed with. It is stopped with the same, whatever the configuration says by then. */
   readonly definition: Definition;
+  /** Its last job was an unbidden stop, after which a migration may still arrive. */
+  readonly swept?: true;
 }
 
 /** An operation that has ended. */
@@ -60,8 +62,9 @@ function afterStart(instance: Instance, run: Run, failureIsFatal: boolean): Inst
 }
 
 function afterStop(instance: Instance, run: Run): Instance {
-  if (run.result.rc === 0) return { ...instance, role: "Stopped", failed: undefined, migration: undefined };
-  return withFailure(instance, run, isActive(instance) ? instance.role : "Started", INFINITY);
+  if (run.result.rc !== 0) return withFailure(instance, run, isActive(instance) ? instance.role : "Started", INFINITY);
+  const stopped: Instance = { ...instance, role: "Stopped", failed: undefined, migration: undefined };
+  return instance.awaits === undefined ? stopped : { ...stopped, role: "Unknown", swept: true };
 }
 
 /** One that failed may have left the instance promoted. */
@@ -89,10 +92,10 @@ export function afterMonitor(instance: Instance, run: Run): Instance {
 
 /** The record once a job's agent has ended. */
 export function afterJob(job: Job, instance: Instance, run: Run, startFailureIsFatal: boolean): Instance {
-  const { action, migration, adopts } = job;
+  const { action, migration, adopts, unbidden } = job;
   // Only the controller knows when a migration can no longer arrive, and then it orders a probe.
-  const settles = action === "stop" || bringsUp(job) || (action === "probe" && !adopts);
-  const known = settles ? { ...instance, awaits: undefined } : instance;
+  const settles = (action === "stop" && !unbidden) || bringsUp(job) || (action === "probe" && !adopts);
+  const known = { ...instance, awaits: settles ? undefined : instance.awaits, swept: undefined };
   switch (action) {
     case "probe":
       return afterLook(afterProbe(known, run));

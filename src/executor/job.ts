@@ -16,6 +16,8 @@ export interface Job {
   readonly migration?: Migration;
   /** The probe with which a new daemon takes over from the last. */
   readonly adopts?: true;
+  /** The node does it of its own accord, knowing nothing of what other nodes are doing. */
+  readonly unbidden?: true;
 }
 
 /** These may make a node an owner, or move a resource to one. */

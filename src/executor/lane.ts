@@ -63,6 +63,10 @@ export class Lane {
     return typeof this.#flight === "object" && !this.#flight.job;
   }
 
+  get isSwept(): boolean {
+    return this.#instance?.swept === true;
+  }
+
   get queue(): readonly Job[] {
     return this.#queue;
   }
@@ -177,7 +181,8 @@ export class Lane {
     const known = (this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] });
     const { action, migration } = job;
     if (action === "probe" && migration) {
-      if (!isActive(known)) this.#update({ ...known, definition, role: "Unknown", awaits: migration.source });
+      const awaits = migration.source;
+      if (!isActive(known)) this.#update({ ...known, definition, role: "Unknown", awaits, swept: undefined });
       this.scheduleMonitors(now);
       return;
     }

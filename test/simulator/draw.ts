@@ -84,11 +84,12 @@ function drawResources(random: Random, ids: readonly string[]): Drawn[] {
   return resources;
 }
 
-/** Any one node can hold all the instances of a unique clone. */
+/** Any one node can hold and promote all the instances of a unique clone. */
 function drawCloneMeta(random: Random): Record<string, string> {
   const anonymous = random.chance(0.3) && { "clone-max": random.pick(["1", "2", "3"]) };
+  const unique = { "globally-unique": "true", "clone-max": "2", "clone-node-max": "2", "promoted-node-max": "2" };
   return {
-    ...(random.chance(0.25) ? { "globally-unique": "true", "clone-max": "2", "clone-node-max": "2" } : anonymous),
+    ...(random.chance(0.25) ? unique : anonymous),
     ...(random.chance(0.65) && { promotable: "true", "promoted-max": random.pick(["1", "1", "1", "2"]) }),
     notify: String(random.chance(0.5)),
     ordered: String(random.chance(0.2)),
@@ -102,7 +103,7 @@ function drawPrimitive(random: Random, id: string, type: string) {
     ...(random.chance(0.3) && { "migration-threshold": random.pick(["1", "2"]) }),
     ...(random.chance(0.2) && { "failure-timeout": "5s" }),
     ...(random.chance(0.2) && { "multiple-active": random.pick(["stop_only", "stop_unexpected"]) }),
-    ...(type === "service" && random.chance(0.3) && { "allow-migrate": "true" }),
+    ...(type === "service" && random.chance(0.5) && { "allow-migrate": "true" }),
   };
   const operations: object[] = [
     { name: "monitor", options: { interval: random.pick(["3s", "5s", "10s"]), "on-fail": onFail } },
@@ -122,7 +123,7 @@ function drawPrimitive(random: Random, id: string, type: string) {
 }
 
 /** Each resource follows at most one earlier one, so no loop can form. */
-function drawConstraints(random: Random, nodes: readonly string[], { kind, id }: Drawn, earlier: readonly Drawn[]) {
+function drawConstraints(random: Random, nodes: readonly string[], { kind, id, meta }: Drawn, earlier: readonly Drawn[]) {
   const constraints: object[] = [];
   if (random.chance(0.5)) {
     const score = random.pick([50, 200, 1_000_000]);
@@ -143,7 +144,10 @@ function drawConstraints(random: Random, nodes: readonly string[], { kind, id }:
   }
   if (earlier.length > 0 && random.chance(0.4)) {
     const strength = random.pick(["Mandatory", "Mandatory", "Optional"]);
-    constraints.push({ kind: "order", id: `${id}-after`, first: random.pick(earlier).id, then: id, strength });
+    const first = random.pick(earlier);
+    // An interleaved clone runs only where the one before it does.
+    const wouldConfine = meta?.[0].values.interleave === "true" && first.meta?.[0].values["clone-max"] !== undefined;
+    if (!wouldConfine) constraints.push({ kind: "order", id: `${id}-after`, first: first.id, then: id, strength });
   }
   return constraints;
 }

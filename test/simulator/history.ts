@@ -198,7 +198,7 @@ function flawOf({ machines, checker }: World): string | undefined {
     const quota = quotaOf(edition.configuration, id) ?? { isUnique: true, copies: 1, promoted: 0 };
     const copies = Math.min(quota.copies ?? workers, quota.isUnique ? Infinity : workers);
     wanted.push(...Array<string>(copies).fill(`${id}${parameters[0]?.values.tag ?? ""}`));
-    const [promoted, due] = [promotedOn(machines, id).length, Math.min(quota.promoted, copies, workers)];
+    const [promoted, due] = [promotedOn(machines, id).length, Math.min(quota.promoted, copies)];
     if (quota.promoted > 0 && promoted !== due) return `the cluster has settled with ${promoted} of ${id} promoted`;
   }
   const running = machines.flatMap(({ agents }) =>

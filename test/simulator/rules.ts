@@ -435,6 +435,15 @@ const PROMOTION = [
   rule("an action waits for its notifications", ["controller/dispatch", "|| herald.holds(step)", ""]),
 ];
 
+const MIGRATION = [
+  rule("the target of a migration is warned first", [
+    "controller/dispatch",
+    "&& !warnTarget(resource, migration, situation)",
+    "&& false",
+  ]),
+  rule("a target that stops everything by itself still awaits a migration", ["executor/instance", "&& !unbidden", ""]),
+];
+
 export const RULES: readonly Rule[] = [
   ...LEDGER,
   ...MESSAGES,
@@ -445,4 +454,5 @@ export const RULES: readonly Rule[] = [
   ...QUORUM,
   ...LANES,
   ...PROMOTION,
+  ...MIGRATION,
 ];

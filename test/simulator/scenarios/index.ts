@@ -2,6 +2,7 @@ import type { Scenario } from "../scenario.ts";
 import fencing from "./fencing.ts";
 import ledger from "./ledger.ts";
 import members from "./members.ts";
+import migration from "./migration.ts";
 import orders from "./orders.ts";
 import promotion from "./promotion.ts";
 import quorum from "./quorum.ts";
@@ -16,6 +17,7 @@ export const SCENARIOS: Record<string, readonly Scenario[]> = {
   watchdogs,
   quorum,
   promotion,
+  migration,
   members,
   store,
   regressions,

@@ -1,6 +1,6 @@
-// Promotable clones, their notifications, and live migration.
+// Promotable clones and their notifications.
 import type { Scenario } from "../scenario.ts";
-import { PATIENT, serviceOn } from "./common.ts";
+import { PATIENT } from "./common.ts";
 
 /** A `stateful` agent sets its own promotion scores; a `service` leaves that to the scenario. */
 function database(type: "stateful" | "service", meta = ""): string {
@@ -14,7 +14,6 @@ function database(type: "stateful" | "service", meta = ""): string {
 
 const BY_HAND = database("service");
 const NOTIFIED = database("service", "notify=true");
-const MOBILE = serviceOn("node2", "vm") + "\nrsc_defaults mobility: allow-migrate=true";
 
 const ON_NODE2 = {
   when: "db scores 10 on node2; db scores 5 on node3",
@@ -46,10 +45,10 @@ export default [
     {
       name: `a promotion score that has changed is not lost when the store ${what}`,
       configuration: BY_HAND,
-      sweep: 8,
+      sweep: 3,
       steps: [
         ON_NODE2,
-        { when: `a replica falls behind; ${SWITCH_OVER}; wait #0ms; ${forgetting}`, never: ["promote db on node2"] },
+        { when: `a replica falls behind; ${SWITCH_OVER}; wait #ms; ${forgetting}`, never: ["promote db on node2"] },
         ENDS_ON_NODE3,
       ],
     },
@@ -157,7 +156,7 @@ export default [
   ...Object.entries({ "a switch-over": BY_HAND, "its notifications": NOTIFIED }).map(([what, configuration]) => ({
     name: `a controller that dies before any one effect in the midst of ${what} leaves one instance promoted`,
     configuration,
-    sweep: configuration === NOTIFIED ? 50 : 25,
+    sweep: configuration === NOTIFIED ? 30 : 15,
     steps: [
       ON_NODE2,
       {
@@ -182,14 +181,5 @@ export default [
     name: "a notification that fails holds nothing up",
     configuration: NOTIFIED,
     steps: [ON_NODE2, { when: `notify of db fails; ${SWITCH_OVER}`, never: ["stop db"] }, ENDS_ON_NODE3],
-  },
-  {
-    name: "a service that has migrated is not started again when its source and the controller die",
-    configuration: MOBILE + "\nlocation next vm 50: node5",
-    nodes: 5,
-    steps: [
-      { when: "resource ban vm node2", expect: ["vm migrates from node2 to node5"] },
-      { when: "kill node1 node2; wait 10s; settle; status", expect: ["vm on node5"], never: ["start vm"] },
-    ],
   },
 ] satisfies Scenario[];

@@ -1,0 +1,35 @@
+// Live migration, which can bring a service to a node that has run no agent for it.
+import type { Scenario } from "../scenario.ts";
+
+const MOBILE = `
+  primitive vm ocf:model:service meta allow-migrate=true resource-stickiness=1000 op monitor interval=5s
+  location home vm 100: node2
+  location next vm 50: node5
+  property node-timeout=8s quorum-timeout=8s`;
+
+const SETS_OUT = { when: "migrate_to of vm takes 18s; resource ban vm node2", expect: ["migrate_to vm on node2"] };
+const RUNS_ONCE = { when: "agents work; wait 30s; settle; status", expect: ["status: vm on node"] };
+
+/** What befalls the target while the service is on its way. */
+const MISHAPS = {
+  "nothing else happens": "",
+  "the target's daemon has restarted": "crash node5; boot node5",
+  "the target has been refreshed": "resource refresh vm",
+  "the target has lost quorum": "the store goes away; wait 9s; the store comes back",
+  "the target has been put in standby": "node standby node5",
+  "the target has been asked to shut down": "shut down node5",
+  "the target has been cut off and asked to shut down": "cut off node5; shut down node5; wait 6s; heal node5",
+};
+
+export default Object.entries(MISHAPS).map(([what, mishap]) => ({
+  name: `a service keeps one owner when its source and the controller die as it arrives, and ${what}`,
+  configuration: MOBILE,
+  nodes: 5,
+  sweep: 1,
+  steps: [
+    SETS_OUT,
+    { when: mishap, expect: ["vm migrates from node2 to node5"] },
+    { when: "kill node1 node2; wait 1s; boot node1 node5" },
+    RUNS_ONCE,
+  ],
+})) satisfies Scenario[];
