@@ -1,7 +1,6 @@
 // What each node has been given so far in this pass, and how much of its capacity that leaves.
 import type { ClusterSettings } from "../cib/settings.ts";
 import { INFINITY } from "../cib/values.ts";
-import { groupBy } from "./group-by.ts";
 import type { Party, Tie } from "./parties.ts";
 import type { ScoreSource } from "./reasons.ts";
 import type { Cluster, Instance, Node } from "./state.ts";
@@ -12,8 +11,11 @@ export class Capacity {
   readonly strategy: ClusterSettings["placementStrategy"];
   private readonly counts: number[];
   private readonly free: Map<string, number>[];
-  /** What each instance and all that must run with it still need. They share the one map. */
+  /** What each instance and all that must run with it still need, with one replica for each clone. They share the map. */
   private readonly demands = new Map<Instance, Map<string, number>>();
+
+  /** How many instances of each resource are yet to be booked. */
+  private readonly unbooked = new Map<Instance["resource"], number>();
 
   constructor({ settings, nodes }: Cluster, parties: Iterable<Party>) {
     this.strategy = settings.placementStrategy;
@@ -23,7 +25,7 @@ export class Capacity {
     for (const company of companiesOf(parties)) {
       const demand = new Map<string, number>();
       for (const instance of company) {
-        add(demand, instance, 1);
+        if (this.recount(instance, 1) === 1) add(demand, instance, 1);
         this.demands.set(instance, demand);
       }
     }
@@ -42,7 +44,7 @@ export class Capacity {
     const demand = this.demands.get(instance);
     if (!demand) return;
     this.demands.delete(instance);
-    add(demand, instance, -1);
+    if (this.recount(instance, -1) === 0) add(demand, instance, -1);
     for (const node of nodes) add(this.freeOn(node), instance, -1);
   }
 
@@ -65,8 +67,14 @@ export class Capacity {
       candidates.flatMap((node) => this.lacks(node, amounts).map((source) => ({ node, source })));
     const bans = bansFor(demand);
     if (bans.length < candidates.length || candidates.length === 0) return { bans };
-    const roomiest = candidates.reduce((best, node) => (this.compare(node, best) > 0 ? node : best));
+    const roomiest = candidates.reduce((best, node) => (this.compare(node, best) >= 0 ? node : best));
     return { bans: bansFor(instance.resource?.utilization ?? new Map()), roomiest };
+  }
+
+  private recount({ resource }: Instance, change: 1 | -1): number {
+    const count = (this.unbooked.get(resource) ?? 0) + change;
+    this.unbooked.set(resource, count);
+    return count;
   }
 
   /** The first kind of capacity that falls short, if any does. */
@@ -87,7 +95,7 @@ function add(amounts: Map<string, number>, { resource }: Instance, sign: 1 | -1)
   for (const [name, amount] of resource?.utilization ?? []) amounts.set(name, (amounts.get(name) ?? 0) + sign * amount);
 }
 
-/** Instances that must share a node: primitives that mandatory colocations join, or a replica each of such clones. */
+/** The instances of primitives that mandatory colocations join, or of clones that they join. */
 function companiesOf(parties: Iterable<Party>): Instance[][] {
   const seen = new Set<Party>();
   return [...parties].flatMap((first) => {
@@ -98,8 +106,7 @@ function companiesOf(parties: Iterable<Party>): Instance[][] {
       for (const tie of [...party.primaries, ...party.dependents])
         if (joins(tie)) joined.add(tie.dependent).add(tie.primary);
     }
-    const instances = [...joined].flatMap((party) => party.instances);
-    return [...groupBy(instances, ({ replica }) => replica?.number).values()];
+    return [[...joined].flatMap(({ instances }) => instances)];
   });
 }
 

@@ -27,19 +27,20 @@ interface Contender {
 /** The replicas that may stay do so first, so that a newcomer never pushes one of them aside. */
 export function placeReplicas(clone: Clone, audience: Audience, capacity: Capacity): void {
   const { settings, size, scores } = clone;
-  const limit = settings.globallyUnique ? settings.cloneNodeMax : 1;
+  const limit = settings.cloneNodeMax;
   const open = scores.candidates().length;
   const fairShare = Math.min(limit, Math.max(1, Math.floor(size / Math.max(1, open))));
-  const wishes = size < open || limit > 1 ? gatherWishes(clone, audience) : [];
+  const wishes = gatherWishes(clone, audience);
   const counts = scores.nodes.map(() => 0);
   const countOn = ({ index }: Node): number => counts[index] ?? 0;
+  const placesOn = (node: Node): number => Math.max(0, fairShare - countOn(node));
 
   const waiting = new Set(contendersOf(clone, wishes));
-  let vacancies = [...waiting].filter(({ lead }) => !lead.veto).length;
+  let unplaced = [...waiting].filter(({ lead }) => !lead.veto).length;
   const seat = (contender: Contender): void => {
     const { lead } = contender;
     if (lead.node) counts[lead.node.index] = countOn(lead.node) + 1;
-    if (!lead.veto) vacancies--;
+    if (!lead.veto) unplaced--;
     placeFollowers(contender, capacity);
     waiting.delete(contender);
   };
@@ -47,12 +48,11 @@ export function placeReplicas(clone: Clone, audience: Audience, capacity: Capaci
   for (const contender of waiting) {
     const { lead, home } = contender;
     if (!home) continue;
-    const rivalPlaces = (): number =>
-      betterNodes(contender, home, wishes).reduce((sum, node) => sum + Math.max(0, fairShare - countOn(node)), 0);
-    const stays = mayStay(contender, home, capacity) && countOn(home) < fairShare && rivalPlaces() < vacancies;
-    if (!stays && !isFixed(lead)) continue;
+    const better = placesOn(home) > 0 ? betterThanHome(contender, home, wishes, capacity) : undefined;
+    const stays = better !== undefined && better.reduce((sum, node) => sum + placesOn(node), 0) < unplaced;
     if (stays) assign(lead, home, capacity);
-    else assignBest(lead, capacity);
+    else if (isFixed(lead)) assignBest(lead, capacity);
+    else continue;
     seat(contender);
   }
   for (const contender of waiting) {
@@ -68,7 +68,9 @@ export function placeReplicas(clone: Clone, audience: Audience, capacity: Capaci
   handOverIdleSightings(clone);
 }
 
-function gatherWishes({ scores }: Clone, { wishes, dependents, hearings }: Audience): Wish[] {
+/** Nobody need be heard if every node that may have a replica gets one. */
+function gatherWishes({ scores, size, settings }: Clone, { wishes, dependents, hearings }: Audience): Wish[] {
+  if (size >= scores.candidates().length && settings.cloneNodeMax <= 1) return [];
   const totals = scores.totals.slice();
   const granted: Wish[] = [];
   for (const tie of dependents)
@@ -88,6 +90,7 @@ function contendersOf({ replicas }: Clone, wishes: readonly Wish[]): Contender[]
       isFixed(lead) && home !== undefined,
       home !== undefined || lead.sightings.some(({ active }) => active),
       home !== undefined && lead.scores.of(home) >= 0,
+      lead.copies.length > 0,
       promotionProspectOf(lead),
       isHealthy(contender),
       home ? (outlookOf(contender, wishes)[home.index] ?? 0) : 0,
@@ -108,15 +111,19 @@ function isHealthy({ lead, followers }: Contender): boolean {
   return [lead, ...followers].every(({ copies }) => copies.every(({ failed }) => !failed));
 }
 
-function mayStay(contender: Contender, home: Node, capacity: Capacity): boolean {
+/** The nodes that it would rather have, and that have room for it. Undefined if it may not stay at all. */
+function betterThanHome(
+  contender: Contender,
+  home: Node,
+  wishes: readonly Wish[],
+  capacity: Capacity,
+): Node[] | undefined {
   const { lead } = contender;
-  if (lead.veto || lead.scores.of(home) < 0 || !isHealthy(contender)) return false;
-  return !capacity.shortages(lead).bans.some(({ node }) => node === home);
-}
-
-function betterNodes(contender: Contender, home: Node, wishes: readonly Wish[]): Node[] {
+  const full = capacity.shortages(lead).bans.map(({ node }) => node);
+  if (lead.veto || lead.scores.of(home) < 0 || full.includes(home) || !isHealthy(contender)) return undefined;
   const totals = outlookOf(contender, wishes);
-  return contender.lead.scores.candidates().filter(({ index }) => (totals[index] ?? 0) > (totals[home.index] ?? 0));
+  const isBetter = ({ index }: Node): boolean => (totals[index] ?? 0) > (totals[home.index] ?? 0);
+  return lead.scores.candidates().filter((node) => isBetter(node) && !full.includes(node));
 }
 
 /** Its scores, were all wishes granted that can be. */

@@ -47,9 +47,10 @@ export class Scores {
     return this.nodes.filter((node) => this.of(node) >= 0);
   }
 
+  /** Whether a wish could still change the outcome. It can lift a score that is below 0, but not a ban. */
   hasChoice(): boolean {
-    const isCandidate = (total: number): boolean => total >= 0;
-    return this.totals.findIndex(isCandidate) !== this.totals.findLastIndex(isCandidate);
+    const open = this.totals.filter((total) => total > -INFINITY);
+    return open.length > 1 || open.some((total) => total < 0);
   }
 
   add(node: Node, score: number, source: ScoreSource): void {
