@@ -26,7 +26,7 @@ export interface Scene {
   readonly warnings: readonly Problem[];
 }
 
-export function planOf({ configuration, status, now }: Scene, previous?: Pick<Schedule, "restarts">): Schedule {
+export function planOf({ configuration, status, now }: Scene, previous?: Schedule): Schedule {
   return schedule(configuration, status, now, previous);
 }
 
