@@ -1,5 +1,6 @@
 // What the commands of `systole cluster` read, call and print.
 import { Deadline } from "../client/deadline.ts";
+import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { SYSTEM_DIR } from "../daemon/founding.ts";
@@ -112,6 +113,7 @@ export async function stop(context: Context<Flags>): Promise<void> {
       'Run "systole configure property stop-all-resources=true --wait", then stop each node on its machine.';
     throw new SystoleError("usage", `"systole cluster stop --all" is not supported. ${remedy}`);
   }
+  if (context.options.dryRun) throw new Withheld({ type: "shutdown", node: openNode(context.dir).name });
   const stopped = await stopNode(context.dir, patienceOf(context));
   context.output.result(stopped, [`${stopped.node} ${stopped.wasRunning ? "has stopped" : "was not running"}.`]);
 }

@@ -46,8 +46,8 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
   });
 }
 
-/** These change things only through the client, which withholds each change in a dry run. */
-const PLANNABLE = /^systole (configure(?! backup)|resource|node|ticket) /;
+/** In a dry run, these throw `Withheld` before they change anything. Mostly it is the client that does. */
+const PLANNABLE = /^systole ((configure(?! backup)|resource|node|ticket) |cluster stop$)/;
 
 function requirePlannable(command: Command): void {
   const path = pathOf(command);

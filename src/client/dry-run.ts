@@ -2,9 +2,11 @@
 import type { Problem } from "../cib/problem.ts";
 import type { Wish } from "../cluster/requests.ts";
 
-/** A transient attribute goes to its node and not to the controller, so it is no wish. Without a value, it is deleted. */
+/** A shutdown and a transient attribute go to their node and not to the controller, so they are no wishes. */
 export type Intent =
   | Wish
+  | { readonly type: "shutdown"; readonly node: string }
+  // Without a value, it is deleted.
   | { readonly type: "attribute"; readonly node: string; readonly name: string; readonly value: string | undefined };
 
 export class Withheld extends Error {

@@ -2,8 +2,8 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { agentName, type NestedPrimitive, primitiveIdOf, primitivesOf } from "../cib/resources.ts";
 import { memoise } from "../cib/memoise.ts";
-import { onFailOf } from "../cib/settings.ts";
-import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts";
+import { clusterSettings, onFailOf } from "../cib/settings.ts";
+import { type ClusterStatus, type InstanceStatus, isActive, type NodeStatus } from "../cib/status.ts";
 import type { Action } from "../scheduler/plan.ts";
 
 const primitivesById = memoise(
@@ -34,10 +34,20 @@ export function carryOut(
   configuration: Configuration,
   status: ClusterStatus,
   actions: readonly Action[],
+  now: number,
 ): ClusterStatus {
   const byNode = new Map<string | undefined, Action[]>(status.nodes.map(({ name }) => [name, []]));
   for (const action of inRunningOrder(actions)) byNode.get(action.node)?.push(action);
-  return { ...status, nodes: status.nodes.map((node) => afterAll(configuration, node, byNode.get(node.name) ?? [])) };
+  const nodes = clusterSettings(configuration).shutdownLock
+    ? status.nodes.map((node) => withLocks(node, now))
+    : status.nodes;
+  return { ...status, nodes: nodes.map((node) => afterAll(configuration, node, byNode.get(node.name) ?? [])) };
+}
+
+/** Once a node that shuts down has stopped its resources, only its locks show what it ran. */
+function withLocks(node: NodeStatus, now: number): NodeStatus {
+  if (!node.leaving || node.state !== "online" || node.locks?.length) return node;
+  return { ...node, locks: node.instances.filter(isActive).map(({ resource }) => ({ resource, since: now })) };
 }
 
 export function poweredOff({ name, fenceable, locks }: NodeStatus): NodeStatus {

@@ -27,7 +27,7 @@ function withNode(scene: Scene, name: string, change: (node: NodeStatus) => Node
   };
 }
 
-function withVote(scene: Scene, name: string, present: boolean): Scene {
+export function withVote(scene: Scene, name: string, present: boolean): Scene {
   if (!scene.voters) return scene;
   const voters = new Map(scene.voters).set(name, present);
   const quorum = [...voters.values()].filter(Boolean).length * 2 > voters.size;
@@ -45,6 +45,11 @@ export function failNode(scene: Scene, name: string): Scene {
 /** It is known to be off, as after a fence. */
 export function powerOffNode(scene: Scene, name: string): Scene {
   return withVote(withNode(scene, name, poweredOff), name, false);
+}
+
+/** It asks to shut down. It keeps its vote until it has. */
+export function shutDownNode(scene: Scene, name: string): Scene {
+  return withNode(scene, name, (node) => (node.state === "online" ? { ...node, leaving: true } : node));
 }
 
 export function bootNode(scene: Scene, name: string): Scene {

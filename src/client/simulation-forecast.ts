@@ -56,8 +56,8 @@ export function settle(first: Scene, onPlan?: (plan: Schedule, scene: Scene) => 
   let plan = planOf(scene);
   for (let round = 0; round < MAX_ROUNDS && hasWork(plan); round++) {
     onPlan?.(plan, scene);
-    scene = { ...scene, status: carryOut(inEffect(scene), scene.status, plan.actions) };
-    plan = planOf(scene, { restarts: plan.restarts });
+    scene = { ...scene, status: carryOut(inEffect(scene), scene.status, plan.actions, scene.now) };
+    plan = planOf(scene, plan);
   }
   return { scene, plan };
 }

@@ -1,7 +1,16 @@
 // What a wish that was withheld would have led to.
 import type { Intent, Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
-import { failNode, forgetFailures, powerOffNode, reconfigure, setAttribute, setTicket } from "./simulation-events.ts";
+import {
+  failNode,
+  forgetFailures,
+  powerOffNode,
+  reconfigure,
+  setAttribute,
+  setTicket,
+  shutDownNode,
+  withVote,
+} from "./simulation-events.ts";
 import { type Forecast, forecast } from "./simulation-forecast.ts";
 import type { Scene } from "./simulation.ts";
 
@@ -13,6 +22,7 @@ const TICKET_CHANGES = {
 };
 
 export function forecastWish(scene: Scene, { wish, isUndone }: Withheld): Forecast {
+  if (wish.type === "shutdown") return forecast(grant(scene, wish), (rested) => withVote(rested, wish.node, false));
   const undo = (rested: Scene): Scene => reconfigure(rested, scene.configuration);
   return forecast(grant(scene, wish), isUndone ? undo : undefined);
 }
@@ -36,6 +46,8 @@ function grant(scene: Scene, wish: Intent): Scene {
       return failNode(scene, wish.node);
     case "clearstate":
       return powerOffNode(scene, wish.node);
+    case "shutdown":
+      return shutDownNode(scene, wish.node);
     case "ticket":
       return setTicket(scene, wish.ticket, TICKET_CHANGES[wish.change]);
     default:

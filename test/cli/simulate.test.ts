@@ -30,6 +30,7 @@ describe("simulate and --dry-run on a live cluster", () => {
     expect(await stepsOf("configure primitive new ocf:systole:dummy --dry-run")).to.eql(["start new"]);
     const [{ name }] = JSON.parse((await systole.run("status", "--json")).stdout).nodes;
     expect(await stepsOf(`node status-attr ${name} set standby on --dry-run`)).to.eql(["stop web", "stop db"]);
+    expect(await stepsOf("cluster stop --dry-run")).to.include.ordered.members(["stop web", "stop db"]);
     expect(await stepsOf("resource refresh db --dry-run")).to.eql([]);
     expect((await systole.run("node", "standby", "--dry-run")).stdout)
       .to.include("standby=on")
@@ -38,9 +39,9 @@ describe("simulate and --dry-run on a live cluster", () => {
   });
 
   it("refuses a dry run of what cannot be planned", async () => {
-    const { code, stderr } = await systole.run("cluster", "stop", "--dry-run");
+    const { code, stderr } = await systole.run("cluster", "restart", "--dry-run");
     expect(code).to.equal(64);
-    expect(stderr).to.include('"systole cluster stop" cannot be planned');
+    expect(stderr).to.include('"systole cluster restart" cannot be planned');
   });
 
   it("plans the same on the cluster and on its printed CIB", async () => {

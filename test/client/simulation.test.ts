@@ -2,8 +2,10 @@ import { expect } from "chai";
 import { render } from "../../src/cli/output.ts";
 import { graphOf } from "../../src/cli/simulate-graph.ts";
 import { forecastLines } from "../../src/cli/simulate-view.ts";
+import { Withheld } from "../../src/client/dry-run.ts";
 import { failNode, failOperation, reconfigure, setTicket } from "../../src/client/simulation-events.ts";
 import { forecast, lossesOf, settle } from "../../src/client/simulation-forecast.ts";
+import { forecastWish } from "../../src/client/simulation-wishes.ts";
 import { isDecision, label } from "../conformance/plan.mjs";
 import { configurationOf } from "../scheduler/world.ts";
 import { nodeState, sceneWith } from "../support/cib.ts";
@@ -52,6 +54,13 @@ describe("a simulation", () => {
   it("restarts what a new configuration changes, though a file records no parameters", () => {
     const changed = configurationOf(STACK.replace("size=1", "size=2"));
     expect(decisions(reconfigure(rested(), changed))).to.include.members(["stop db on n1", "start db on n1"]);
+  });
+
+  it("moves what a node runs when it shuts down, unless it is locked there", () => {
+    const shutdown = new Withheld({ type: "shutdown", node: "n1" });
+    const endOf = (text) => forecastWish(rested(text), shutdown).resources.find(({ id }) => id === "db").instances;
+    expect(endOf(STACK)).to.eql([{ node: "n2", role: "Started" }]);
+    expect(endOf(`${STACK}; property shutdown-lock=true`)).to.eql([]);
   });
 
   it("follows a ticket", () => {
