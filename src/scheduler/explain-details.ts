@@ -96,9 +96,11 @@ export function promotionLines(schedule: Schedule, instances: readonly Instance[
     const isScored = contributions.length > 0 && reason?.kind !== "no-promotion-score";
     const verdict = reason?.kind === "promotion-banned" ? "ruled out" : reason && clauseFor(schedule, instance, reason);
     const outcome = isScored || !reason ? `score ${formatScore(score)}, ${verdict ?? "chosen"}` : verdict;
+    const lacksScore = isScored && candidacy?.isUnscored;
     return [
       `promotion of ${lane} on ${node?.name ?? "no node"}: ${outcome ?? ""}`,
       ...termLines(schedule, contributions),
+      ...(lacksScore ? ["  -1 no promotion score is set"] : []),
     ];
   });
 }

@@ -1,4 +1,5 @@
 // Which replicas of a promotable clone are promoted, once each has its node.
+import { primitiveIdOf } from "../cib/resources.ts";
 import { INFINITY, addScores } from "../cib/values.ts";
 import { blueprintOf } from "./blueprint.ts";
 import { nodesWith, sourceOf } from "./colocation.ts";
@@ -33,9 +34,9 @@ function attributeOf({ lane }: Instance): string {
 /** What the agents say of a node. A score counts where the clone has been looked for, or before it has been anywhere. */
 function promotionScores({ settings }: Cluster, { members }: Replica, node: Node): Contribution[] {
   return members.flatMap((member) => {
-    const { records, resource } = member;
+    const { records, lane } = member;
     if (!records[node.index] && records.some((record) => record)) return [];
-    const attribute = [attributeOf(member), `master-${resource?.primitive.id}`].find((name) =>
+    const attribute = [attributeOf(member), `master-${resource?.primitive.id ?? member.lane}`].find((name) =>
       node.attributes.has(name),
     );
     if (attribute === undefined) return [];
@@ -94,7 +95,8 @@ function nominate(cluster: Cluster, replica: Replica, constraints: readonly Cont
     return [];
   }
   const own = promotionScores(cluster, replica, node);
-  if (own.length === 0) candidacy.score = -1;
+  candidacy.isUnscored = own.length === 0;
+  if (candidacy.isUnscored) candidacy.score = -1;
   for (const term of [...own, ...constraints]) if (term.node === node) count(candidacy, term);
 
   if (isHeld(replica)) candidacy.bar = isPromoted(replica, node) ? undefined : { kind: "role-held" };

@@ -1,5 +1,5 @@
 // The working state of one pass. Each stage fills in its own fields, and reads those of the stages before it.
-import type { Configuration, Role } from "../cib/configuration.ts";
+import type { Configuration } from "../cib/configuration.ts";
 import type { ClusterSettings, OnFail, ResourceSettings } from "../cib/settings.ts";
 import type { Failure, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
 import type { Colocation, Resource } from "./blueprint.ts";
@@ -80,6 +80,8 @@ export interface Replica {
 
 /** How a replica of a promotable clone fared in the choice of those to promote. */
 export interface Candidacy {
+  /** Its agent has set no promotion score, which counts as -1. */
+  isUnscored?: boolean;
   /** The sum of the contributions, which are all for the node that it runs on. */
   score: number;
   readonly contributions: Contribution[];
