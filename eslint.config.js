@@ -33,6 +33,7 @@ const MAY_IMPORT = {
     "daemon/ballot-file.ts",
     "daemon/errors.ts",
     "store/address.ts",
+    "store/relay.ts",
     "runtime/host.ts",
     "runtime/package-root.ts",
   ],

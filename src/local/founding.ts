@@ -1,4 +1,6 @@
 // Gives a local cluster's machines what `cluster init` and `cluster join` give real ones, with loopback as their network.
+import { rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import type { Site } from "../cluster/ledger.ts";
 import { foundNode, newClusterId } from "../daemon/founding.ts";
 import { installCredentials, newSecrets, renewIfDue } from "../servers/credentials.ts";
@@ -6,6 +8,7 @@ import { LOOPBACK } from "../servers/ports.ts";
 import { replicatedAddress } from "../servers/replicated.ts";
 import { claimSite } from "../servers/site.ts";
 import { readAddress, writeAddress } from "../store/address.ts";
+import { RELAY_NAME } from "../store/relay.ts";
 import type { LocalCluster } from "./layout.ts";
 
 /** The command has a certificate of its own, so that it depends on no one machine's files. */
@@ -30,6 +33,9 @@ export async function foundIfNew(cluster: LocalCluster): Promise<void> {
     foundNode(dir, { name, members, address: replicatedAddress(dir, id, sites), ownsStore: true });
   }
   await installCredentials(cluster.dir, secrets, COMMAND);
+  // Commands take the short cut through the first node, for as long as that one runs.
+  rmSync(join(cluster.dir, RELAY_NAME), { force: true });
+  symlinkSync(join("node1", RELAY_NAME), join(cluster.dir, RELAY_NAME));
   writeAddress(cluster.dir, replicatedAddress(cluster.dir, id, sites));
 }
 

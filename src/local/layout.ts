@@ -13,7 +13,7 @@ export const MAX_NODES = 16;
 const MANIFEST = "local.json";
 const WITNESS = "witness";
 /** The manifest is last, so that an interrupted removal leaves a directory that is still known as a cluster's. */
-const OWN_FILES = ["store.json", "credentials", MANIFEST];
+const OWN_FILES = ["store.json", "store.sock", "credentials", MANIFEST];
 
 export interface Size {
   /** How many machines run resources. */

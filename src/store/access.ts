@@ -38,3 +38,12 @@ export function memberAccess(folder: string): MemberAccess {
     throw new StoreError(`the credentials in ${folder} cannot be used (${messageOf(error)})`);
   }
 }
+
+/** Undefined if it cannot be read. */
+export function memberPassword(folder: string): string | undefined {
+  try {
+    return readFileSync(join(folder, "password"), "utf8").trim();
+  } catch {
+    return undefined;
+  }
+}

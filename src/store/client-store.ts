@@ -11,6 +11,7 @@ import { countFollowers } from "./copy-link.ts";
 import { decode, decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
+import { Route } from "./route.ts";
 import { LOOK, SUBMIT } from "./scripts.ts";
 import type { Endpoint } from "./sentinel-set.ts";
 
@@ -45,7 +46,7 @@ export class ClientStore {
 
   constructor(address: StoreAddress) {
     this.#keys = new Keys(address.cluster);
-    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
+    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS, new Route(address, { viaRelay: true }));
   }
 
   /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
@@ -78,9 +79,9 @@ export class ClientStore {
 
   /** Undefined if the store is a single server, or will not say. */
   async readReplication(): Promise<Replication | undefined> {
-    const { primary } = this.#connection;
-    if (!primary) return undefined;
     try {
+      const primary = await this.#connection.primary();
+      if (!primary) return undefined;
       return { primary, followers: countFollowers(await this.#connection.use((redis) => redis.info("replication"))) };
     } catch (error) {
       if (error instanceof StoreError) return undefined;

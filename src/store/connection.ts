@@ -26,8 +26,11 @@ export class Connection {
   }
 
   /** Undefined unless the store is a Sentinel set. */
-  get primary(): Endpoint | undefined {
-    return this.#route.primary;
+  async primary(): Promise<Endpoint | undefined> {
+    if (!this.#route.isRelayed) return this.#route.primary;
+    const description = await this.use((redis) => redis.client("INFO"));
+    const [, host, port] = /\bladdr=\[?(\S+?)\]?:(\d+) /.exec(description) ?? [];
+    return host === undefined ? undefined : { host, port: Number(port) };
   }
 
   get mayFailOver(): boolean {

@@ -8,6 +8,9 @@ const RECONNECT_MS = 100;
 const EAGER_ATTEMPTS = 30;
 const PATIENT_RECONNECT_MS = 400;
 
+/** A URL, a place on the network, or a Unix socket. */
+export type Server = string | ((Endpoint | { readonly path: string }) & Access);
+
 /** The store cannot be reached, or refused. The message never holds the password. */
 export class StoreError extends Error {}
 
@@ -21,8 +24,8 @@ export class Link {
   readonly #complaint: string;
   #trouble = "it has not answered yet";
 
-  /** `server` may be a URL. `complaint` begins the message of every error. */
-  constructor(server: string | (Endpoint & Access), timeoutMs: number, complaint: string) {
+  /** `complaint` begins the message of every error. */
+  constructor(server: Server, timeoutMs: number, complaint: string) {
     this.#complaint = complaint;
     const options = {
       protocol: 2,

@@ -9,6 +9,8 @@ import { Connection } from "./connection.ts";
 import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
+import { Relay } from "./relay.ts";
+import { Route } from "./route.ts";
 import { ANSWER, COLLECT, POST } from "./scripts.ts";
 
 const COMMAND_TIMEOUT_MS = 3000;
@@ -22,11 +24,14 @@ export class NodeStore {
   readonly #keys: Keys;
   readonly #connection: Connection;
   readonly #listener: Connection;
+  readonly #relay: Relay | undefined;
   readonly #posting = new Set<Notice>();
 
   constructor(address: StoreAddress, onPush: (push: Push) => void) {
     this.#keys = new Keys(address.cluster);
-    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS);
+    const route = new Route(address);
+    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS, route);
+    this.#relay = address.source === undefined ? undefined : new Relay(address.source, route);
     this.#listener = this.#connection.another();
     this.#listener.listen(this.#keys.pushes, (push) => {
       const [slot, revision] = push.split(" ");
@@ -109,5 +114,6 @@ export class NodeStore {
   close(): void {
     this.#connection.close();
     this.#listener.close();
+    this.#relay?.close();
   }
 }

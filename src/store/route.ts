@@ -1,16 +1,17 @@
-import { memberAccess } from "./access.ts";
+import { memberAccess, memberPassword } from "./access.ts";
 import { describeStore, readAddress, type StoreAddress } from "./address.ts";
-import { StoreError } from "./link.ts";
+import { StoreError, type Server } from "./link.ts";
 import { PrimaryFinder } from "./primary-finder.ts";
+import { findRelay } from "./relay.ts";
 import { formatEndpoint, isSentinelUrl, parseSentinelUrl } from "./sentinel-set.ts";
-import type { Access, Endpoint, SentinelSet } from "./sentinel-set.ts";
+import type { Endpoint, SentinelSet } from "./sentinel-set.ts";
 
 const CALM_REREAD_MS = 2000;
 const HURRIED_REREAD_MS = 50;
 
 /** The server that takes the store's writes. */
 export interface Destination {
-  readonly server: string | (Endpoint & Access);
+  readonly server: Server;
   /** Begins the message of every error. */
   readonly complaint: string;
 }
@@ -26,12 +27,14 @@ export class Route {
   #finder: PrimaryFinder | undefined;
   /** Why the address cannot be followed at all. */
   #fault: string | undefined;
+  #isRelayed = false;
   #latest: { readonly place: string; readonly destination: Destination } | undefined;
 
-  constructor(address: StoreAddress) {
+  /** With `viaRelay` it goes through this machine's daemon, until that is first slow or fails. */
+  constructor(address: StoreAddress, { viaRelay = false } = {}) {
     this.#address = address;
     this.#timer = setInterval(() => this.#reread(), CALM_REREAD_MS).unref();
-    this.#setOut();
+    if (!(viaRelay && this.#takeRelay())) this.#setOut();
   }
 
   /** Resolves when there has been a fair chance to find the destination. */
@@ -44,10 +47,14 @@ export class Route {
     return `${this.#complaint}: ${this.#fault ?? this.#finder?.trouble ?? ""}`;
   }
 
-  /** Undefined unless the store is a Sentinel set. */
+  /** Undefined unless Sentinels have named it. */
   get primary(): Endpoint | undefined {
     const server = this.#latest?.destination.server;
-    return typeof server === "object" ? { host: server.host, port: server.port } : undefined;
+    return typeof server === "object" && "host" in server ? { host: server.host, port: server.port } : undefined;
+  }
+
+  get isRelayed(): boolean {
+    return this.#isRelayed;
   }
 
   /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
@@ -72,6 +79,7 @@ export class Route {
   /** To be called for as long as the destination is silent or refuses. */
   hurry(): void {
     if (this.#followers.size === 0) return;
+    if (this.#isRelayed) this.#setOut();
     if (performance.now() - this.#readAtMs >= HURRIED_REREAD_MS) this.#reread();
     this.#finder?.hurry();
   }
@@ -88,7 +96,18 @@ export class Route {
     this.#setOut();
   }
 
+  #takeRelay(): boolean {
+    const { source, credentials } = this.#address;
+    const path = source === undefined ? undefined : findRelay(source);
+    const password = credentials === undefined ? undefined : memberPassword(credentials);
+    if (path === undefined || password === undefined) return false;
+    this.#isRelayed = true;
+    this.#arrive(path, { server: { path, password }, complaint: this.#complaint });
+    return true;
+  }
+
   #setOut(): void {
+    this.#isRelayed = false;
     this.#finder?.close();
     [this.#finder, this.#fault] = [undefined, undefined];
     const { url } = this.#address;

@@ -1,5 +1,7 @@
 import { expect } from "chai";
+import { renameSync } from "node:fs";
 import { userInfo } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setNodeAttribute } from "../../src/cib/edits.ts";
 import { MONITORED, NODES, service, useStage } from "../support/stage.ts";
@@ -23,6 +25,25 @@ describe("the store of a running cluster", () => {
     expect(await stage.client.settle()).to.eql(status);
     await stage.load(service("db", "node3"));
     expect(stage.witness.story()).to.eql(["start db on node3"]);
+  });
+
+  it("is reached through the daemon's relay without a key, and through the Sentinels without the relay", async () => {
+    const storeWithout = async (file: string) => {
+      const path = join(stage.cluster.dir, file);
+      renameSync(path, `${path}.aside`);
+      try {
+        // A relay that is slow is given up, so one try may not do.
+        return await until(`status without ${file}`, async () => {
+          const { code, stdout } = await stage.cluster.run("status", "--json");
+          return code === 0 && JSON.parse(stdout).store;
+        });
+      } finally {
+        renameSync(`${path}.aside`, path);
+      }
+    };
+    const relayed = await storeWithout("credentials/node.key");
+    expect(relayed.primary).to.be.oneOf(NODES);
+    expect((await storeWithout("store.sock")).address).to.equal(relayed.address);
   });
 
   it("may push nothing: edits, orders and reports arrive all the same", async () => {

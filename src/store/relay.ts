@@ -1,0 +1,73 @@
+// A short cut for commands. Setting up TLS and asking the Sentinels takes a fresh process as long as all its other work.
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { connect } from "node:tls";
+import type { Destination, Route } from "./route.ts";
+
+export const RELAY_NAME = "store.sock";
+
+/** Linux cuts a longer path of a socket short. */
+const LONGEST_PATH_BYTES = 107;
+
+/** Where a daemon may be relaying to the store of this directory. */
+export function findRelay(dir: string): string | undefined {
+  const path = relayPath(dir);
+  return path !== undefined && existsSync(path) ? path : undefined;
+}
+
+function relayPath(dir: string): string | undefined {
+  const path = join(dir, RELAY_NAME);
+  return Buffer.byteLength(path) <= LONGEST_PATH_BYTES ? path : undefined;
+}
+
+/** Passes each connection to a socket in the node's directory on to the primary. Nothing depends on it but speed. */
+export class Relay {
+  readonly #route: Route;
+  readonly #callers = new Set<Socket>();
+  readonly #server = createServer((caller) => this.#pass(caller));
+  #primary: Destination["server"] | undefined;
+
+  constructor(dir: string, route: Route) {
+    this.#route = route;
+    route.follow(this.#moveTo);
+    const path = relayPath(dir);
+    if (path === undefined) return;
+    rmSync(path, { force: true });
+    this.#server.on("error", () => undefined).listen(path);
+    if (this.#server.listening) chmodSync(path, 0o600);
+  }
+
+  close(): void {
+    this.#route.unfollow(this.#moveTo);
+    this.#server.close();
+    this.#hangUp();
+  }
+
+  readonly #moveTo = ({ server }: Destination): void => {
+    this.#primary = server;
+    this.#hangUp();
+  };
+
+  #hangUp(): void {
+    for (const caller of this.#callers) caller.destroy();
+  }
+
+  #pass(caller: Socket): void {
+    const primary = this.#primary;
+    if (typeof primary !== "object" || !("host" in primary) || !primary.tls) {
+      caller.destroy();
+      return;
+    }
+    const onward = connect({ host: primary.host, port: primary.port, ...primary.tls }).setNoDelay();
+    const end = (): void => {
+      this.#callers.delete(caller);
+      caller.destroy();
+      onward.destroy();
+    };
+    this.#callers.add(caller);
+    for (const socket of [caller, onward]) socket.on("error", end).on("close", end);
+    // The caller sends the password, which only a server that has shown its certificate may get.
+    onward.once("secureConnect", () => caller.pipe(onward).pipe(caller));
+  }
+}
