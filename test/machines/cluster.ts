@@ -92,7 +92,7 @@ export class LabCluster {
     await this.ok(NODES[0], ["configure", "load", "update", "-", "--wait"], crmText);
   }
 
-  /** For messages, and to aim faults. No guarantee is judged by it. */
+  /** For messages, and to aim and pace faults. No guarantee is judged by it. */
   async status(node = NODES[0]) {
     return JSON.parse(await this.ok(node, ["status", "--json"]));
   }
@@ -111,7 +111,7 @@ export class LabCluster {
     const booting = new Map<string, Promise<unknown>>();
     await until(
       "the cluster to be whole",
-      () => {
+      async () => {
         for (const node of NODES.filter((node) => !record.isOn(node) && !booting.has(node))) {
           const booted = this.boot(node).catch(() => undefined);
           booting.set(
@@ -126,7 +126,9 @@ export class LabCluster {
         for (const node of this.homes) {
           if (this.servedBy(serviceOf(node)) !== node) throw new Error(`${serviceOf(node)} is not served by ${node}`);
         }
-        return true;
+        // A fence that is still to be tried again would strike in the next round.
+        const { nodes } = await this.status();
+        return NODES.every((node) => record.isOn(node)) && nodes.every(({ state }) => state === "online");
       },
       60_000,
     );
