@@ -15,6 +15,7 @@ export type HeartbeatNews =
 const store = new HeartbeatStore(workerData as StoreAddress);
 const pacer = new Pacer();
 let leads: number | undefined;
+let hasConnected = false;
 
 function tell(news: HeartbeatNews): void {
   parentPort?.postMessage(news);
@@ -39,9 +40,12 @@ function beat(): void {
 
 parentPort?.on("message", (pulse: Pulse) => {
   pacer.update(pulse);
-  // Clients and candidates should learn at once who leads.
-  if (leads !== undefined && pulse.leads !== leads) beat();
+  // Clients and candidates should learn at once who leads. And a daemon that has restarted is racing its fence.
+  if (hasConnected && pulse.leads !== leads) beat();
   leads = pulse.leads;
 });
-store.onReady(beat);
+store.onReady(() => {
+  hasConnected = true;
+  beat();
+});
 setInterval(beat, HEARTBEAT_MS);
