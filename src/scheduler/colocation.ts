@@ -30,7 +30,7 @@ const delegationsOf = memoise<Clone, Map<string, Delegation>>(() => new Map());
 function delegationOf({ primary: { clone, instances }, pairing }: Tie): Delegation {
   const { score, primary } = pairing;
   if (!clone) return { delegates: instances, hosts: hostsOf(instances, score) };
-  const key = `${primary.role} ${Math.sign(score)} ${isMandatory(pairing)}`;
+  const key = [primary.role, Math.sign(score), isMandatory(pairing)].join();
   const known = delegationsOf(clone).get(key);
   if (known) return known;
   const delegates = clone.replicas

@@ -1,5 +1,4 @@
 // Which replicas of a promotable clone are promoted, once each has its node.
-import { primitiveIdOf } from "../cib/resources.ts";
 import { INFINITY, addScores } from "../cib/values.ts";
 import { blueprintOf } from "./blueprint.ts";
 import { nodesWith, sourceOf } from "./colocation.ts";
@@ -34,7 +33,7 @@ function attributeOf({ lane }: Instance): string {
 /** What the agents say of a node. A score counts where the clone has been looked for, or before it has been anywhere. */
 function promotionScores({ settings }: Cluster, { members }: Replica, node: Node): Contribution[] {
   return members.flatMap((member) => {
-    const { records, lane } = member;
+    const { records, resource } = member;
     if (!records[node.index] && records.some((record) => record)) return [];
     const attribute = [attributeOf(member), `master-${resource?.primitive.id ?? member.lane}`].find((name) =>
       node.attributes.has(name),

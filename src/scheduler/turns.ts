@@ -51,7 +51,7 @@ export interface Previous extends Pick<Plan, "actions"> {
 
 /** FNV-1a of the ids and their priorities. */
 function digestOf(parties: readonly Party[]): number {
-  const text = parties.map(({ id, instances }) => `${id} ${instances[0]?.resource?.settings.priority}`).join(" ");
+  const text = parties.map(({ id, instances }) => `${id} ${instances[0]?.resource?.settings.priority ?? 0}`).join(" ");
   let digest = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) digest = Math.imul(digest ^ text.charCodeAt(index), 0x01000193);
   return digest;
