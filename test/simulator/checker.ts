@@ -117,7 +117,10 @@ export class Checker {
     const allowed = Math.max(1, ...editions.map(({ configuration }) => ownersAllowed(configuration, lane)));
     const owners = this.#world.machines.filter(({ agents }) => agents.services.has(lane));
     if (owners.length >= allowed || owners.includes(machine)) {
-      this.fail("G1", `${lane} starts on ${machine.name} while it runs on ${owners.map(({ name }) => name).join(", ")}`);
+      this.fail(
+        "G1",
+        `${lane} starts on ${machine.name} while it runs on ${owners.map(({ name }) => name).join(", ")}`,
+      );
     }
     if (this.#isDown(machine)) this.fail("G1", `${lane} starts on ${machine.name}, which is counted down`);
     const id = primitiveIdOf(lane);

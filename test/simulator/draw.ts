@@ -123,7 +123,12 @@ function drawPrimitive(random: Random, id: string, type: string) {
 }
 
 /** Each resource follows at most one earlier one, so no loop can form. */
-function drawConstraints(random: Random, nodes: readonly string[], { kind, id, meta }: Drawn, earlier: readonly Drawn[]) {
+function drawConstraints(
+  random: Random,
+  nodes: readonly string[],
+  { kind, id, meta }: Drawn,
+  earlier: readonly Drawn[],
+) {
   const constraints: object[] = [];
   if (random.chance(0.5)) {
     const score = random.pick([50, 200, 1_000_000]);

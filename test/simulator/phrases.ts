@@ -173,14 +173,8 @@ const PHRASES: [string, Action][] = [
     "(\\S+) scores (\\d+|nothing) on (\\S+)",
     (world, id, score, node) => world.machine(node).agents.setScore(id, score === "nothing" ? undefined : +score),
   ],
-  [
-    "the merit of (.+) is (\\d+)",
-    onMachines(({ agents }, merit) => (agents.merit = +merit)),
-  ],
-  [
-    "look at (\\S+)",
-    (world, id) => world.note(`${id} is promoted on [${promotedOn(world.machines, id).join(" ")}]`),
-  ],
+  ["the merit of (.+) is (\\d+)", onMachines(({ agents }, merit) => (agents.merit = +merit))],
+  ["look at (\\S+)", (world, id) => world.note(`${id} is promoted on [${promotedOn(world.machines, id).join(" ")}]`)],
   ["(\\S+) dies", ({ machines }, id) => machines.forEach(({ agents }) => agents.die(id))],
 
   [

@@ -412,10 +412,18 @@ const LANES = [
 const PROMOTION = [
   rule(
     "a promotion waits for the demotions and stops that make room for it",
-    ["scheduler/phases", `if (wasPromoted && (verb === "demote" || verb === "stop")) graph.order(step, promote.open);`, ";"],
+    [
+      "scheduler/phases",
+      `if (wasPromoted && (verb === "demote" || verb === "stop")) graph.order(step, promote.open);`,
+      ";",
+    ],
     ["scheduler/phases", `graph.order(step, phase.open, "optional");`, ";"],
   ),
-  rule("a promotion that is in flight counts", ["scheduler/roles", `|| record.pending.includes("promote")`, ""]),
+  rule(
+    "a promotion that is in flight counts",
+    ["scheduler/roles", `|| record.pending.includes("promote")`, ""],
+    ["scheduler/actions", "graph.order(idle, start.end);", ""],
+  ),
   rule("a promotion that has failed may have promoted", [
     "executor/instance",
     `withFailure(instance, run, "Promoted");`,
@@ -426,13 +434,16 @@ const PROMOTION = [
     "winners.length >= settings.promotedMax",
     "false",
   ]),
-  rule("a probe that finds an instance promoted is believed", ["executor/instance", `[8, "Promoted"]`, `[8, "Started"]`]),
+  rule("a probe that finds an instance promoted is believed", [
+    "executor/instance",
+    `[8, "Promoted"]`,
+    `[8, "Started"]`,
+  ]),
   rule("a node demotes before it stops when it acts alone", [
     "executor/evacuation",
     `role === "Promoted" && failed?.action !== "demote"`,
     "false",
   ]),
-  rule("an action waits for its notifications", ["controller/dispatch", "|| herald.holds(step)", ""]),
 ];
 
 const MIGRATION = [

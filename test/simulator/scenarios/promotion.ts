@@ -178,6 +178,19 @@ export default [
     ],
   },
   {
+    name: "what follows a promotion waits until every instance has been told of it",
+    configuration: NOTIFIED,
+    steps: [
+      { when: "db scores 10 on node2", expect: ["promote db on node2"] },
+      {
+        when: "notify of db takes 5s on node3; wait 4s",
+        expect: ["post-promote to db on node3"],
+        notYet: ["start ip"],
+      },
+      { when: "", expect: ["start ip on node2"] },
+    ],
+  },
+  {
     name: "a notification that fails holds nothing up",
     configuration: NOTIFIED,
     steps: [ON_NODE2, { when: `notify of db fails; ${SWITCH_OVER}`, never: ["stop db"] }, ENDS_ON_NODE3],
