@@ -138,6 +138,8 @@ function tidyRecord(context: Context, track: Track, sighting: Sighting): void {
   if (instance.resource && isInMaintenance(instance)) return;
   // After a failed stop that is ignored, a probe would find it again, and the stop would be tried without end.
   if (record.failed?.action === "stop" && !sighting.failed) return;
+  // A node forgets nothing that may yet migrate to it.
+  if (record.awaits !== undefined && !active && record.agent !== instance.resource?.agent) return;
   // The record is all that tells how to stop what runs under an old definition.
   const mustStopFirst = active && (!instance.resource || outdated !== undefined);
   if (mustStopFirst && !sightingsToStop(instance).includes(sighting)) return;

@@ -69,10 +69,12 @@ function sight(
   const countsAsStopped = response === "ignore" && record.failed?.action === "stop";
   const running = isActive(record) && !countsAsStopped;
   const arrival = Math.max(record.pending.lastIndexOf("start"), record.pending.lastIndexOf("migrate_from"));
+  // What is no longer configured is not probed, so a migration that may have arrived is taken to have.
+  const mayHaveArrived = record.awaits !== undefined && record.role === "Unknown" && record.agent !== resource?.agent;
   return {
     node,
     record,
-    active: running || failed !== undefined || arrival >= 0,
+    active: running || failed !== undefined || arrival >= 0 || mayHaveArrived,
     stopping: record.pending.lastIndexOf("stop") > arrival,
     failed,
     response: failed && response,

@@ -21,7 +21,7 @@ const MISHAPS = {
   "the target has been cut off and asked to shut down": "cut off node5; shut down node5; wait 6s; heal node5",
 };
 
-export default Object.entries(MISHAPS).map(([what, mishap]) => ({
+const OWNED_ONCE = Object.entries(MISHAPS).map(([what, mishap]) => ({
   name: `a service keeps one owner when its source and the controller die as it arrives, and ${what}`,
   configuration: MOBILE,
   nodes: 5,
@@ -32,4 +32,19 @@ export default Object.entries(MISHAPS).map(([what, mishap]) => ({
     { when: "kill node1 node2; wait 1s; boot node1 node5" },
     RUNS_ONCE,
   ],
-})) satisfies Scenario[];
+}));
+
+export default [
+  ...OWNED_ONCE,
+  {
+    name: "a service that is deleted on its way is stopped on the target, though its source dies as it arrives",
+    configuration: MOBILE,
+    nodes: 5,
+    steps: [
+      { ...SETS_OUT, when: "migrate_to of vm takes 18s; node standby node2" },
+      { when: "configure delete vm", expect: ["vm migrates from node2 to node5"] },
+      { when: "kill node2", expect: ["node2 is down", "stop of vm is done on node5", '"delete vm" is reached'] },
+      { when: "settle" },
+    ],
+  },
+] satisfies Scenario[];
