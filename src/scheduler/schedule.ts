@@ -133,5 +133,10 @@ function membersOf({ configuration, instancesOf }: Cluster): Map<string, string[
 function restartsOf({ instances }: Cluster): Map<string, string> {
   const restarts = new Map<string, string>();
   for (const { id, starts, home } of instances) if (starts && home) restarts.set(id, home.name);
+  if (restarts.size === 0) return restarts;
+  // What is down for the length of another's restart may be the reason for it, and must not lose its say by stopping.
+  for (const { id, downCause, choice, home } of instances) {
+    if (downCause?.kind === "needs" && choice && home) restarts.set(id, home.name);
+  }
   return restarts;
 }

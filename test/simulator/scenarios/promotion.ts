@@ -191,6 +191,18 @@ export default [
     ],
   },
   {
+    name: "a move that restarts the promoted instance is seen through, though its follower stops wishing for it",
+    configuration: `${BY_HAND}
+      primitive base ocf:model:service meta resource-stickiness=0
+      primitive web ocf:model:service meta resource-stickiness=1000
+      location base-home base 10: node3
+      colocation web-with-db inf: web dbs:Promoted
+      colocation web-with-base 100000: web base
+      order web-after Mandatory: dbs:promote web:start
+      order dbs-after Mandatory: base dbs`,
+    steps: [{ when: "db scores 10 on node2; wait 10s; settle; look at db", expect: ["promoted on [node2]"] }],
+  },
+  {
     name: "a notification that fails holds nothing up",
     configuration: NOTIFIED,
     steps: [ON_NODE2, { when: `notify of db fails; ${SWITCH_OVER}`, never: ["stop db"] }, ENDS_ON_NODE3],
