@@ -4,6 +4,7 @@ import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { SYSTEM_DIR } from "../daemon/founding.ts";
+import { findDaemon } from "../daemon/presence.ts";
 import type { Placement } from "../forming/footing.ts";
 import { initCluster } from "../forming/init.ts";
 import { invite, revokeInvitations, type Invitation } from "../forming/invitation.ts";
@@ -12,7 +13,7 @@ import { askToLeave, leaveCluster } from "../forming/leave.ts";
 import type { Patience } from "../forming/patience.ts";
 import { openNode } from "../forming/premises.ts";
 import { planRefounding, refoundCluster } from "../forming/refound.ts";
-import { restartNode } from "../forming/restart.ts";
+import { requireSpare, restartNode } from "../forming/restart.ts";
 import { startNode, stopNode, type Started } from "../forming/running.ts";
 import { unitText } from "../forming/systemd.ts";
 import { thisRelease } from "../system/release.ts";
@@ -44,6 +45,7 @@ export async function init(context: Context<Flags>): Promise<void> {
   const patience = patienceOf(context);
   const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
   const wanted = { ...placementOf(options), name: options.name, storeUrl, start: options.start !== false };
+  if (options.dryRun) return context.sayInstead(`found a cluster in ${dir}${wanted.start ? ", and start it" : ""}`);
   const started = await initCluster(dir, wanted, patience);
   const invitation = await invite(dir, patience);
   output.result({ ...dataOf(started), ...invitation }, [
@@ -56,11 +58,13 @@ export async function token(context: Context<Flags>): Promise<void> {
   const { dir, options, output } = context;
   if (options.revoke) {
     if (options.ttl !== undefined) throw new SystoleError("usage", "Give --revoke or --ttl, not both.");
+    if (options.dryRun) return context.sayInstead(`revoke every token that ${openNode(dir).name} has issued`);
     const revoked = revokeInvitations(dir);
     output.result({ revoked }, [`Revoked ${revoked} ${revoked === 1 ? "token" : "tokens"} of this node.`]);
     return;
   }
   const ttlMs = options.ttl === undefined ? undefined : readDurationMs("--ttl", options.ttl);
+  if (options.dryRun) return context.sayInstead(`issue a token with which machines join through ${openNode(dir).name}`);
   const invitation = await invite(dir, patienceOf(context), ttlMs);
   output.result(invitation, process.stdout.isTTY ? howToJoin(invitation) : [invitation.token]);
 }
@@ -72,6 +76,10 @@ export async function join(context: Context<Flags>, [word]: readonly string[]): 
   const { name, witness = false, replace = false, start = true } = options;
   const force = options.force ?? options.yes ?? false;
   const wanted = { ...placementOf(options), token: await readToken(word), name, witness, replace, force, start };
+  if (options.dryRun) {
+    const place = replace ? ", in place of the member of its name" : "";
+    return context.sayInstead(`make ${dir} a ${witness ? "witness" : "member"} of the token's cluster${place}`);
+  }
   const started = await joinCluster(dir, wanted, patienceOf(context));
   const { node, overview } = started;
   output.result(dataOf(started), [
@@ -86,6 +94,7 @@ export async function leave(context: Context<Flags>, [named]: readonly string[])
   const { dir, options, output } = context;
   const self = openNode(dir).name;
   const node = named ?? self;
+  if (options.dryRun) throw new Withheld({ type: "dismiss", node }, [`remove ${node} from the cluster for good`]);
   await context.confirm(`Remove ${node} from the cluster for good? If it is lost, it will be fenced.`);
   if (options.wait === false) {
     await askToLeave(dir, node, patienceOf(context));
@@ -101,6 +110,7 @@ export async function leave(context: Context<Flags>, [named]: readonly string[])
 }
 
 export async function start(context: Context<Flags>): Promise<void> {
+  if (context.options.dryRun) throw withheldStart(openNode(context.dir).name);
   const started = await startNode(context.dir, patienceOf(context), "returns");
   const { node, wasRunning, overview } = started;
   const state = overview ? "It is online." : "It has no quorum yet: start the other members.";
@@ -121,6 +131,12 @@ export async function stop(context: Context<Flags>): Promise<void> {
 export async function restart(context: Context<Flags>): Promise<void> {
   const { dir, options, output } = context;
   const force = options.force ?? options.yes ?? false;
+  if (options.dryRun) {
+    const { name } = openNode(dir);
+    if (!findDaemon(dir)) throw withheldStart(name);
+    if (!force) requireSpare(name, await (await context.client()).status());
+    throw new Withheld({ type: "restart", node: name }, [`replace the daemon of ${name}, in maintenance meanwhile`]);
+  }
   const started = await catchingInterruptions((signal) => restartNode(dir, { force, signal }, patienceOf(context)));
   const release = thisRelease();
   output.result({ ...dataOf(started), release }, [`${started.node} runs systole ${release}, and is online.`]);
@@ -130,6 +146,7 @@ export async function refound(context: Context<Flags>): Promise<void> {
   const { dir, options, output } = context;
   const refounding = await planRefounding(dir, options.store, patienceOf(context));
   output.warn(refounding.danger.join("\n"));
+  if (options.dryRun) return context.sayInstead(`found the cluster again on ${refounding.node.name} alone`);
   if (!options.force && !options.yes && !process.stdin.isTTY) {
     throw new SystoleError("usage", "If those machines are off for good, add --force. Nothing was changed.");
   }
@@ -147,6 +164,10 @@ export function unit({ options, dir, output }: Context<Flags>): void {
   const text = unitText(options.dir === undefined ? SYSTEM_DIR : dir);
   if (options.json) output.result({ unit: text }, []);
   else output.document(text);
+}
+
+function withheldStart(node: string): Withheld {
+  return new Withheld({ type: "boot", node }, [`start ${node}, unless it runs`]);
 }
 
 function dataOf({ node, overview }: Started): object {

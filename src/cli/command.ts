@@ -46,13 +46,13 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
   });
 }
 
-/** In a dry run, these throw `Withheld` before they change anything. Mostly it is the client that does. */
-const PLANNABLE = /^systole ((configure(?! backup)|resource|node|ticket) |cluster stop$)/;
+/** In a dry run, these throw `Withheld` or call `sayInstead` before they change anything. Mostly the client throws. */
+const PLANNABLE = /^systole (configure|resource|node|ticket|cluster|local|daemon)( |$)/;
 
 function requirePlannable(command: Command): void {
   const path = pathOf(command);
   if (PLANNABLE.test(path)) return;
-  throw new SystoleError("usage", `"${path}" cannot be planned, so it takes no --dry-run. Nothing was changed.`);
+  throw new SystoleError("usage", `"${path}" changes nothing, so it takes no --dry-run.`);
 }
 
 /** Declares a command that people know from elsewhere and that systole lacks, so that it is refused by name. */

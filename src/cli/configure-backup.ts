@@ -1,4 +1,5 @@
 // `configure backup`.
+import { join } from "node:path";
 import { listBackups, printBackup, saveBackup, takeBackup } from "../client/backups.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Context } from "./context.ts";
@@ -13,6 +14,10 @@ export async function backup(context: Context<{ list?: boolean }>, target: strin
   }
   if (target === "") throw new SystoleError("usage", "The name of the file is empty.");
   const taken = await takeBackup(await context.client());
+  if (context.options.dryRun) {
+    const place = target === "-" ? "standard output" : (target ?? join(context.dir, "backups"));
+    return context.sayInstead(`write a backup of version ${taken.version} to ${place}`);
+  }
   if (target === "-") {
     context.output.document(printBackup(taken));
     return;

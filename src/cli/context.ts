@@ -1,5 +1,6 @@
 import { connect, type Client } from "../client/client.ts";
 import { resolveDir } from "../client/directory.ts";
+import { NOTHING_CHANGED } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import { Output } from "./output.ts";
 
@@ -48,6 +49,11 @@ export class Context<Own extends object = object> {
   /** For commands that edit the configuration, and wait only under --wait. */
   async settleIfAsked(): Promise<void> {
     if (this.options.wait === true) await (await this.client()).settle();
+  }
+
+  /** Ends the dry run of a command that has no forecast. `change` completes "This would". */
+  sayInstead(change: string): void {
+    this.output.result({ dryRun: true, changes: [change] }, [`This would ${change}.`, NOTHING_CHANGED]);
   }
 
   /** Throws unless the user agrees. A script, which has no terminal, is not asked. */

@@ -13,7 +13,9 @@ export function registerDaemon(program: Command): void {
       "-q, --quiet": "print only errors; systole.log still gets everything",
     },
     examples: ["systole daemon --dir /var/lib/systole --name alpha"],
-    async run({ dir, options }) {
+    async run(context) {
+      const { dir, options } = context;
+      if (options.dryRun) return context.sayInstead(`run the node in ${dir}, and found a cluster if none is there`);
       const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
       // Agents inherit the environment, and have no business with the store's password.
       delete process.env.SYSTOLE_STORE_URL;

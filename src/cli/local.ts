@@ -1,6 +1,7 @@
 // `systole local`. Each command loads what it needs on use, so that cutting the power does not wait for a parser to load.
 import type { Command } from "commander";
 import { Deadline } from "../client/deadline.ts";
+import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Booted, Patience } from "../local/boot.ts";
 import { DEFAULT_NODES, isNodeCount, LocalCluster, MAX_NODES } from "../local/layout.ts";
@@ -56,7 +57,10 @@ export function registerLocal(program: Command): void {
     usage: "demo",
     summary: "Watch a service and its locked volume survive a power cut, in a temporary cluster",
     examples: ["systole local demo"],
-    run: async (context) => (await import("./local-demo.ts")).showDemo(context),
+    async run(context) {
+      if (context.options.dryRun) return context.sayInstead("run the demo in a temporary cluster, and remove that");
+      await (await import("./local-demo.ts")).showDemo(context);
+    },
   });
 }
 
@@ -65,6 +69,13 @@ async function up(context: Context<UpFlags>, files: readonly string[]): Promise<
   const nodes = options.nodes === undefined ? undefined : readNodeCount(options.nodes);
   const { readSourceFile } = await import("../client/source-file.ts");
   const sources = await Promise.all(files.map(readSourceFile));
+  if (options.dryRun) {
+    const exists = LocalCluster.find(dir) !== undefined;
+    await (await import("../client/preflight.ts")).preflight(sources, exists ? "unknown" : "empty", options);
+    const start = exists ? "start what is not running of the local cluster" : "make and start a local cluster";
+    const load = sources.length > 0 ? `, and load ${sources.map(({ name }) => name).join(", ")}` : "";
+    return context.sayInstead(`${start} in ${dir}${load}`);
+  }
   const local = await import("../local/up.ts");
   const { cluster, booted } = await local.up({
     ...patienceOf(context),
@@ -88,8 +99,9 @@ async function up(context: Context<UpFlags>, files: readonly string[]): Promise<
   ]);
 }
 
-async function kill({ dir, output }: Context, [name = ""]: readonly string[]): Promise<void> {
+async function kill({ dir, options, output }: Context, [name = ""]: readonly string[]): Promise<void> {
   const node = LocalCluster.open(dir).node(name);
+  if (options.dryRun) throw new Withheld({ type: "loss", node: name }, [`cut the power of ${name}`]);
   const wasOn = node.power() === "on";
   await node.kill();
   output.result({ node: name, power: "off" }, [wasOn ? `${name} is off.` : `${name} was already off.`]);
@@ -101,6 +113,7 @@ async function boot(context: Context, [name = ""]: readonly string[]): Promise<v
   if (node.power() === "on" && node.main()?.paused) {
     throw new SystoleError("failed", `${name} is on, but frozen. Resume it with "systole local thaw ${name}".`);
   }
+  if (context.options.dryRun) throw new Withheld({ type: "boot", node: name }, [`boot ${name}, unless it runs`]);
   const local = await import("../local/boot.ts");
   const booted = await local.boot(cluster, [node], patienceOf(context));
   context.output.result(booted[0], booted.map(describeBoot));
@@ -115,18 +128,21 @@ function describeBoot({ node, started, online }: Booted): string {
   return `${news[started]}. ${online ? "It is online." : "There is no quorum to join: boot more nodes."}`;
 }
 
-async function freeze({ dir, output }: Context, [name = ""]: readonly string[]): Promise<void> {
+async function freeze({ dir, options, output }: Context, [name = ""]: readonly string[]): Promise<void> {
   const node = LocalCluster.open(dir).node(name);
   if (node.power() !== "on") {
     throw new SystoleError("failed", `${name} is off. Power it on with "systole local boot ${name}".`);
   }
+  if (options.dryRun) throw new Withheld({ type: "loss", node: name }, [`freeze ${name}`]);
   await node.freeze();
   output.result({ node: name, power: "frozen" }, [`${name} is frozen.`]);
 }
 
 /** A frozen node is soon fenced, so finding it off is no failure. */
-async function thaw({ dir, output }: Context, [name = ""]: readonly string[]): Promise<void> {
+async function thaw(context: Context, [name = ""]: readonly string[]): Promise<void> {
+  const { dir, options, output } = context;
   const node = LocalCluster.open(dir).node(name);
+  if (options.dryRun) return context.sayInstead(`resume ${name}, if it is frozen`);
   await node.thaw();
   const power = node.power();
   const remedy = `Power it on with "systole local boot ${name}".`;
@@ -138,8 +154,10 @@ async function thaw({ dir, output }: Context, [name = ""]: readonly string[]): P
   output.result({ node: name, power: power === "on" ? "on" : "off" }, [news[power]]);
 }
 
-async function down({ dir, output }: Context): Promise<void> {
+async function down(context: Context): Promise<void> {
+  const { dir, options, output } = context;
   const cluster = LocalCluster.find(dir);
+  if (cluster && options.dryRun) return context.sayInstead(`end every process of the local cluster in ${dir}`);
   await cluster?.powerOff();
   output.result({ dir, power: "off" }, [
     cluster ? `The local cluster is down. Its files stay in ${dir}.` : `There is no local cluster in ${dir}.`,

@@ -75,7 +75,9 @@ function suppose(scene: Scene, options: SimulateOptions): Scene {
 export async function reportDryRun(context: Context, withheld: Withheld): Promise<void> {
   const { output, options } = context;
   const { changes, warnings } = withheld;
-  const outlook = forecastWish(await liveScene(await context.client()), withheld);
+  const scene = await sceneFor(context, withheld);
+  if (!scene) return context.sayInstead(changes.join(", and "));
+  const outlook = forecastWish(scene, withheld);
   output.note(...warnings.map(formatProblem));
   output.result({ dryRun: true, changes, ...outlook }, [
     ...(changes.length > 0 ? [[paint("bold", "Changes")], ...changes.map((change) => `  ${change}`), ""] : []),
@@ -83,4 +85,16 @@ export async function reportDryRun(context: Context, withheld: Withheld): Promis
     "",
     withheld.message,
   ]);
+}
+
+/** A machine can be started or cut off while no controller is there to ask. */
+async function sceneFor(context: Context, { wish }: Withheld): Promise<Scene | undefined> {
+  try {
+    return await liveScene(await context.client());
+  } catch (error) {
+    const needsNoCluster = wish.type === "boot" || wish.type === "loss";
+    if (!needsNoCluster || !(error instanceof SystoleError)) throw error;
+    context.output.warn(`There is no forecast. ${error.message}`);
+    return undefined;
+  }
 }

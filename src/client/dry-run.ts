@@ -2,10 +2,12 @@
 import type { Problem } from "../cib/problem.ts";
 import type { Wish } from "../cluster/requests.ts";
 
-/** A shutdown and a transient attribute go to their node and not to the controller, so they are no wishes. */
+export const NOTHING_CHANGED = "This is a dry run, so nothing was changed.";
+
+/** What befalls a node, and a transient attribute, do not go through the controller, so they are no wishes. */
 export type Intent =
   | Wish
-  | { readonly type: "shutdown"; readonly node: string }
+  | { readonly type: "shutdown" | "boot" | "restart" | "loss"; readonly node: string }
   // Without a value, it is deleted.
   | { readonly type: "attribute"; readonly node: string; readonly name: string; readonly value: string | undefined };
 
@@ -18,7 +20,7 @@ export class Withheld extends Error {
   isUndone = false;
 
   constructor(wish: Intent, changes: readonly string[] = [], warnings: readonly Problem[] = []) {
-    super("This is a dry run, so nothing was changed.");
+    super(NOTHING_CHANGED);
     this.wish = wish;
     this.changes = changes;
     this.warnings = warnings;

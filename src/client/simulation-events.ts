@@ -29,7 +29,16 @@ function withNode(scene: Scene, name: string, change: (node: NodeStatus) => Node
 
 export function withVote(scene: Scene, name: string, present: boolean): Scene {
   if (!scene.voters) return scene;
-  const voters = new Map(scene.voters).set(name, present);
+  return withVoters(scene, new Map(scene.voters).set(name, present));
+}
+
+/** It is a member no more, so the majority is one of the others. */
+export function withoutVoter(scene: Scene, name: string): Scene {
+  if (!scene.voters) return scene;
+  return withVoters(scene, new Map([...scene.voters].filter(([voter]) => voter !== name)));
+}
+
+function withVoters(scene: Scene, voters: ReadonlyMap<string, boolean>): Scene {
   const quorum = [...voters.values()].filter(Boolean).length * 2 > voters.size;
   return { ...scene, voters, status: { ...scene.status, quorum } };
 }

@@ -1,7 +1,9 @@
 // What a wish that was withheld would have led to.
+import { setNodeAttribute } from "../cib/edits.ts";
 import type { Intent, Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
 import {
+  bootNode,
   failNode,
   forgetFailures,
   powerOffNode,
@@ -9,6 +11,7 @@ import {
   setAttribute,
   setTicket,
   shutDownNode,
+  withoutVoter,
   withVote,
 } from "./simulation-events.ts";
 import { type Forecast, forecast } from "./simulation-forecast.ts";
@@ -23,8 +26,9 @@ const TICKET_CHANGES = {
 
 export function forecastWish(scene: Scene, { wish, isUndone }: Withheld): Forecast {
   if (wish.type === "shutdown") return forecast(grant(scene, wish), (rested) => withVote(rested, wish.node, false));
+  if (wish.type === "dismiss") return forecast(grant(scene, wish), (rested) => withoutVoter(rested, wish.node));
   const undo = (rested: Scene): Scene => reconfigure(rested, scene.configuration);
-  return forecast(grant(scene, wish), isUndone ? undo : undefined);
+  return forecast(grant(scene, wish), isUndone || wish.type === "restart" ? undo : undefined);
 }
 
 function grant(scene: Scene, wish: Intent): Scene {
@@ -47,7 +51,14 @@ function grant(scene: Scene, wish: Intent): Scene {
     case "clearstate":
       return powerOffNode(scene, wish.node);
     case "shutdown":
+    case "dismiss":
       return shutDownNode(scene, wish.node);
+    case "loss":
+      return failNode(scene, wish.node);
+    case "boot":
+      return bootNode(scene, wish.node);
+    case "restart":
+      return reconfigure(scene, setNodeAttribute(scene.configuration, wish.node, "maintenance", "on"));
     case "ticket":
       return setTicket(scene, wish.ticket, TICKET_CHANGES[wish.change]);
     default:

@@ -56,7 +56,7 @@ export async function restartNode(
 }
 
 /** Should the node be slow to return, the others would lose quorum and stop their services. */
-function requireSpare(name: string, { nodes }: Overview): void {
+export function requireSpare(name: string, { nodes }: Overview): void {
   const others = nodes.filter((node) => node.name !== name && !ABSENT.includes(node.state));
   if (others.length === 0 || 2 * others.length > nodes.length) return;
   const remedy = "Bring the other members back, or add --force to rely on its return within quorum-timeout.";

@@ -38,10 +38,13 @@ describe("simulate and --dry-run on a live cluster", () => {
     expect(await past()).to.equal(before);
   });
 
-  it("refuses a dry run of what cannot be planned", async () => {
-    const { code, stderr } = await systole.run("cluster", "restart", "--dry-run");
-    expect(code).to.equal(64);
-    expect(stderr).to.include('"systole cluster restart" cannot be planned');
+  it("forecasts a start and a restart, and only speaks of a backup", async () => {
+    expect(await stepsOf("cluster start --dry-run")).to.eql([]);
+    expect(await stepsOf("cluster restart --dry-run")).to.eql([]);
+    const backups = async () => (await systole.run("configure", "backup", "--list")).stdout;
+    const before = await backups();
+    expect((await systole.run("configure", "backup", "--dry-run")).stdout).to.include("This would write a backup");
+    expect(await backups()).to.equal(before);
   });
 
   it("plans the same on the cluster and on its printed CIB", async () => {

@@ -35,6 +35,7 @@ describe("the command, without a cluster", () => {
     "node drain node1": [64, '"systole node drain" is not supported'],
     "simulate --xml-file f": [65, "Cannot read f: there is no such file"],
     "status --timeout soon": [64, "takes a duration"],
+    "status --dry-run": [64, "changes nothing, so it takes no --dry-run"],
     "status --wacth": [64, "Did you mean --watch?"],
     "daemon --stor=redis://:sesame@nowhere": [64, 'Unknown option "--stor". '],
     status: [102, "There is no cluster in"],
