@@ -1,5 +1,6 @@
 // From what the operator wrote to one atomic edit: read, merge, validate whole, ask the agents, store.
 import type { Configuration } from "../cib/configuration.ts";
+import { checkLiveProperties } from "../cib/live-checks.ts";
 import { formatProblem, type Problem } from "../cib/problem.ts";
 import { agentName, primitivesOf } from "../cib/resources.ts";
 import { validateChange } from "../cib/validate.ts";
@@ -43,7 +44,8 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
         const { configuration, problems } = await examine(current, proposal, { ...options, checker });
         throwOnErrors(proposal, problems, " Nothing was changed.");
         const strangers = abridged(await checkMembers(client, configuration, current));
-        warnings = [...problems, ...strangers.map((problem) => located(problem, proposal.drafts))];
+        const doubts = [...strangers, ...checkLiveProperties(current, configuration)];
+        warnings = [...problems, ...doubts.map((problem) => located(problem, proposal.drafts))];
         return configuration;
       },
       client.deadline(),

@@ -1,5 +1,6 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { describeChanges } from "../cib/diff.ts";
+import { checkLiveProperties } from "../cib/live-checks.ts";
 import type { Problem } from "../cib/problem.ts";
 import { validateChange } from "../cib/validate.ts";
 import { SystoleError } from "./errors.ts";
@@ -15,5 +16,5 @@ export function review(
   if (errors.length > 0) {
     throw new SystoleError("invalid", "The configuration would be invalid. Nothing was changed.", errors);
   }
-  return { changes: describeChanges(before, after), warnings: problems };
+  return { changes: describeChanges(before, after), warnings: [...problems, ...checkLiveProperties(before, after)] };
 }
