@@ -32,6 +32,7 @@ function isSameInstance(a: InstanceStatus, b: InstanceStatus): boolean {
     a.role === b.role &&
     a.parameters === b.parameters &&
     a.reloadable === b.reloadable &&
+    a.cloned === b.cloned &&
     a.migration === b.migration &&
     a.awaits === b.awaits &&
     a.failed === b.failed &&

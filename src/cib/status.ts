@@ -58,6 +58,8 @@ export interface InstanceStatus {
   readonly parameters?: Readonly<Record<string, string>>;
   /** The parameters whose change its agent can take by a reload. */
   readonly reloadable?: readonly string[];
+  /** It runs as an instance of a clone, which the configuration may have lost since. A CIB does not say. */
+  readonly cloned?: true;
   /**
    * The live migration that it is part of: from when its `migrate_to` or `migrate_from` is ordered until it is next
    * stopped or started. The source stays `Started` until its stop; the target is `Started` once `migrate_from` has ended.

@@ -248,6 +248,7 @@ export class Lane {
       role,
       parameters: isActive({ role }) || failures.length > 0 ? definition.parameters : undefined,
       reloadable: isActive({ role }) ? this.#context.reloadingOf(definition.agent)?.parameters : undefined,
+      cloned: (isActive({ role }) && definition.meta.clone !== undefined) || undefined,
       migration: moving?.migration ?? this.#instance?.migration,
       awaits,
       failed,

@@ -20,7 +20,7 @@ export interface Dependence {
 export type StopCause =
   | Veto
   | Dependence
-  | { readonly kind: "stopping" | "parameters-changed" | "agent-changed" | "banned" | "displaced" }
+  | { readonly kind: "stopping" | "clone-removed" | "parameters-changed" | "agent-changed" | "banned" | "displaced" }
   | { readonly kind: "running-twice"; readonly nodes: readonly string[] }
   /** A live migration has begun, and cannot be finished. */
   | { readonly kind: "migration-abandoned"; readonly source: string; readonly target: string }

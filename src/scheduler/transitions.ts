@@ -22,7 +22,10 @@ function ownStopCause(cluster: Cluster, instance: Instance): StopCause | undefin
   if (!copy) return undefined;
   if (veto) return veto;
   const migration = migrationUnderWay(cluster, instance);
-  if (copies.length > 1 && !migration) return { kind: "running-twice", nodes: copies.map(({ node }) => node.name) };
+  if (copies.length > 1 && !migration) {
+    if (!instance.replica && copies.some(({ record }) => record.cloned)) return { kind: "clone-removed" };
+    return { kind: "running-twice", nodes: copies.map(({ node }) => node.name) };
+  }
   const failing = copies.find((each) => each.failed && !recoversByDemotion(each));
   if (failing?.failed) return { kind: "failed", resource: id, node: failing.node.name, failure: failing.failed };
   if (migration) {

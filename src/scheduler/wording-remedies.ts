@@ -117,6 +117,7 @@ const REMEDIES: Remedies = {
   "agent-changed": null,
   banned: null,
   displaced: null,
+  "clone-removed": null,
   "running-twice": null,
   "migration-abandoned": null,
   failed: cleanUp,

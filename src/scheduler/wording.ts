@@ -148,6 +148,7 @@ const WORDS: Words = {
   "agent-changed": () => "its agent has changed",
   banned: () => "it may no longer run there",
   displaced: () => "its place is no longer there",
+  "clone-removed": () => "its clone was removed from the configuration",
   "running-twice": ({ nodes }) => `was found running on ${listOf(nodes)}`,
   "migration-abandoned": ({ source, target }) => `its migration from ${source} to ${target} cannot be finished`,
   failed: describeIncident,

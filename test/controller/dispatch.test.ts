@@ -21,6 +21,13 @@ describe("a promotable clone", () => {
     expect(cluster.runs.map(({ call }) => call.resource.meta.clone)).to.have.members(["0", "1", "2"]);
   });
 
+  it("is demoted only where it is promoted when it is deleted, and leaves its primitive", () => {
+    const cluster = rehearse(text(), SCORES).load(primitives("db"));
+    const steps = cluster.settle();
+    expect(steps.slice(0, -1)).to.have.members(["demote db on a", "stop db on a", "stop db on b", "stop db on c"]);
+    expect(steps.at(-1)).to.match(/^start db/);
+  });
+
   it("is demoted and restarted when it fails while promoted", () => {
     const cluster = rehearse(text(), SCORES);
     cluster.faults.set("monitor db on a", 9);
