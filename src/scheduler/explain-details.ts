@@ -1,5 +1,5 @@
 // The long form: the chain of causes, and the scores and failures at its end. Every list has a bound.
-import { formatScore } from "../cib/values.ts";
+import { addScores, formatScore } from "../cib/values.ts";
 import { type Chain, type Link, reasonAt } from "./explain-chain.ts";
 import { clauseFor, inWords, termInWords, whyNonePromoted, whyThere } from "./explain-clauses.ts";
 import { contributionsOf, isSurplus, promotionTroubleOf } from "./explain-trouble.ts";
@@ -53,9 +53,9 @@ export function peersOf({ replica }: Instance): Instance[] {
   return (replica?.clone.replicas ?? []).flatMap(({ members }) => members.slice(0, 1)).filter((one) => !isSurplus(one));
 }
 
-/** Nodes that come out alike are named together. */
+/** Nodes that come out alike are named together. Each replica has scores of its own, so it goes by its number. */
 export function scoreLines(schedule: Schedule, instance: Instance): string[] {
-  const { lane, scores } = instance;
+  const { id, scores } = instance;
   const termsOn = new Map<Node, Contribution[]>(scores.nodes.map((node) => [node, []]));
   for (const entry of contributionsOf(instance)) termsOn.get(entry.node)?.push(entry);
   const alike = new Map<string, { lines: string[]; names: string[] }>();
@@ -70,17 +70,32 @@ export function scoreLines(schedule: Schedule, instance: Instance): string[] {
   const shown =
     groups.length > MAX_ITEMS ? groups.toSorted((a, b) => Number(isChosen(b)) - Number(isChosen(a))) : groups;
   return abridged(shown, ({ lines: [score = "", ...terms], names }) => [
-    `${lane} on ${listOf(names)}: ${score}`,
+    `${id} on ${listOf(names)}: ${score}`,
     ...terms,
   ]);
 }
 
+interface Term {
+  readonly score: number;
+  readonly words: string;
+}
+
+/** Terms that read alike and pull the same way are told as their sum. */
+function merged(schedule: Schedule, contributions: readonly Contribution[]): Term[] {
+  const terms = new Map<string, Term>();
+  for (const contribution of contributions) {
+    const words = termInWords(schedule, contribution);
+    const key = `${Math.sign(contribution.score)} ${words}`;
+    terms.set(key, { words, score: addScores(terms.get(key)?.score ?? 0, contribution.score) });
+  }
+  return [...terms.values()];
+}
+
 /** Of many terms, the weightiest. */
-function termLines(schedule: Schedule, terms: readonly Contribution[]): string[] {
-  const byWeight = (a: Contribution, b: Contribution): number =>
-    Math.abs(b.score) - Math.abs(a.score) || a.score - b.score;
-  const lineOf = (term: Contribution): string =>
-    `${term.score > 0 ? "+" : ""}${formatScore(term.score)} ${termInWords(schedule, term)}`;
+function termLines(schedule: Schedule, contributions: readonly Contribution[]): string[] {
+  const terms = merged(schedule, contributions);
+  const byWeight = (a: Term, b: Term): number => Math.abs(b.score) - Math.abs(a.score) || a.score - b.score;
+  const lineOf = ({ score, words }: Term): string => `${score > 0 ? "+" : ""}${formatScore(score)} ${words}`;
   return abridged(terms.length > MAX_TERMS ? terms.toSorted(byWeight) : terms, lineOf, MAX_TERMS).map(
     (line) => `  ${line}`,
   );

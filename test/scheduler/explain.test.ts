@@ -6,6 +6,7 @@ import { planOf, sceneOf } from "../../src/client/simulation.ts";
 import { readSource } from "../../src/formats/read.ts";
 import { schedule } from "../../src/scheduler/schedule.ts";
 import { explain, explainAll, motive, shortReason } from "../../src/scheduler/explain.ts";
+import { scored } from "./placed.ts";
 import { DUMMY, nameOf, World } from "./world.ts";
 
 const input = (name) => readFileSync(join(import.meta.dirname, "../inputs", name), "utf8");
@@ -234,6 +235,29 @@ describe("explain, of the sample inputs", () => {
     expect(summary).to.match(/start on node2: .* 2000, from location site-best-uplink \(pingd is 2000\)$/);
     expect(details).to.include("  -INFINITY location site-needs-uplink (pingd is 0, which is at most 0)");
     expect(explain(withPingd("2000", "2000", "2000"), "site")!.summary).to.include("start on node1");
+  });
+
+  it("says which replica the scores are of", () => {
+    const { details } = told(new World("primitives db; clone c db meta clone-max=2; location l c 5: n2", 3), "c");
+    expect(details).to.include("db:0 on n2: score 5, chosen");
+    expect(details.filter((line) => line.startsWith("db on"))).to.eql([]);
+  });
+
+  it("tells a dependent's wish for a promotion once, as a sum", () => {
+    const world = new World(`primitives db ip; clone c db meta promotable=true
+      colocation near inf: ip c:Promoted; location l ip 50: n2`);
+    const { details } = told(scored(world, "db", 5, 5), "c");
+    const terms = details.slice(details.findIndex((line) => line.startsWith("promotion of db on n2")));
+    const wishes = terms.filter((line) => line.includes("the wishes of ip"));
+    expect(wishes).to.have.length(1);
+    expect(terms[0]).to.include(`score ${5 + parseInt(wishes[0])},`);
+  });
+
+  it("says that the clone was removed, of the copies that it leaves", () => {
+    const world = new World("primitives db").run("db", "n1").run("db", "n2");
+    expect(motiveOf(world, "stop db n2")).to.equal("was found running on n1 and n2");
+    world.set("db", "n1", { cloned: true });
+    expect(motiveOf(world, "stop db n2")).to.equal("its clone was removed from the configuration");
   });
 
   it("finds the ban that was left behind", () => {
