@@ -5,7 +5,7 @@ import { configurationAt } from "../cib/rules.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { validateForSimulation } from "../cib/validate.ts";
 import { parseDate } from "../cib/values.ts";
-import { positionAt, type Source } from "../formats/source.ts";
+import { isXml, openingOf, positionAt, type Source } from "../formats/source.ts";
 import { type Cib, readCib } from "../formats/xml/read.ts";
 import { MalformedXml } from "../formats/xml/status-scanner.ts";
 import { readStatus } from "../formats/xml/status.ts";
@@ -43,6 +43,7 @@ export async function readScene(path: string, now = Date.now()): Promise<Scene> 
 }
 
 export function sceneOf(source: Source, now: number): Scene {
+  requireXml(source);
   const cib = readCib(source);
   const { configuration, problems } = cib;
   if (problems.some(isError)) throw new SystoleError("unreadable", `Cannot read ${source.name}.`, abridged(problems));
@@ -52,6 +53,21 @@ export function sceneOf(source: Source, now: number): Scene {
   }));
   if (doubts.some(isError)) throw new SystoleError("invalid", `Cannot simulate ${source.name}.`, doubts);
   return { configuration, status: statusOf(cib, source.name, now), now, warnings: [...abridged(problems), ...doubts] };
+}
+
+const CRM_OPENING =
+  /^(node|primitive|group|clone|ms|master|location|colocation|order|property|tag|(rsc|op|fencing)_\w+)\s/;
+
+/** A configuration alone has no status to plan on. */
+function requireXml(source: Source): void {
+  const opening = isXml(source.text) ? undefined : openingOf(source)?.line;
+  if (opening === undefined) return;
+  const format = opening.startsWith("{") ? "JSON" : CRM_OPENING.test(opening) ? "crm text" : "not XML";
+  throw new SystoleError(
+    "unreadable",
+    `Cannot read ${source.name}: it is ${format}, and --xml-file takes a CIB, as "cibadmin --query" prints it. ` +
+      'To try a configuration, use "systole simulate --load FILE", on the live cluster or with a CIB as --xml-file.',
+  );
 }
 
 function statusOf({ configuration, header, status }: Cib, file: string, now: number): ClusterStatus {

@@ -6,6 +6,7 @@ import { Withheld } from "../../src/client/dry-run.ts";
 import { failNode, failOperation, reconfigure, setTicket } from "../../src/client/simulation-events.ts";
 import { forecast, lossesOf, settle } from "../../src/client/simulation-forecast.ts";
 import { forecastWish } from "../../src/client/simulation-wishes.ts";
+import { sceneOf } from "../../src/client/simulation.ts";
 import { isDecision, label } from "../conformance/plan.mjs";
 import { configurationOf } from "../scheduler/world.ts";
 import { nodeState, sceneWith } from "../support/cib.ts";
@@ -20,6 +21,13 @@ const decisions = (scene) => forecast(scene).actions.filter(isDecision).map(labe
 describe("a simulation", () => {
   it("has nothing to do once its plans are carried out", () => {
     expect(forecast(rested())).to.deep.include({ actions: [], later: [], settles: true });
+  });
+
+  it("says what a file is that is no CIB, and how to try it", () => {
+    const reading = (text) => () => sceneOf({ name: "f", text }, 0);
+    expect(reading("# ours\r\nprimitive db Dummy")).to.throw(/it is crm text.*simulate --load/);
+    expect(reading('{"resources": []}')).to.throw("it is JSON");
+    expect(reading("hello")).to.throw("it is not XML");
   });
 
   it("fences a lost node, starts elsewhere, and then monitors", () => {
