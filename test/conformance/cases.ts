@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
-/** Pacemaker's regression cases are under another licence, so they are kept beside the project. */
+/** Pacemaker's regression cases are under another licence, so they are no part of the project. See docs/simulate.md. */
 export const CASES =
   process.env.SYSTOLE_CONFORMANCE_CASES ?? join(import.meta.dirname, "../../..", "shared/conformance/cases");
 

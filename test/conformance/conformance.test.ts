@@ -1,14 +1,11 @@
 import { expect } from "chai";
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { needs } from "../support/needs.ts";
 import { tempDir } from "../support/temp.ts";
+import { CASES, describeCases } from "./cases.ts";
 import { judgeAll, type Verdict } from "./judge.ts";
 
-/** Pacemaker's regression cases are under another licence, so they are kept beside the project. */
-const CASES =
-  process.env.SYSTOLE_CONFORMANCE_CASES ?? join(import.meta.dirname, "../../..", "shared/conformance/cases");
 const CORE_SCORE = 0.9;
 const GENERATED = 20;
 
@@ -23,24 +20,17 @@ function expectScore(verdicts: Verdict[], share: number) {
   expect(1 - others.length / verdicts.length, others.join("\n")).to.be.at.least(share);
 }
 
-// CI forbids skipped tests, and cannot install these cases.
-if (existsSync(CASES) || process.env.CI !== "true") {
-  describe("Pacemaker's regression cases", () => {
-    let verdicts: Verdict[];
-    const core = () => verdicts.filter(({ tier }) => tier === "core");
-    before(function () {
-      if (!existsSync(CASES)) {
-        this.test.parent.title += " (needs SYSTOLE_CONFORMANCE_CASES)";
-        this.skip();
-      }
-      verdicts = judgeAll(CASES);
-    });
-
-    it(`get the same decisions in ${CORE_SCORE * 100}% of the core tier`, () => expectScore(core(), CORE_SCORE));
-    it("lack no order where the decisions are the same", () => expect(ending(core(), "missing order")).to.eql([]));
-    it("cause no crash and no cycle in any tier", () => expect(ending(verdicts, "crash", "cycle")).to.eql([]));
+describeCases("Pacemaker's regression cases", () => {
+  let verdicts: Verdict[];
+  const core = () => verdicts.filter(({ tier }) => tier === "core");
+  before(() => {
+    verdicts = judgeAll(CASES);
   });
-}
+
+  it(`get the same decisions in ${CORE_SCORE * 100}% of the core tier`, () => expectScore(core(), CORE_SCORE));
+  it("lack no order where the decisions are the same", () => expect(ending(core(), "missing order")).to.eql([]));
+  it("cause no crash and no cycle in any tier", () => expect(ending(verdicts, "crash", "cycle")).to.eql([]));
+});
 
 describe("generated everyday clusters", () => {
   it("get the decisions and the order of crm_simulate", function () {
