@@ -52,8 +52,9 @@ export class Context<Own extends object = object> {
   }
 
   /** Ends the dry run of a command that has no forecast. `change` completes "This would". */
-  sayInstead(change: string): void {
+  async sayInstead(change: string): Promise<void> {
     this.output.result({ dryRun: true, changes: [change] }, [`This would ${change}.`, NOTHING_CHANGED]);
+    await this.output.flush();
   }
 
   /** Throws unless the user agrees. A script, which has no terminal, is not asked. */
