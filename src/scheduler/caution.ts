@@ -16,7 +16,7 @@ interface Neighbourhood {
 /** An instance does not start beside a primary that may turn out to run elsewhere. */
 export function delayStartsUntilPrimariesKnown(work: Work): void {
   const { graph } = work;
-  const primariesKnown = pointsFor<Instance>(graph);
+  const primariesKnown = pointsFor(graph);
   for (const { instance, start, migrate, promote } of work.tracks.values()) {
     for (const { primary, score } of instance.primaries) {
       if (score < INFINITY) continue;
@@ -31,7 +31,7 @@ export function delayStartsUntilPrimariesKnown(work: Work): void {
 /** A dependent that may be running may have to stop first. */
 export function delayStopsUntilDependentsKnown(work: Work, { needs }: Relations): void {
   const { graph } = work;
-  const dependentsKnown = pointsFor<Instance>(graph);
+  const dependentsKnown = pointsFor(graph);
   for (const { providers, providerLevel, thens, lasting } of needs) {
     if (!lasting) continue;
     const thensKnown = graph.point();
@@ -56,7 +56,7 @@ export function delayStopsUntilJustified(cluster: Cluster, work: Work): void {
   const { graph } = work;
   if (!instances.some(({ stopCause, demoteCause }) => stopCause ?? demoteCause)) return;
   const neighbourhoods = findNeighbourhoods(instances, work);
-  const justified = pointsFor<string>(graph);
+  const justified = pointsFor(graph);
   const allKnown = graph.point();
 
   const awaitGrounds = (instance: Instance, cause: DemoteCause | DownCause | undefined, point: Step): void => {

@@ -88,8 +88,8 @@ export function isPoint(vertex: Vertex): boolean {
 }
 
 /** Gives each key a point of its own, made when it is first asked for. */
-export function pointsFor<Key>(graph: Graph): (key: Key) => Step {
-  const points = new Map<Key, Step>();
+export function pointsFor(graph: Graph): (key: unknown) => Step {
+  const points = new Map<unknown, Step>();
   return (key) => {
     let point = points.get(key);
     if (point === undefined) points.set(key, (point = graph.point()));

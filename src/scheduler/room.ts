@@ -76,7 +76,7 @@ function enterAfterAllLeave(work: Work, leaving: Rival, entering: Rival): void {
 
 export function orderByCapacity({ settings }: Cluster, { graph, tracks }: Work): void {
   if (settings.placementStrategy === "default") return;
-  const relieved = pointsFor<Node>(graph);
+  const relieved = pointsFor(graph);
   const awaited = new Map<Node, Set<Node>>();
   for (const { instance, acts } of tracks.values()) {
     if (instance.resource?.utilization.size === 0) continue;

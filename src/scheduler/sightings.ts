@@ -5,6 +5,7 @@ import { parametersOf } from "../cib/settings.ts";
 import { type InstanceStatus, isActive } from "../cib/status.ts";
 import { type Resource, blueprintOf } from "./blueprint.ts";
 import { responseTo } from "./failures.ts";
+import { isSource } from "./migration.ts";
 import { type Clone, type Instance, type Node, type Replica, type Sighting, isAnonymous } from "./state.ts";
 
 /** All that is on record under one name. */
@@ -121,7 +122,10 @@ export function dealSightings(
 function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, Lane>): void {
   const byMember = replicas[0]?.members.map(({ lane }) => lanes.get(lane)?.sightings ?? []) ?? [];
   const active = byMember.flat().filter(({ active }) => active);
-  const hosts = [...new Set(active.map(({ node }) => node))].sort((a, b) => rankOf(a) - rankOf(b));
+  const sourceOf = sourcesOfMigrations(active);
+  const hosts = [...new Set(active.map(({ node }) => sourceOf.get(node) ?? node))].sort(
+    (a, b) => rankOf(a) - rankOf(b),
+  );
   if (hosts.length > size) {
     const staying = new Set(active.filter(({ stopping, node }) => !stopping && !node.fence).map(({ node }) => node));
     hosts.sort((a, b) => Number(staying.has(b)) - Number(staying.has(a)));
@@ -129,9 +133,24 @@ function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, La
   const replicaOn = new Map<Node, Replica | undefined>(hosts.map((node, number) => [node, replicas[number]]));
   byMember.forEach((sightings, position) => {
     for (const sighting of sightings) {
-      (replicaOn.get(sighting.node) ?? replicas.at(-1))?.members[position]?.sightings.push(sighting);
+      (replicaOn.get(sourceOf.get(sighting.node) ?? sighting.node) ?? replicas.at(-1))?.members[
+        position
+      ]?.sightings.push(sighting);
     }
   });
+}
+
+/** By target. The two ends of a live migration are one replica. */
+function sourcesOfMigrations(active: readonly Sighting[]): Map<Node, Node> {
+  const moving = active.filter(({ record }) => record.migration);
+  const sources = new Map<Node, Node>();
+  for (const { node, record } of moving.filter(isSource)) {
+    const target = moving.find(
+      (other) => other.node.name === record.migration?.target && other.record.migration?.source === node.name,
+    );
+    if (target) sources.set(target.node, node);
+  }
+  return sources;
 }
 
 function rankOf({ status, index }: Node): number {

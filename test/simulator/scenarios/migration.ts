@@ -37,6 +37,18 @@ const OWNED_ONCE = Object.entries(MISHAPS).map(([what, mishap]) => ({
 export default [
   ...OWNED_ONCE,
   {
+    name: "an instance of an anonymous clone migrates as one replica",
+    configuration: `
+      primitive vm ocf:model:service meta allow-migrate=true
+      clone vms vm meta clone-max=1
+      location home vms 100: node2`,
+    sweep: 1,
+    steps: [
+      { when: "node standby node2", expect: ["migrate_to vm on node2", "migrate_from vm", "stop vm on node2"] },
+      { when: "wait 2s", never: ["migrate_from vm", "start vm"] },
+    ],
+  },
+  {
     name: "a service that is deleted on its way is stopped on the target, though its source dies as it arrives",
     configuration: MOBILE,
     nodes: 5,
