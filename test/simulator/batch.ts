@@ -38,5 +38,5 @@ export function playBatch(from: number, count: number, options: Options = {}): T
 }
 
 export { playHistory };
-export { hunt } from "./hunt.ts";
+export { hunt, huntQuickly } from "./hunt.ts";
 export { playScenario } from "./scenario.ts";

@@ -1,4 +1,4 @@
-// npm run simulate:rules -- [--only WORDS] [--seeds COUNT] [--no-scenarios] [--jobs N]
+// npm run simulate:rules -- [--only WORDS] [--seeds COUNT] [--no-scenarios] [--quick] [--jobs N]
 // Checks the checker: takes each safety rule out in turn, and expects the simulator to notice.
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
@@ -12,21 +12,28 @@ const flags = readFlags("simulate:rules", {
   only: "",
   seeds: 500,
   "no-scenarios": false,
+  quick: false,
   jobs: availableParallelism(),
 });
 
 const WORKER = `
-  const { parentPort, workerData: { file, seeds, scenarios } } = require("node:worker_threads");
-  parentPort.postMessage(require(file).hunt(seeds, scenarios));`;
+  const { parentPort, workerData: { file, seeds, scenarios, quickly } } = require("node:worker_threads");
+  const { hunt, huntQuickly } = require(file);
+  parentPort.postMessage(quickly ? huntQuickly(seeds, quickly) : hunt(seeds, scenarios));`;
 
 /** In a thread of its own, which frees the bundle afterwards. */
 async function huntWithout(rule: Rule | undefined): Promise<Catch | undefined> {
-  const workerData = { file: await bundleSimulator(rule), seeds: flags.seeds, scenarios: !flags["no-scenarios"] };
+  const workerData = {
+    file: await bundleSimulator(rule),
+    seeds: flags.seeds,
+    scenarios: !flags["no-scenarios"],
+    quickly: flags.quick && rule?.name,
+  };
   const [found] = await once(new Worker(WORKER, { eval: true, execArgv: [], workerData }), "message");
   return found;
 }
 
-const broken = await huntWithout(undefined);
+const broken = flags.quick ? undefined : await huntWithout(undefined);
 if (broken) {
   console.error(`The simulator fails with every rule in place, so a removal would prove nothing:\n${broken.how}`);
   process.exit(1);
