@@ -131,7 +131,9 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
 }
 
 function holdingsOf(instances: readonly InstanceStatus[]): string[] {
-  const held = instances.filter(({ role, pending }) => role !== "Stopped" || pending.includes("start"));
+  const isComing = ({ pending, awaits }: InstanceStatus): boolean =>
+    awaits !== undefined || pending.includes("start") || pending.includes("migrate_from");
+  const held = instances.filter((instance) => instance.role !== "Stopped" || isComing(instance));
   return [...new Set(held.map(({ resource }) => splitLane(resource).id))];
 }
 

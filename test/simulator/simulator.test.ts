@@ -63,6 +63,10 @@ describe("simulated histories", function () {
     expect(tally.reached["controllers elected"][0]).to.be.above(2 * tally.histories);
   });
 
+  it("do not call a node empty while a service migrates to it", () => {
+    expect(simulator.playBatch(146, 1, { size: { nodes: 3, resources: 10 } }).failures).to.deep.equal([]);
+  });
+
   it("replay exactly, with a timeline or without", () => {
     for (const seed of [1, 2, 3, 4, 5]) {
       const [first, second, silent] = [true, true, false].map(
