@@ -147,6 +147,17 @@ export default [
     ],
   },
   {
+    name: "a start that was noted on disk keeps its parameters, though they change and the daemon dies during it",
+    configuration: serviceOn("node2"),
+    steps: [
+      { when: "start of db takes 3s; resource param db", expect: ["start db on node2"] },
+      {
+        when: "resource param db; wait 500ms; agents work; crash node2; boot node2",
+        expect: ["stop db on node2", "start db on node2"],
+      },
+    ],
+  },
+  {
     name: "a delete is not reported done while a member that may run the resource has not reported",
     nodes: 5,
     configuration: serviceOn("node5") + PATIENT,
