@@ -26,7 +26,8 @@ export function rulingOn(member: MemberView, situation: Situation, fencer: Fence
     case "away":
       return whenAway(member, situation);
     case "down":
-      return isJoining(member) && member.report?.intent === "serving"
+      // A late `on` that ends its last fence could undo a part of its next one.
+      return isJoining(member) && member.report?.intent === "serving" && !isUnderFire(member, situation)
         ? admission(member, "it joined", situation)
         : undefined;
   }
