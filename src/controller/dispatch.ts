@@ -72,9 +72,15 @@ function onlineMember({ members }: Situation, node: string): MemberView | undefi
 /**
  * A node has another clock, and knows less of its attributes, so what rules decide comes with the order.
  * So does what a reload is for: the configuration may by then hold a change that takes a restart.
+ * What migrates keeps the parameters that it runs with.
  */
-function parametersFor({ action, resource }: Errand, node: string, situation: Situation): Order["parameters"] {
+function parametersFor(
+  { action, resource, migration }: Errand,
+  node: string,
+  situation: Situation,
+): Order["parameters"] {
   const { configuration, status, plan } = situation;
+  if (action === "migrate_from" && migration) return recordOn(status.nodes, migration.source, resource)?.parameters;
   const lane = lanesByName(configuration, status.nodes.length).get(resource);
   if (!lane || action === "notify") return undefined;
   if (action !== "reload" && !hasParameterRules(lane.primitive, lane.parents)) return undefined;

@@ -67,6 +67,10 @@ describe("simulated histories", function () {
     expect(simulator.playBatch(146, 1, { size: { nodes: 3, resources: 10 } }).failures).to.deep.equal([]);
   });
 
+  it("keep one owner when parameters change during a migration, and when a power feed is switched on late", () => {
+    for (const seed of [2988, 3035]) expect(simulator.playBatch(seed, 1).failures).to.deep.equal([]);
+  });
+
   it("replay exactly, with a timeline or without", () => {
     for (const seed of [1, 2, 3, 4, 5]) {
       const [first, second, silent] = [true, true, false].map(
