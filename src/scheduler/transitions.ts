@@ -1,6 +1,6 @@
 // Compares where each instance is with where it goes. `consequences.ts` lets the outcome run down the dependencies.
 import type { StopCause } from "./causes.ts";
-import { isResumable, migrationUnderWay, possibleMigration, setSourceAside } from "./migration.ts";
+import { isResumable, isSource, migrationUnderWay, possibleMigration, setSourceAside } from "./migration.ts";
 import { recoversByDemotion, settleRole } from "./roles.ts";
 import { type Cluster, type Instance, isFixed } from "./state.ts";
 
@@ -28,10 +28,10 @@ function ownStopCause(cluster: Cluster, instance: Instance): StopCause | undefin
   }
   const failing = copies.find((each) => each.failed && !recoversByDemotion(each));
   if (failing?.failed) return { kind: "failed", resource: id, node: failing.node.name, failure: failing.failed };
-  if (migration) {
-    if (isResumable(instance, migration)) return { kind: "displaced" };
-    return { kind: "migration-abandoned", source: migration.source.name, target: migration.target.name };
-  }
+  if (migration && isResumable(instance, migration)) return { kind: "displaced" };
+  // What has been sent away is gone from its source, even if its target is no longer a node of the cluster.
+  const sent = copies.find(isSource)?.record.migration;
+  if (sent) return { kind: "migration-abandoned", source: sent.source, target: sent.target };
   if (copy.outdated && copy.outdated !== "reloadable") return { kind: copy.outdated };
   if (copy.stopping) return { kind: "stopping" };
   if (choice === copy.node) return undefined;

@@ -59,4 +59,15 @@ export default [
       { when: "settle" },
     ],
   },
+  {
+    name: "a service is started again if the node that it was sent to has left the cluster meanwhile",
+    configuration: MOBILE.replace("node5", "node3").replace(" resource-stickiness=1000", ""),
+    sweep: 1,
+    steps: [
+      { when: "migrate_from of vm takes 18s; node standby node2", expect: ["migrate_from vm on node3"] },
+      { when: "property maintenance-mode=true; wait 1s; node online node2; kill node3", expect: ["node3 is down"] },
+      { when: "cluster leave node3", expect: ["node3 is removed"] },
+      { when: "property maintenance-mode=false", expect: ["stop vm on node2", "start vm on node2"] },
+    ],
+  },
 ] satisfies Scenario[];
