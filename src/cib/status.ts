@@ -81,9 +81,14 @@ export function mayRun({ role }: HasRole): boolean {
   return role !== "Stopped";
 }
 
+/** The two ways in which a node comes to run an instance. */
+export function bringsUp(action: LaneAction): boolean {
+  return action === "start" || action === "migrate_from";
+}
+
 /** It has been ordered to come up. */
 export function isArriving({ pending }: Pick<InstanceStatus, "pending">): boolean {
-  return pending.includes("start") || pending.includes("migrate_from");
+  return pending.some(bringsUp);
 }
 
 /** It was started or found running, and has not stopped since. */

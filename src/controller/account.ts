@@ -6,7 +6,7 @@ import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { agentName, primitivesOf, referentsOf } from "../cib/resources.ts";
 import { shownValue } from "../cib/secrets.ts";
 import { resourceSettings } from "../cib/settings.ts";
-import type { InstanceStatus, NodeStatus } from "../cib/status.ts";
+import { isArriving, mayRun, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
 import {
   instanceOverview,
   splitLane,
@@ -131,9 +131,9 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
 }
 
 function holdingsOf(instances: readonly InstanceStatus[]): string[] {
-  const isComing = ({ pending, awaits }: InstanceStatus): boolean =>
-    awaits !== undefined || pending.includes("start") || pending.includes("migrate_from");
-  const held = instances.filter((instance) => instance.role !== "Stopped" || isComing(instance));
+  const held = instances.filter(
+    (instance) => mayRun(instance) || isArriving(instance) || instance.awaits !== undefined,
+  );
   return [...new Set(held.map(({ resource }) => splitLane(resource).id))];
 }
 

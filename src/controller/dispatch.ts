@@ -4,7 +4,7 @@ import { lanesByName } from "../cib/define.ts";
 import type { Grant } from "../cib/definition.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { clusterSettings, hasParameterRules, parametersOf } from "../cib/settings.ts";
-import { isActive, isArriving, type LaneAction, type Migration, type NodeStatus } from "../cib/status.ts";
+import { bringsUp, isActive, isArriving, type LaneAction, type Migration, type NodeStatus } from "../cib/status.ts";
 import type { Order } from "../cluster/messages.ts";
 import { motive } from "../scheduler/explain.ts";
 import type { Action } from "../scheduler/plan.ts";
@@ -48,7 +48,7 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
     if (plan.toKeepStopped.includes(primitiveIdOf(resource)) || !throttle.admit(step)) continue;
     const migration = migrationOf(step);
     if (action === "migrate_to" && migration && !warnTarget(resource, migration, situation)) continue;
-    const takesOver = action === "start" || action === "migrate_from";
+    const takesOver = bringsUp(action);
     order(member, situation, {
       action,
       resource,

@@ -1,8 +1,8 @@
 // What a node knows of one resource, and how each result of its agent changes that.
 import type { Definition, OperationDefinition } from "../cib/definition.ts";
-import { isActive, mayRun, type AgentResult, type Failure, type InstanceStatus } from "../cib/status.ts";
+import { bringsUp, isActive, mayRun, type AgentResult, type Failure, type InstanceStatus } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
-import { bringsUp, type Job } from "./job.ts";
+import type { Job } from "./job.ts";
 
 export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "failures" | "migration" | "awaits"> {
   /** What it was last started or probed with. It is stopped with the same, whatever the configuration says by then. */
@@ -94,7 +94,7 @@ export function afterMonitor(instance: Instance, run: Run): Instance {
 export function afterJob(job: Job, instance: Instance, run: Run, startFailureIsFatal: boolean): Instance {
   const { action, migration, adopts, unbidden } = job;
   // Only the controller knows when a migration can no longer arrive, and then it orders a probe.
-  const settles = (action === "stop" && !unbidden) || bringsUp(job) || (action === "probe" && !adopts);
+  const settles = (action === "stop" && !unbidden) || bringsUp(action) || (action === "probe" && !adopts);
   const known = { ...instance, awaits: settles ? undefined : instance.awaits, swept: undefined };
   switch (action) {
     case "probe":

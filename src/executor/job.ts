@@ -25,10 +25,6 @@ export const ADVANCES: readonly LaneAction[] = ["start", "promote", "migrate_to"
 
 const NEEDS_ACTIVE: readonly LaneAction[] = ["promote", "demote", "migrate_to", "reload", "notify"];
 
-export function bringsUp({ action }: Job): boolean {
-  return action === "start" || action === "migrate_from";
-}
-
 /** It was planned on a state that the instance has since left. */
 export function isMoot({ action }: Job, instance: Instance | undefined): boolean {
   if (action === "cleanup") return !instance?.failures.length;

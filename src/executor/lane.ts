@@ -3,11 +3,11 @@ import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, Definition, OperationDefinition } from "../cib/definition.ts";
 import type { Reloading } from "../cib/metadata.ts";
 import { agentName } from "../cib/resources.ts";
-import { isActive, mayRun, type AgentResult, type InstanceStatus, type LaneAction } from "../cib/status.ts";
+import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus, type LaneAction } from "../cib/status.ts";
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
 import { afterJob, afterMonitor, type Instance } from "./instance.ts";
-import { bringsUp, definitionFor, isMoot, metaFor, operationFor, withNumber, type Job } from "./job.ts";
+import { definitionFor, isMoot, metaFor, operationFor, withNumber, type Job } from "./job.ts";
 import { Monitors } from "./monitors.ts";
 
 export type LaneEffect =
@@ -175,7 +175,7 @@ export class Lane {
       return;
     }
     const current = this.#definition();
-    if (!current || isMoot(job, instance) || (bringsUp(job) && !this.#configured())) return;
+    if (!current || isMoot(job, instance) || (bringsUp(job.action) && !this.#configured())) return;
 
     const definition = definitionFor(job, current, instance);
     const known = (this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] });
@@ -187,9 +187,9 @@ export class Lane {
       return;
     }
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
-    if (bringsUp(job)) this.#remember({ ...known, definition, role: "Started" });
+    if (bringsUp(action)) this.#remember({ ...known, definition, role: "Started" });
     if (action === "promote") this.#remember({ ...known, role: "Promoted" });
-    if (bringsUp(job)) this.#context.describe(definition.agent);
+    if (bringsUp(action)) this.#context.describe(definition.agent);
     const operation = operationFor(action, definition, this.#context.reloadingOf(definition.agent));
     this.#launch({ job, definition, operation, since: now });
   }

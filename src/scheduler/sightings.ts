@@ -2,7 +2,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { parametersOf } from "../cib/settings.ts";
-import { type InstanceStatus, isActive } from "../cib/status.ts";
+import { type InstanceStatus, bringsUp, isActive } from "../cib/status.ts";
 import { type Resource, blueprintOf } from "./blueprint.ts";
 import { responseTo } from "./failures.ts";
 import { isSource } from "./migration.ts";
@@ -69,7 +69,7 @@ function sight(
   const failed = response === "ignore" ? undefined : record.failed;
   const countsAsStopped = response === "ignore" && record.failed?.action === "stop";
   const running = isActive(record) && !countsAsStopped;
-  const arrival = Math.max(record.pending.lastIndexOf("start"), record.pending.lastIndexOf("migrate_from"));
+  const arrival = record.pending.findLastIndex(bringsUp);
   // What is no longer configured is not probed, so a migration that may have arrived is taken to have.
   const mayHaveArrived = record.awaits !== undefined && record.role === "Unknown" && record.agent !== resource?.agent;
   return {

@@ -379,7 +379,7 @@ const LANES = [
   ]),
   rule("a start is noted on disk before it is launched", [
     "executor/lane",
-    "if (bringsUp(job)) this.#remember(",
+    "if (bringsUp(action)) this.#remember(",
     "if (false) this.#remember(",
   ]),
   rule("a service is stopped with the parameters that it was started with", [
