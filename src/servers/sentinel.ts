@@ -28,6 +28,10 @@ const PERIODS_MS = {
 /** Without a primary it reads the copies' roles more often, to notice a stand-in. */
 const INFO_PERIODS_MS = { usual: 10_000, withoutPrimary: 250 };
 
+/** Its first word to the others comes one period after its start: too late for a decree, if the node is shutting down. */
+const PUBLISH_PERIODS_MS = { usual: 2000, afterDecree: 100 };
+const DECREE_NEWS_MS = 3000;
+
 /** A failover that is under way takes the next epoch. A decree stays clear of that, and of other keepers' decrees. */
 const DECREE_LEAP = 10;
 
@@ -40,8 +44,9 @@ export class Sentinel {
   readonly #log: ServerLog;
   readonly #tended: Tended<SentinelLink>;
   #stamp: string | undefined;
-  /** Undefined until it has been tuned. */
-  #infoPeriodMs: number | undefined;
+  /** The periods that it has been told, as JSON. Undefined until it has been tuned. */
+  #tuning: string | undefined;
+  #decreedAtMs = -Infinity;
 
   constructor(post: Post, log: ServerLog) {
     const endpoint = sentinelAt(post.site);
@@ -69,6 +74,7 @@ export class Sentinel {
     const { currentEpoch, opinion } = this.#memory;
     const rank = keepers.findIndex((site) => isSameEndpoint(sentinelAt(site), this.#tended.server));
     const decreed = { primary, epoch: Math.max(outdone, currentEpoch, opinion?.epoch ?? 0) + DECREE_LEAP + rank };
+    this.#decreedAtMs = performance.now();
     await this.#run(keepers, () => decreed);
     return decreed;
   }
@@ -83,14 +89,24 @@ export class Sentinel {
       const briefing = { ...this.#memory, opinion: await opinion(), keepers, stamp: this.#stampFor(keepers) };
       return sentinelConfig(this.#post, this.#tended.server, briefing);
     });
-    if (found !== "running") [this.#stamp, this.#infoPeriodMs] = [this.#memory.stamp, undefined];
+    if (found !== "running") [this.#stamp, this.#tuning] = [this.#memory.stamp, undefined];
     return this.#tended.ask(async (link) => {
       const view = await link.view();
-      const infoPeriodMs = view.isPrimaryDown ? INFO_PERIODS_MS.withoutPrimary : INFO_PERIODS_MS.usual;
-      if (infoPeriodMs !== this.#infoPeriodMs) await link.tune({ ...PERIODS_MS, "info-period": infoPeriodMs });
-      this.#infoPeriodMs = infoPeriodMs;
+      const periodsMs = this.#periodsFor(view);
+      const tuning = JSON.stringify(periodsMs);
+      if (tuning !== this.#tuning) await link.tune(periodsMs);
+      this.#tuning = tuning;
       return view;
     });
+  }
+
+  #periodsFor({ isPrimaryDown }: SentinelView): Record<string, number> {
+    const hasNews = performance.now() - this.#decreedAtMs < DECREE_NEWS_MS;
+    return {
+      ...PERIODS_MS,
+      "info-period": isPrimaryDown ? INFO_PERIODS_MS.withoutPrimary : INFO_PERIODS_MS.usual,
+      "publish-period": hasNews ? PUBLISH_PERIODS_MS.afterDecree : PUBLISH_PERIODS_MS.usual,
+    };
   }
 
   get #memory(): Memory {

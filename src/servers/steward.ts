@@ -18,7 +18,8 @@ import { askCopies, askSentinels, withCopy } from "./survey.ts";
 const CATCH_UP_MS = 400;
 /** How long a node that shuts down waits for a copy that has only just begun to follow. */
 const HEIR_WAIT_MS = 3000;
-const SPREAD_MS = 2000;
+/** How long a hand-over waits for the other Sentinels to learn of it. It outlasts two of their usual periods. */
+const SPREAD_MS = 5000;
 const POLL_MS = 20;
 /** A primary that is no keeper's hands over by itself if its daemon lives. After this long it is deposed. */
 const OUTSIDER_LIMIT_MS = 10_000;
@@ -98,7 +99,7 @@ export class Steward {
     if (!(await withCopy(this.#post, heir, (link) => this.#swapWith(heir, link)))) return "not-yet";
 
     const { epoch } = await this.#sentinel.decree(heir, 0, keepers);
-    await pollFor(SPREAD_MS, async () => (await askSentinels(this.#post, keepers)).every((one) => one.epoch >= epoch));
+    await pollFor(SPREAD_MS, () => this.#hasSpread(epoch, heir, keepers));
     await Promise.allSettled(rest.map((copy) => withCopy(this.#post, copy, (link) => link.follow(heir))));
     this.#log.info(`Handed the store's primary over to ${formatEndpoint(heir)}.`);
     return "done";
@@ -114,6 +115,12 @@ export class Steward {
     } finally {
       await both(this.#sentinel.stop(), this.#copy.stop());
     }
+  }
+
+  /** A silent Sentinel may be that of a dead keeper. The heir's is only slow, and must know before this one stops. */
+  async #hasSpread(epoch: number, heir: Endpoint, keepers: readonly Site[]): Promise<boolean> {
+    const reports = await askSentinels(this.#post, keepers);
+    return reports.some(({ site }) => isSameEndpoint(copyAt(site), heir)) && reports.every((one) => one.epoch >= epoch);
   }
 
   #mustDepose(primary: Endpoint, keepers: readonly Site[]): boolean {

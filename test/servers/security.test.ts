@@ -95,6 +95,7 @@ for (const [name, program] of [["the default server", undefined], ...Object.entr
       const successor = await keepers.settled(others);
       await successor.stop();
       const last = others.find((machine) => machine !== successor);
+      expect((await last.view()).primary.port, "what the heir's Sentinel knows by now").to.equal(last.site.storePort);
       expect(await keepers.settled([last])).to.equal(last);
       expect(await keepers.connect(last).call("GET", "history")).to.equal("kept");
 
