@@ -80,7 +80,7 @@ function parametersFor(
   situation: Situation,
 ): Order["parameters"] {
   const { configuration, status, plan } = situation;
-  if (action === "migrate_from" && migration) return recordOn(status.nodes, migration.source, resource)?.parameters;
+  if (migration?.target === node) return recordOn(status.nodes, migration.source, resource)?.parameters;
   const lane = lanesByName(configuration, status.nodes.length).get(resource);
   if (!lane || action === "notify") return undefined;
   if (action !== "reload" && !hasParameterRules(lane.primitive, lane.parents)) return undefined;

@@ -33,9 +33,15 @@ export function isMoot({ action }: Job, instance: Instance | undefined): boolean
 
 /** The definition that the instance has once the job has begun. What runs changes its parameters only by a reload. */
 export function definitionFor(job: Job, current: Definition, instance: Instance | undefined): Definition {
-  const takesParameters = job.action === "reload" || !(instance && isActive(instance));
-  const parameters = (takesParameters ? job.parameters : undefined) ?? current.parameters;
+  const parameters = parametersKept(job, instance) ?? job.parameters ?? current.parameters;
   return { ...current, parameters, meta: withNumber(current.meta, job.meta?.clone) };
+}
+
+/** What may have arrived by a migration is looked for, and stopped, with the parameters that its warning brought. */
+function parametersKept({ action, migration }: Job, instance: Instance | undefined): Job["parameters"] {
+  if (!instance || action === "reload") return undefined;
+  const mayHaveArrived = instance.awaits !== undefined && action !== "start" && !migration;
+  return isActive(instance) || mayHaveArrived ? instance.definition.parameters : undefined;
 }
 
 /** The configuration gives no number to the instances of an anonymous clone. */

@@ -387,6 +387,11 @@ const LANES = [
     "if (!instance || !isActive(instance)) return configured;",
     "return configured;",
   ]),
+  rule("what may have arrived is looked for with the parameters that it came with", [
+    "executor/job",
+    "isActive(instance) || mayHaveArrived",
+    "isActive(instance)",
+  ]),
   rule("a failed start may have left the service running", [
     "executor/instance",
     `neverRan ? "Stopped" : "Started"`,

@@ -70,4 +70,15 @@ export default [
       { when: "property maintenance-mode=false", expect: ["stop vm on node2", "start vm on node2"] },
     ],
   },
+  {
+    name: "a service that has arrived is found with the parameters that it came with, though they have changed since",
+    configuration: MOBILE.replace(" meta ", " params tag=v0 meta "),
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      SETS_OUT,
+      { when: "resource param vm", expect: ["vm migrates from node2 to node5"] },
+      { when: "kill node2", expect: ["node2 is down", "stop vm on node5", "start vm on node5"] },
+    ],
+  },
 ] satisfies Scenario[];
