@@ -33,7 +33,7 @@ export function memberAccess(folder: string): MemberAccess {
   };
   try {
     held = load(read("node.crt"));
-    return { password: read("password").trim(), tls };
+    return { password: readPassword(folder), tls };
   } catch (error) {
     throw new StoreError(`the credentials in ${folder} cannot be used (${messageOf(error)})`);
   }
@@ -42,8 +42,12 @@ export function memberAccess(folder: string): MemberAccess {
 /** Undefined if it cannot be read. */
 export function memberPassword(folder: string): string | undefined {
   try {
-    return readFileSync(join(folder, "password"), "utf8").trim();
+    return readPassword(folder);
   } catch {
     return undefined;
   }
+}
+
+function readPassword(folder: string): string {
+  return readFileSync(join(folder, "password"), "utf8").trim();
 }

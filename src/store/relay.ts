@@ -3,36 +3,29 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { connect } from "node:tls";
+import { socketIn, type SocketPath } from "../system/private-socket.ts";
 import type { Destination, Route } from "./route.ts";
 
 export const RELAY_NAME = "store.sock";
 
-/** Linux cuts a longer path of a socket short. */
-const LONGEST_PATH_BYTES = 107;
-
 /** Where a daemon may be relaying to the store of this directory. */
-export function findRelay(dir: string): string | undefined {
-  const path = relayPath(dir);
-  return path !== undefined && existsSync(path) ? path : undefined;
-}
-
-function relayPath(dir: string): string | undefined {
-  const path = join(dir, RELAY_NAME);
-  return Buffer.byteLength(path) <= LONGEST_PATH_BYTES ? path : undefined;
+export function findRelay(dir: string): SocketPath | undefined {
+  return existsSync(join(dir, RELAY_NAME)) ? socketIn(dir, RELAY_NAME) : undefined;
 }
 
 /** Passes each connection to a socket in the node's directory on to the primary. Nothing depends on it but speed. */
 export class Relay {
   readonly #route: Route;
+  readonly #socket: SocketPath;
   readonly #callers = new Set<Socket>();
   readonly #server = createServer((caller) => this.#pass(caller));
   #primary: Destination["server"] | undefined;
 
   constructor(dir: string, route: Route) {
     this.#route = route;
+    this.#socket = socketIn(dir, RELAY_NAME);
     route.follow(this.#moveTo);
-    const path = relayPath(dir);
-    if (path === undefined) return;
+    const { path } = this.#socket;
     rmSync(path, { force: true });
     this.#server.on("error", () => undefined).listen(path);
     if (this.#server.listening) chmodSync(path, 0o600);
@@ -40,7 +33,7 @@ export class Relay {
 
   close(): void {
     this.#route.unfollow(this.#moveTo);
-    this.#server.close();
+    this.#server.close(this.#socket.release);
     this.#hangUp();
   }
 

@@ -1,3 +1,4 @@
+import type { SocketPath } from "../system/private-socket.ts";
 import { memberAccess, memberPassword } from "./access.ts";
 import { describeStore, readAddress, type StoreAddress } from "./address.ts";
 import { StoreError, type Server } from "./link.ts";
@@ -27,6 +28,7 @@ export class Route {
   #finder: PrimaryFinder | undefined;
   /** Why the address cannot be followed at all. */
   #fault: string | undefined;
+  #relay: SocketPath | undefined;
   #isRelayed = false;
   #latest: { readonly place: string; readonly destination: Destination } | undefined;
 
@@ -73,6 +75,7 @@ export class Route {
     this.#followers.delete(follower);
     if (this.#followers.size > 0) return;
     clearInterval(this.#timer);
+    this.#relay?.release();
     this.#finder?.close();
   }
 
@@ -98,9 +101,11 @@ export class Route {
 
   #takeRelay(): boolean {
     const { source, credentials } = this.#address;
-    const path = source === undefined ? undefined : findRelay(source);
     const password = credentials === undefined ? undefined : memberPassword(credentials);
-    if (path === undefined || password === undefined) return false;
+    if (source === undefined || password === undefined) return false;
+    this.#relay = findRelay(source);
+    if (!this.#relay) return false;
+    const { path } = this.#relay;
     this.#isRelayed = true;
     this.#arrive(path, { server: { path, password }, complaint: this.#complaint });
     return true;
