@@ -45,6 +45,9 @@ function* checkTest(id: string, test: Test): Iterable<Problem> {
 
 function* checkAttributeTest(id: string, { attribute, operation, value }: AttributeTest): Iterable<Problem> {
   yield* checkAttributes(id, [[attribute, value ?? ""]]);
+  if (attribute === "#ra-version") {
+    yield warning({ id, word: attribute }, `${id}: #ra-version is stored, but systole never defines that attribute.`);
+  }
   if (value === undefined && operation !== "defined" && operation !== "not_defined") {
     yield error({ id, word: attribute }, `${id}: the test ${quote(`${attribute} ${operation}`)} needs a value.`);
   }

@@ -127,6 +127,7 @@ const FLAGGED: Record<string, Parts> = {
   "web is not promotable": constrained(order("o", "web", "g", { firstAction: "promote", thenAction: "start" })),
   "on-fail=demote cannot answer a failed monitor": monitor({ "on-fail": "demote" }),
   "the operation means something only in op_defaults": ruled({ kind: "operation", name: "stop" }),
+  "systole never defines that attribute": ruled({ kind: "attribute", attribute: "#ra-version", operation: "defined" }),
   '"redis_REPL_INFO" is stored, but means nothing': property({ redis_REPL_INFO: "n1" }),
   '"constructor" is stored, but means nothing': db({ meta: { constructor: "x" } }),
   "restart-type is stored, but systole does not act on it": db({ meta: { "restart-type": "ignore" } }),
