@@ -31,7 +31,10 @@ export function missingNeeds(...wanted: (keyof typeof NEEDS)[]): string {
  */
 export function needs(context: Mocha.Context, ...wanted: (keyof typeof NEEDS)[]): void {
   const missing = missingNeeds(...wanted);
-  if (missing === "") return;
+  if (missing !== "") skipForLackOf(context, missing);
+}
+
+export function skipForLackOf(context: Mocha.Context, missing: string): void {
   if (process.env.CI === "true") throw new Error(`This test needs ${missing}, and nothing may be skipped in CI.`);
 
   // Titles are all that reaches the reporter from a parallel worker.
