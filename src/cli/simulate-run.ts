@@ -1,6 +1,6 @@
 // `simulate`, and the end of every command that was given --dry-run.
 import { formatProblem } from "../cib/problem.ts";
-import type { Withheld } from "../client/dry-run.ts";
+import { isTrial, type Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import { bootNode, failNode, failOperation, reconfigure, setTicket, standBy } from "../client/simulation-events.ts";
 import { forecast, lossesOf } from "../client/simulation-forecast.ts";
@@ -90,7 +90,7 @@ export async function reportDryRun(context: Context, withheld: Withheld): Promis
 /** A machine can be started or cut off while no controller is there to ask. */
 async function sceneFor(context: Context, { wish }: Withheld): Promise<Scene | undefined> {
   try {
-    return await liveScene(await context.client());
+    return await liveScene(await context.client(), undefined, isTrial(wish) ? wish : undefined);
   } catch (error) {
     const needsNoCluster = wish.type === "boot" || wish.type === "loss";
     if (!needsNoCluster || !(error instanceof SystoleError)) throw error;

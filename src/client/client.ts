@@ -5,7 +5,7 @@ import type { Problem } from "../cib/problem.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { Overview } from "../cluster/overview.ts";
-import type { Explanation, Observation, Outcome, Wish } from "../cluster/requests.ts";
+import type { Explanation, Observation, Outcome, Trial, Wish } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
 import { ClientStore } from "../store/client-store.ts";
@@ -179,10 +179,10 @@ export class Client {
     return outcome.explanations;
   }
 
-  /** All that the controller plans on, with all that was acknowledged before this call. */
-  async observe(deadline = this.deadline()): Promise<Observation> {
+  /** All that the controller plans on, with all that was acknowledged before this call. Fails as `trial` would. */
+  async observe(trial?: Trial, deadline = this.deadline()): Promise<Observation> {
     await this.#reachQuorum(deadline, "");
-    const outcome = await this.#ask({ type: "observe" }, deadline);
+    const outcome = await this.#ask({ type: "observe", trial }, deadline);
     if (outcome.type !== "observed") throw unexpected(outcome);
     return outcome;
   }

@@ -1,6 +1,6 @@
 // Every change passes through the client as a wish. Under `dryRun` the client throws this instead of sending it.
 import type { Problem } from "../cib/problem.ts";
-import type { Wish } from "../cluster/requests.ts";
+import type { Trial, Wish } from "../cluster/requests.ts";
 
 export const NOTHING_CHANGED = "This is a dry run, so nothing was changed.";
 
@@ -30,4 +30,8 @@ export class Withheld extends Error {
 /** Whatever is not known to be harmless counts as a change. */
 export function changesAnything({ type }: Wish): boolean {
   return type !== "sync" && type !== "explain" && type !== "observe";
+}
+
+export function isTrial(wish: Intent): wish is Trial {
+  return wish.type === "fence" || wish.type === "clearstate" || wish.type === "dismiss" || wish.type === "ticket";
 }

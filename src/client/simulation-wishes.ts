@@ -41,20 +41,13 @@ function grant(scene: Scene, wish: Intent): Scene {
     case "attribute":
       return setAttribute(scene, wish.node, wish.name, wish.value);
     case "fence":
-      if (!scene.status.nodes.some(({ name, fenceable }) => name === wish.node && fenceable)) {
-        throw new SystoleError(
-          "failed",
-          `${wish.node} cannot be fenced. "systole simulate --node-fail" shows its loss.`,
-        );
-      }
+    case "loss":
       return failNode(scene, wish.node);
     case "clearstate":
       return powerOffNode(scene, wish.node);
     case "shutdown":
     case "dismiss":
       return shutDownNode(scene, wish.node);
-    case "loss":
-      return failNode(scene, wish.node);
     case "boot":
       return bootNode(scene, wish.node);
     case "restart":

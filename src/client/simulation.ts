@@ -5,6 +5,7 @@ import { configurationAt } from "../cib/rules.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { validateForSimulation } from "../cib/validate.ts";
 import { parseDate } from "../cib/values.ts";
+import type { Trial } from "../cluster/requests.ts";
 import { isXml, openingOf, positionAt, type Source } from "../formats/source.ts";
 import { type Cib, readCib } from "../formats/xml/read.ts";
 import { MalformedXml } from "../formats/xml/status-scanner.ts";
@@ -83,8 +84,8 @@ function statusOf({ configuration, header, status }: Cib, file: string, now: num
 }
 
 /** What the controller plans on at this moment. */
-export async function liveScene(client: Client, now?: number): Promise<Scene> {
-  const { configuration, status, voters, wall } = await client.observe();
+export async function liveScene(client: Client, now?: number, trial?: Trial): Promise<Scene> {
+  const { configuration, status, voters, wall } = await client.observe(trial);
   return {
     configuration,
     status,

@@ -5,16 +5,13 @@ import type { Site } from "./ledger.ts";
 import type { Revision } from "./revision.ts";
 
 export type Wish =
+  | Trial
   /** Replaces the configuration, if its version is still `base`. */
   | { readonly type: "edit"; readonly base: number; readonly configuration: Configuration }
   /** Changes nothing. Its answer marks the point from which an overview is known to be fresh. */
   | { readonly type: "sync" }
   /** Without `resources` or `node`, all of them. Answered once every node concerned has it in its lanes. */
   | { readonly type: "cleanup" | "refresh"; readonly resources?: readonly string[]; readonly node?: string }
-  /** Answered once the verdict is committed. */
-  | { readonly type: "fence"; readonly node: string }
-  /** `timesUp` is as the operator saw it. Should the request land late, it must not count for a later life of the node. */
-  | { readonly type: "clearstate"; readonly node: string; readonly timesUp: number }
   /** Asks for a seat. `ticket` is drawn by whoever asks, and marks that seat in the ledger. */
   | {
       readonly type: "enrol";
@@ -23,15 +20,22 @@ export type Wish =
       readonly witness?: true;
       readonly site?: Site;
     }
-  /** Answered once the node is marked as departing. It is removed when it is down. */
-  | { readonly type: "dismiss"; readonly node: string }
-  | { readonly type: "ticket"; readonly ticket: string; readonly change: "grant" | "revoke" | "standby" | "activate" }
   /** Gives a cluster of one its address. */
   | { readonly type: "locate"; readonly site: Site }
-  /** Asks for all that the controller plans on. */
-  | { readonly type: "observe" }
+  /** Asks for all that the controller plans on. It is refused as `trial` would be, which is not carried out. */
+  | { readonly type: "observe"; readonly trial?: Trial }
   /** Without `resource`, all of them. */
   | { readonly type: "explain"; readonly resource?: string };
+
+/** The wishes of which only the controller can tell whether it would grant them. A dry run asks it. */
+export type Trial =
+  /** Answered once the verdict is committed. */
+  | { readonly type: "fence"; readonly node: string }
+  /** `timesUp` is as the operator saw it. Should the request land late, it must not count for a later life of the node. */
+  | { readonly type: "clearstate"; readonly node: string; readonly timesUp: number }
+  /** Answered once the node is marked as departing. It is removed when it is down. */
+  | { readonly type: "dismiss"; readonly node: string }
+  | { readonly type: "ticket"; readonly ticket: string; readonly change: "grant" | "revoke" | "standby" | "activate" };
 
 export interface Request {
   readonly id: string;

@@ -59,12 +59,16 @@ export class Desk {
     }
   }
 
-  show({ configuration, status, members, time }: Situation): void {
+  show(situation: Situation): void {
+    const { configuration, status, members, time, ledger } = situation;
     for (const [id, { request }] of this.#waiting) {
       if (request.wish.type !== "observe") continue;
       const voters = members.map(({ name, heard }) => ({ name, heard }));
       this.#waiting.delete(id);
-      this.#send(id, { type: "observed", configuration, status, voters, wall: time.wall });
+      const { trial } = request.wish;
+      const verdict = trial && amend(ledger, { ...request, wish: trial }, situation).reply;
+      if (verdict?.type === "refused") this.#send(id, verdict);
+      else this.#send(id, { type: "observed", configuration, status, voters, wall: time.wall });
     }
   }
 

@@ -12,7 +12,19 @@ const Envelope = z.object({ id: z.string().max(128), who: z.string().max(256), w
 const Port = z.int().min(1).max(65_535);
 const Site = z.strictObject({ host: z.string().regex(/^[\w.:-]{1,253}$/), storePort: Port, sentinelPort: Port });
 
+const Trial = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("fence"), node: z.string() }),
+  z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
+  z.strictObject({ type: z.literal("dismiss"), node: z.string() }),
+  z.strictObject({
+    type: z.literal("ticket"),
+    ticket: z.string().min(1).max(256),
+    change: z.enum(["grant", "revoke", "standby", "activate"]),
+  }),
+]);
+
 const Wish = z.discriminatedUnion("type", [
+  ...Trial.options,
   z.strictObject({ type: z.literal("edit"), base: z.int(), configuration: z.unknown() }),
   z.strictObject({ type: z.literal("sync") }),
   z.strictObject({
@@ -20,8 +32,6 @@ const Wish = z.discriminatedUnion("type", [
     resources: z.array(z.string()).optional(),
     node: z.string().optional(),
   }),
-  z.strictObject({ type: z.literal("fence"), node: z.string() }),
-  z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
   z.strictObject({
     type: z.literal("enrol"),
     ticket: z.string().max(128),
@@ -29,14 +39,8 @@ const Wish = z.discriminatedUnion("type", [
     witness: z.literal(true).optional(),
     site: Site.optional(),
   }),
-  z.strictObject({ type: z.literal("dismiss"), node: z.string() }),
-  z.strictObject({
-    type: z.literal("ticket"),
-    ticket: z.string().min(1).max(256),
-    change: z.enum(["grant", "revoke", "standby", "activate"]),
-  }),
   z.strictObject({ type: z.literal("locate"), site: Site }),
-  z.strictObject({ type: z.literal("observe") }),
+  z.strictObject({ type: z.literal("observe"), trial: Trial.optional() }),
   z.strictObject({ type: z.literal("explain"), resource: z.string().optional() }),
 ]);
 

@@ -39,6 +39,15 @@ describe("tickets", () => {
     expect(refounded(world.controller.disk, "node1").ledger.tickets[0]).to.include({ granted: false });
   });
 
+  it("are left as they are by a trial, which is refused as the change would be", () => {
+    const { ask, overview } = simulated(CONFIGURATION);
+    const tryOut = (ticket: string, change: "grant" | "revoke") =>
+      ask({ type: "observe", trial: { type: "ticket", ticket, change } });
+    expect(tryOut("site", "grant")).to.include({ type: "observed" });
+    expect(tryOut("sight", "revoke")).to.include({ type: "refused", kind: "no-such-object" });
+    expect(overview().tickets[0]).to.include({ granted: false });
+  });
+
   it("refuse to revoke one that is mistyped", () => {
     const outcome = simulated(CONFIGURATION).ask({ type: "ticket", ticket: "sight", change: "revoke" });
     expect(outcome).to.include({ type: "refused", kind: "no-such-object" });
