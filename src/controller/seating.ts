@@ -1,6 +1,8 @@
 // Who is a member. Members change one at a time, so that the majorities before and after a change always overlap.
+import { nodeAttributesOf } from "../cib/node-attributes.ts";
+import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { findResource, primitivesOf } from "../cib/resources.ts";
-import { nodeSettings, resourceSettings } from "../cib/settings.ts";
+import { resourceSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
 import { majorityOf, memberOf, newMember, withMember } from "../cluster/ledger.ts";
 import type { Ledger, Member, Seat, Site } from "../cluster/ledger.ts";
@@ -103,10 +105,14 @@ function obstacleToLeaving({ name }: MemberView, members: readonly MemberView[])
 }
 
 /** What the cluster would not stop on a node that leaves. */
-function leftovers({ name, standing, instances }: MemberView, { configuration }: Situation): string | undefined {
+function leftovers(member: MemberView, { configuration }: Situation): string | undefined {
+  const { name, standing, instances } = member;
   if (standing.state === "away") return `${name} is away with resources running. Start it, or fence it, first`;
   if (standing.state !== "up") return undefined;
-  const { maintenance } = nodeSettings(configuration, name);
+  const { maintenance } = readOptions(
+    NODE_ATTRIBUTES,
+    nodeAttributesOf(configuration, { name, attributes: member.attributes }),
+  );
   const managed = new Set(
     primitivesOf(configuration)
       .filter(({ primitive, parents }) => !maintenance && resourceSettings(configuration, primitive, parents).managed)

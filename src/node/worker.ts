@@ -1,5 +1,6 @@
 import type { Configuration } from "../cib/configuration.ts";
-import { memoise } from "../cib/memoise.ts";
+import { setNodeAttribute } from "../cib/edits.ts";
+import { memoise, memoiseWithin } from "../cib/memoise.ts";
 import { configurationAt } from "../cib/moment.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
@@ -33,6 +34,9 @@ export class Worker {
   readonly #executor: Executor;
   readonly #inbox: Inbox;
   readonly #ordersSlot: `orders/${string}`;
+  readonly #withMaintenance = memoiseWithin((configuration: Configuration, value: string) =>
+    setNodeAttribute(configuration, this.#name, "maintenance", value),
+  );
   #isDown: boolean;
   #isClearing: boolean;
   #isRetired = false;
@@ -96,7 +100,7 @@ export class Worker {
   /** `leads` says whether this node is the controller. */
   advance(leads: boolean, news: News, time: Instant): void {
     const [{ ballot }, { now }] = [this.#voter, time];
-    this.#follow(ballot, time);
+    this.#follow(ballot, news, time);
     if (this.#hearing.hearsMajority(now)) {
       this.#ledAt = Math.max(this.#ledAt, leads ? now : this.#hearing.leaderHeardAt(ballot.term));
     }
@@ -127,7 +131,7 @@ export class Worker {
     this.#tell(ballot.incarnation, this.#voter.cannotSave(now), news);
   }
 
-  #follow(ballot: Ballot, time: Instant): void {
+  #follow(ballot: Ballot, { attributes }: News, time: Instant): void {
     this.#inbox.follow(ballot);
     // Only a committed configuration is acted on. That of its own ledger may be one ahead, but no more.
     const edition = this.#board.read("edition");
@@ -136,7 +140,10 @@ export class Worker {
       this.#configuration = edition.configuration;
     }
     const { configuration } = configurationAt(this.#configuration, time.wall);
-    this.#executor.configure(shareOf(configuration, ballot, this.#name), time);
+    // Here as for the scheduler, a transient attribute outranks the configured one.
+    const maintenance = attributes?.find(({ name }) => name === "maintenance")?.value;
+    const own = maintenance === undefined ? configuration : this.#withMaintenance(configuration, maintenance);
+    this.#executor.configure(shareOf(own, ballot, this.#name), time);
     // What it ran has been given to others. Rejoining with it would have the healthy copies restarted too.
     const wasDown = this.#isDown;
     this.#isDown = standingOf(ballot, this.#name) === "down" || this.#voter.isDismissed;

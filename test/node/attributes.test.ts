@@ -32,6 +32,22 @@ describe("transient attributes", () => {
     expect(hosts("db")).to.eql(["node3"]);
   });
 
+  it("put a node in maintenance, in which it monitors nothing and may not leave", () => {
+    const { world, ask, call, when, hosts, overview } = cluster(
+      `${POWER}primitive db ocf:test:service op monitor interval=1s\nlocation home db inf: node2`,
+    );
+    const failures = () => overview().resources.find(({ id }) => id === "db").failures;
+    call("node2", set("maintenance", "true"));
+    when("settle");
+    expect(ask({ type: "observe", trial: { type: "dismiss", node: "node2" } })).to.include({ type: "refused" });
+    world.machine("node2").agents.services.delete("db");
+    when("wait 5s");
+    expect(failures()).to.eql([]);
+    call("node2", { type: "delete", name: "maintenance" });
+    when("wait 5s; settle");
+    expect([failures().length, hosts("db")]).to.eql([1, ["node2"]]);
+  });
+
   it("need neither a store nor quorum on the node itself", () => {
     const { call, when } = cluster();
     when("the store goes away; wait 40s");
