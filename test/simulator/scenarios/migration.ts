@@ -76,8 +76,8 @@ export default [
     nodes: 5,
     sweep: 1,
     steps: [
-      SETS_OUT,
-      { when: "resource param vm", expect: ["vm migrates from node2 to node5"] },
+      { ...SETS_OUT, when: "migrate_to of vm takes 18s; node standby node2" },
+      { when: "resource param vm", expect: ['"change vm" is acknowledged', "vm migrates from node2 to node5"] },
       { when: "kill node2", expect: ["node2 is down", "stop vm on node5", "start vm on node5"] },
     ],
   },
