@@ -40,7 +40,7 @@ export class Unfencer {
     return unfencing ? withMember(draft, member.name, (before) => ({ ...before, unfencing })) : draft;
   }
 
-  /** Whether a condemned member may yet switch a device on, and so undo a fence that went ahead now. */
+  /** Whether a member may yet switch a device on, and so undo a fence that went ahead now. */
   mayBeAtWork(member: MemberView, { configuration, time }: Situation): boolean {
     const { name, since, unfencing, current, report } = member;
     if (!unfencing?.warrant) return false;
@@ -60,6 +60,8 @@ export class Unfencer {
     const { name, unfencing, report } = member;
     const warrant = validWarrantOf(member);
     if (!warrant) {
+      // A void warrant is all that tells a later fence of an agent that the member's last daemon left running.
+      if (this.mayBeAtWork(member, situation)) return undefined;
       const { devices = [], error } = unfencing ?? {};
       if (this.#isDue(member, situation)) return { devices, error, warrant: stamp, incarnation: report?.incarnation };
       const isVoid = unfencing?.warrant !== undefined && member.current && !isUnderFire(member, situation);

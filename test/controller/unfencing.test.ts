@@ -73,6 +73,7 @@ describe("unfencing", () => {
 
   for (const [trouble, words] of [
     ["is to be fenced", "node fence node2"],
+    ["is to be fenced, and has a new daemon", "crash node2; boot node2; wait 3s; node fence node2"],
     ["is cut off", "cut off node2"],
     ["is cut off, and the controller is replaced", "cut off node2; crash node1; boot node1"],
   ]) {
@@ -81,11 +82,25 @@ describe("unfencing", () => {
       device.takesMs = 40_000;
       setOnDevice("devices", "sdb");
       until("the second unfencing", () => runsFor("node2").length === 2);
+      device.takesMs = 50;
       when(words);
       until("the fence", () => timesOf("fence node2 by").length);
       expect(timesOf("fence node2 by")[0]).to.be.above(runsFor("node2")[1].ended ?? Infinity);
     });
   }
+
+  it("is done again once an agent that a dead daemon left must be over", () => {
+    const { when, until, device, runsFor, setOnDevice, hosts } = cluster();
+    device.takesMs = 40_000;
+    setOnDevice("devices", "sdb");
+    until("the second unfencing", () => runsFor("node2").length === 2);
+    device.takesMs = 50;
+    when("crash node2; boot node2");
+    until("the third unfencing", () => runsFor("node2")[2]?.ended);
+    expect(runsFor("node2")[2].began).to.be.above(runsFor("node2")[1].ended ?? Infinity);
+    when("settle");
+    expect(hosts("db")).to.eql(["node2"]);
+  });
 
   it("delays no fence once it is over", () => {
     const { world, when, until, timesOf } = cluster();
