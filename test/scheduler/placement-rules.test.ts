@@ -180,6 +180,11 @@ describe("a ticket", () => {
     expect(actions(running("fence"), { granted: true, standby: true })).to.eql(["stop a n1"]);
   });
 
+  it("freezes only what runs in the role that needs it", () => {
+    const text = "primitives a; clone c a meta promotable=true; rsc_ticket x t: c:Promoted loss-policy=freeze";
+    expect(actions(scored(new World(text, 1), "a", 5), {})).to.eql(["start a n1"]);
+  });
+
   it("costs only the promoted role, if that is what needs it", () => {
     const world = new World(
       "primitives a; clone c a meta promotable=true; rsc_ticket x t: c:Promoted loss-policy=demote",
