@@ -1,5 +1,4 @@
 // What the commands of `systole cluster` read, call and print.
-import { Deadline } from "../client/deadline.ts";
 import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Overview } from "../cluster/overview.ts";
@@ -10,7 +9,6 @@ import { initCluster } from "../forming/init.ts";
 import { invite, revokeInvitations, type Invitation } from "../forming/invitation.ts";
 import { joinCluster } from "../forming/join.ts";
 import { askToLeave, leaveCluster } from "../forming/leave.ts";
-import type { Patience } from "../forming/patience.ts";
 import { openNode } from "../forming/premises.ts";
 import { planRefounding, refoundCluster } from "../forming/refound.ts";
 import { requireSpare, restartNode } from "../forming/restart.ts";
@@ -21,8 +19,8 @@ import { readDurationMs } from "./command.ts";
 import type { Context } from "./context.ts";
 import { catchingInterruptions } from "./interruptions.ts";
 import { paint, type Line } from "./output.ts";
+import { patienceOf } from "./patience.ts";
 
-const DEFAULT_TIMEOUT_MS = 300_000;
 const LONGEST_INPUT = 4096;
 
 export interface Flags {
@@ -226,15 +224,4 @@ function readPort(flag: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^[1-9]\d*$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new SystoleError("usage", `${flag} takes a number from 1 to 65535, not ${JSON.stringify(text)}.`);
-}
-
-function patienceOf({ options, output }: Context<Flags>): Patience {
-  return {
-    deadline: new Deadline(options.timeout ?? DEFAULT_TIMEOUT_MS),
-    onProgress(message) {
-      output.detail(message);
-      output.progress(message);
-    },
-    onWarning: (message) => output.warn(message),
-  };
 }

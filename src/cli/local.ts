@@ -1,16 +1,15 @@
 // `systole local`. Each command loads what it needs on use, so that cutting the power does not wait for a parser to load.
 import type { Command } from "commander";
-import { Deadline } from "../client/deadline.ts";
 import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
-import type { Booted, Patience } from "../local/boot.ts";
+import type { Booted } from "../local/boot.ts";
 import { DEFAULT_NODES, isNodeCount, LocalCluster, MAX_NODES } from "../local/layout.ts";
 import { quote } from "../local/quote.ts";
 import { addCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { paint, type Line } from "./output.ts";
+import { patienceOf } from "./patience.ts";
 
-const DEFAULT_TIMEOUT_MS = 300_000;
 const TWO_MACHINES =
   "Two machines lack a third vote: when either is lost, the other has no majority, and nothing fails over. " +
   'To see a failover, make a cluster with "--nodes 2 --witness" or "--nodes 3".';
@@ -162,16 +161,6 @@ async function down(context: Context): Promise<void> {
   output.result({ dir, power: "off" }, [
     cluster ? `The local cluster is down. Its files stay in ${dir}.` : `There is no local cluster in ${dir}.`,
   ]);
-}
-
-function patienceOf({ options, output }: Context): Patience {
-  return {
-    deadline: new Deadline(options.timeout ?? DEFAULT_TIMEOUT_MS),
-    onProgress(message) {
-      output.detail(message);
-      output.progress(message);
-    },
-  };
 }
 
 function readNodeCount(text: string): number {
