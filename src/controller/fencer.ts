@@ -56,6 +56,11 @@ export class Fencer {
     return attempt?.configuration === configuration && now < (attempt.retryAt ?? now);
   }
 
+  /** Whether it has yet to switch on a device that it switched off to reboot this member. */
+  isRestoring(name: string): boolean {
+    return this.#restorations.some(({ step }) => step.call.target === name);
+  }
+
   wakeAt(now: number): number {
     const times = [
       ...[...this.#attempts.values()].map(({ retryAt, pass }) => retryAt ?? pass.job?.dueAt ?? Infinity),

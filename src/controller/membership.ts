@@ -1,5 +1,5 @@
 // How a member's standing changes: one rule for each standing that it can have.
-import { isCovered } from "../cib/fencing.ts";
+import { fenceMethodsFor, isCovered } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
 import { memberOf, withMember, type Ledger, type Standing, type VerdictCause } from "../cluster/ledger.ts";
@@ -7,7 +7,7 @@ import { isSameTerms, wantedTerms } from "../cluster/watchdog-terms.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { canSpare } from "./fenceability.ts";
 import type { Fencer } from "./fencer.ts";
-import { isJoining, isOnItsWayOut, type MemberView } from "./roster.ts";
+import { isAbsent, isJoining, isOnItsWayOut, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 export interface Ruling {
@@ -26,10 +26,7 @@ export function rulingOn(member: MemberView, situation: Situation, fencer: Fence
     case "away":
       return whenAway(member, situation);
     case "down":
-      // A late `on` that ends its last fence could undo a part of its next one.
-      return isJoining(member) && member.report?.intent === "serving" && !isUnderFire(member, situation)
-        ? admission(member, "it joined", situation)
-        : undefined;
+      return whenDown(member, situation, fencer);
   }
 }
 
@@ -79,6 +76,11 @@ function whenAway(member: MemberView, situation: Situation): Ruling | undefined 
   );
 }
 
+function whenDown(member: MemberView, situation: Situation, fencer: Fencer): Ruling | undefined {
+  if (!isJoining(member) || member.report?.intent !== "serving" || isUnderFire(member, situation)) return undefined;
+  return mayBeSwitchedOn(member, situation, fencer) ? undefined : admission(member, "it joined", situation);
+}
+
 function whenCondemned(member: MemberView, situation: Situation, fencer: Fencer, self: string): Ruling | undefined {
   const device = fencer.confirmation(member);
   if (device !== undefined) return { standing: { state: "down" }, why: `${device} fenced it` };
@@ -87,6 +89,7 @@ function whenCondemned(member: MemberView, situation: Situation, fencer: Fencer,
   const { fencingEnabled } = clusterSettings(situation.configuration);
   if (member.lost && !fencingEnabled) return condemnation(member.lost, LOSS[member.lost], situation);
   if (isUnderFire(member, situation)) return undefined;
+  if (mayBeSwitchedOn(member, situation, fencer)) return undefined;
   if (wasOnlyAbsent(member)) return admission(member, "it came back before it was fenced", situation);
   // Letting it back in is safe, as nothing has moved, and it lets the operator's cleanup reach it.
   const hasFailed = fencer.error(member) !== undefined && !member.watchdog;
@@ -145,6 +148,17 @@ function isIdle({ unconfirmed, instances }: MemberView): boolean {
 
 function wasOnlyAbsent({ standing }: MemberView): boolean {
   return standing.state === "condemned" && standing.cause !== "failure" && standing.cause !== "request";
+}
+
+/**
+ * A late `on` from a member's last reboot could undo half of its next one, so it is not admitted while one may come.
+ * A member that is silent may still run such an agent, unless it has said otherwise in this term.
+ */
+function mayBeSwitchedOn({ name }: MemberView, { configuration, members }: Situation, fencer: Fencer): boolean {
+  if (fencer.isRestoring(name)) return true;
+  const mayAct = (other: MemberView): boolean =>
+    !isAbsent(other) && (!other.reported || other.report?.fencing.includes(name) === true);
+  return fenceMethodsFor(configuration, name).some(({ restores }) => restores.length > 0) && members.some(mayAct);
 }
 
 export function isUnderFire({ name }: MemberView, { members }: Situation): boolean {

@@ -99,6 +99,23 @@ export default [
     ],
   },
   {
+    name: "a node is not let back in while a controller that is cut off may yet switch one of its feeds on",
+    nodes: 5,
+    sweep: 1,
+    configuration: `${serviceOn("node2")}
+      primitive power stonith:fence_model
+      primitive feed-a stonith:fence_model
+      primitive feed-b stonith:fence_model params pcmk_delay_base=8s
+      fencing_topology node1: power node2: feed-a,feed-b`,
+    steps: [
+      { when: "cut off node2", expect: ["through feed-b"] },
+      { when: "fences cut after 1s and confirm after 18s", expect: ["node2 is down"] },
+      { when: "fences work; device power fails; cut off node1; heal node2; wait 1s; boot node2; wait 12s" },
+      { when: "cut off node2; wait 15s" },
+      { when: "heal node1 node2", expect: ["node2 is up"] },
+    ],
+  },
+  {
     name: "an old term's fence that lands after the node has rejoined is an ordinary crash",
     configuration: serviceOn("node2"),
     steps: [
