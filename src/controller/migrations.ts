@@ -41,6 +41,19 @@ export function idleWarnings(nodes: readonly NodeStatus[]): { resource: string; 
   );
 }
 
+/** What may run on its target by now, though no record there says so. */
+export function unseenArrivals(nodes: readonly NodeStatus[]): { resource: string; node: string }[] {
+  const arrivals = [];
+  for (const { name, instances } of nodes) {
+    for (const { resource, awaits, role } of instances) {
+      if (awaits === undefined) continue;
+      const isSent = recordOn(nodes, awaits, resource)?.migration?.target === name;
+      if (role === "Unknown" || (role === "Stopped" && isSent)) arrivals.push({ resource, node: name });
+    }
+  }
+  return arrivals;
+}
+
 export function recordOn(nodes: readonly NodeStatus[], node: string, lane: string): InstanceStatus | undefined {
   return nodes.find(({ name }) => name === node)?.instances.find(({ resource }) => resource === lane);
 }

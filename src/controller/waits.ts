@@ -3,8 +3,11 @@ import { isActive } from "../cib/status.ts";
 import { splitLane } from "../cluster/overview.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
+import { unseenArrivals } from "./migrations.ts";
 import { isAbsent, isJoining, type MemberView } from "./roster.ts";
 import { instancesOn, type Situation } from "./situation.ts";
+
+const RESUME = "End any maintenance, and manage it, so that the cluster can see to that.";
 
 export interface Wait {
   readonly waitingFor: string[];
@@ -67,6 +70,11 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
       if (role === "Stopped" && pending.length === 0) continue;
       note(resource, what, member.state === "lost" ? blockages.get(member.name) : undefined);
     }
+  }
+  // With nothing planned to finish a migration, no wait may take its target for empty (G5).
+  for (const { resource, node } of unseenArrivals(situation.status.nodes)) {
+    if (!byResource.has(splitLane(resource).id))
+      note(resource, `migration of ${resource} to ${node}`, `${resource} may have migrated to ${node}. ${RESUME}`);
   }
   return { cluster, byResource, joining };
 }

@@ -188,6 +188,7 @@ export class Lane {
     }
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
     if (bringsUp(action)) this.#remember({ ...known, definition, role: "Started" });
+    if (action === "migrate_to") this.#remember({ ...known, migration });
     if (action === "promote") this.#remember({ ...known, role: "Promoted" });
     if (bringsUp(action)) this.#context.describe(definition.agent);
     const operation = operationFor(action, definition, this.#context.reloadingOf(definition.agent));

@@ -185,6 +185,11 @@ const FENCING = [
     "if (isUnderFire(member, situation)) return undefined;",
     "",
   ]),
+  rule("a member is not admitted while a silent one may switch its power on", [
+    "controller/membership",
+    "&& members.some(mayAct)",
+    "&& false",
+  ]),
   rule("admission takes a report made after the member learnt its standing", [
     "controller/membership",
     "!current || !heard",
@@ -391,6 +396,16 @@ const LANES = [
     "executor/job",
     "isActive(instance) || mayHaveArrived",
     "isActive(instance)",
+  ]),
+  rule("a migration is noted on disk before it is launched", [
+    "executor/lane",
+    `if (action === "migrate_to") this.#remember(`,
+    "if (false) this.#remember(",
+  ]),
+  rule("no wait takes the target of an unfinished migration for empty", [
+    "controller/waits",
+    "of unseenArrivals(situation.status.nodes)",
+    "of []",
   ]),
   rule("a failed start may have left the service running", [
     "executor/instance",

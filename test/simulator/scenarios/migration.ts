@@ -81,4 +81,25 @@ export default [
       { when: "kill node2", expect: ["node2 is down", "stop vm on node5", "start vm on node5"] },
     ],
   },
+  {
+    name: "a service keeps one owner when the daemon of its source restarts while it is on its way",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      SETS_OUT,
+      { when: "wait 1s; crash node2; boot node2; wait 1s; node standby node5", expect: ["vm migrates from node2"] },
+      RUNS_ONCE,
+    ],
+  },
+  {
+    name: "a ban is not reported done while maintenance leaves a migration to that node unfinished",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      { ...SETS_OUT, when: "migrate_to of vm takes 18s; node standby node2" },
+      { when: "property maintenance-mode=true; resource ban vm node5", expect: ['"ban vm from node5" is unreachable'] },
+    ],
+  },
 ] satisfies Scenario[];
