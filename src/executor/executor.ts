@@ -127,8 +127,16 @@ export class Executor {
 
   /** Drops the starts, promotions and migrations that have not been launched. */
   withdrawStarts(): void {
+    this.#withdraw(({ action }) => ADVANCES.includes(action));
+  }
+
+  withdrawMigrationsTo(node: string): void {
+    this.#withdraw(({ action, migration }) => action === "migrate_to" && migration?.target === node);
+  }
+
+  #withdraw(isUnwanted: (job: Job) => boolean): void {
     for (const lane of this.#lanes.values()) {
-      if (lane.withdraw(ADVANCES)) this.#wakeAt = -Infinity;
+      if (lane.withdraw(isUnwanted)) this.#wakeAt = -Infinity;
     }
   }
 

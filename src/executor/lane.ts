@@ -3,7 +3,7 @@ import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, Definition, OperationDefinition } from "../cib/definition.ts";
 import type { Reloading } from "../cib/metadata.ts";
 import { agentName } from "../cib/resources.ts";
-import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus, type LaneAction } from "../cib/status.ts";
+import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus } from "../cib/status.ts";
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
 import { afterJob, afterMonitor, type Instance } from "./instance.ts";
@@ -89,9 +89,9 @@ export class Lane {
     this.#setQueue([...this.#queue, job]);
   }
 
-  /** Drops queued jobs of these kinds, and says whether there were any. */
-  withdraw(actions: readonly LaneAction[]): boolean {
-    const kept = this.#queue.filter(({ action }) => !actions.includes(action));
+  /** Drops queued jobs, and says whether there were any. */
+  withdraw(isUnwanted: (job: Job) => boolean): boolean {
+    const kept = this.#queue.filter((job) => !isUnwanted(job));
     if (kept.length === this.#queue.length) return false;
     this.#setQueue(kept);
     return true;

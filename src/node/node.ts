@@ -236,6 +236,10 @@ export class Node {
     if (this.ledger === before) return;
     this.#hearing.observe([], this.ledger, now);
     this.#followStanding();
+    // A machine that has been fenced may be on again by the time that a queued migration sets out.
+    for (const { name, standing } of this.ledger.members) {
+      if (standing.state !== "up") this.#executor.withdrawMigrationsTo(name);
+    }
   }
 
   #lead(time: Instant): void {

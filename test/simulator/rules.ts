@@ -407,6 +407,16 @@ const LANES = [
     "of unseenArrivals(situation.status.nodes)",
     "of []",
   ]),
+  rule("the target of a migration is warned again after a reboot", [
+    "controller/controller",
+    "if (renewWarnings(situation))",
+    "if (false)",
+  ]),
+  rule("a queued migration is dropped once its target is condemned", [
+    "node/node",
+    "this.#executor.withdrawMigrationsTo(name);",
+    ";",
+  ]),
   rule("a failed start may have left the service running", [
     "executor/instance",
     `neverRan ? "Stopped" : "Started"`,

@@ -10,6 +10,11 @@ const MOBILE = `
 const SETS_OUT = { when: "migrate_to of vm takes 18s; resource ban vm node2", expect: ["migrate_to vm on node2"] };
 const RUNS_ONCE = { when: "agents work; wait 30s; settle; status", expect: ["status: vm on node"] };
 
+const QUEUED = [
+  { when: "monitor of vm takes 15s on node2; wait 6s" },
+  { when: "migrate_to of vm takes 1s; node standby node2; wait 1s", notYet: ["migrate_to vm"] },
+];
+
 /** What befalls the target while the service is on its way. */
 const MISHAPS = {
   "nothing else happens": "",
@@ -100,6 +105,29 @@ export default [
     steps: [
       { ...SETS_OUT, when: "migrate_to of vm takes 18s; node standby node2" },
       { when: "property maintenance-mode=true; resource ban vm node5", expect: ['"ban vm from node5" is unreachable'] },
+    ],
+  },
+  {
+    name: "a target that reboots while a migration is queued is warned again",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      ...QUEUED,
+      { when: "kill node5; boot node5", expect: ["vm migrates from node2 to node5"] },
+      { when: "kill node2; wait 1s; node standby node5" },
+      RUNS_ONCE,
+    ],
+  },
+  {
+    name: "a queued migration does not set out for a machine that has been fenced meanwhile",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      ...QUEUED,
+      { when: "node fence node5", expect: ["node5 is down"] },
+      { when: "cut off node5; boot node5; wait 20s", never: ["vm migrates from node2 to node5"] },
     ],
   },
 ] satisfies Scenario[];
