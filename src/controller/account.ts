@@ -81,15 +81,12 @@ function transientOf({ attributes }: MemberView): NodeOverview["transient"] {
 }
 
 function stateOf(member: MemberView, situation: Situation, quorum: boolean): NodeOverview["state"] {
-  const { name, state, heard } = member;
+  const { state, heard } = member;
   if (member.witness) return heard ? "online" : "offline";
   if (state === "offline" || state === "away") return isJoining(member) ? "pending" : "offline";
   if (!quorum && !heard) return "lost";
   if (state !== "online") return state;
-  const { standby, maintenance } = readOptions(
-    NODE_ATTRIBUTES,
-    nodeAttributesOf(situation.configuration, { name, attributes: member.attributes }),
-  );
+  const { standby, maintenance } = readOptions(NODE_ATTRIBUTES, nodeAttributesOf(situation.configuration, member));
   return maintenance ? "maintenance" : standby ? "standby" : state;
 }
 
@@ -143,7 +140,7 @@ function resourceOf(
   { plan }: Situation,
   waits: Waits,
 ): ResourceOverview {
-  const { id, removed } = identity;
+  const { id, agent, group, clone, promotable, unique, wanted, managed, removed } = identity;
   const instances: InstanceOverview[] = [];
   const failures: FailureOverview[] = [];
   for (const sighting of sightings) {
@@ -169,8 +166,17 @@ function resourceOf(
   }
   const { waitingFor = [], blocked } = waits.byResource.get(id) ?? {};
   const mayYetStart = instances.length === 0 && !removed && waitingFor.length === 0;
+  // Spreading `identity` here would double the cost of an overview.
   return {
-    ...identity,
+    id,
+    agent,
+    group,
+    clone,
+    promotable,
+    unique,
+    wanted,
+    managed,
+    removed,
     instances,
     failures,
     reason: blocked ?? shortReason(plan, id),

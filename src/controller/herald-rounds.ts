@@ -58,13 +58,13 @@ export class Rounds {
   }
 
   observe(audience: Audience, situation: Situation): void {
-    const present = new Set(situation.status.nodes.flatMap(({ name, state }) => (state === "offline" ? [] : name)));
-    const fallen = this.#audience.copies.filter(({ node }) => !present.has(node));
+    const present = situation.status.nodes.filter(({ state }) => state !== "offline").map(({ name }) => name);
+    const fallen = this.#audience.copies.filter(({ node }) => !present.includes(node));
     this.#fallen = [...this.#fallen, ...fallen];
     this.#untold = [...this.#untold, ...fallen.flatMap(impliedDeeds)];
     [this.#audience, this.#situation] = [audience, situation];
 
-    const doomed = new Set(audience.copies.flatMap(({ doomed, node }) => (doomed ? node : [])));
+    const doomed = new Set(audience.copies.filter((copy) => copy.doomed).map(({ node }) => node));
     const fences = situation.plan.actions.filter(({ action, node = "" }) => action === "fence" && doomed.has(node));
     // Most that follows a fence has nothing to do with this clone. A stop or a demote does so only by a constraint.
     for (const action of rootsOf(situation.plan.actions, fences).keys()) {

@@ -11,7 +11,7 @@ import type { Instance, Node } from "./state.ts";
 /** Those of a configured id, of one instance, or of a removed resource that a node still knows. */
 export function instancesOf({ instances, members }: Schedule, id: string): Instance[] | undefined {
   const ids = members.get(id);
-  if (ids) return ids.flatMap((each) => instances.get(each) ?? []);
+  if (ids) return ids.map((each) => instances.get(each)).filter((instance) => instance !== undefined);
   const one = instances.get(id);
   return one && (one.resource || one.sightings.length > 0) ? [one] : undefined;
 }

@@ -2,7 +2,7 @@
 import type { LaneAction } from "../cib/status.ts";
 import { sightingsToStop } from "./actions.ts";
 import { type NodeActions, outlivesLoss, unfencingFor } from "./fences.ts";
-import type { Step } from "./graph.ts";
+import type { Step, Vertex } from "./graph.ts";
 import { mayBePromoted } from "./roles.ts";
 import { type Cluster, type Node, type Sighting, isInMaintenance, takesOrders } from "./state.ts";
 import { type Act, type Track, type Work, describeAction, enter, newAction } from "./tracks.ts";
@@ -50,7 +50,7 @@ function awaitNode(context: Context, track: Track, sighting: Sighting): void {
   if (node.status.state === "lost" && !outlivesLoss(context.cluster, track.instance)) return;
   let previous: Step | undefined;
   for (const action of record.pending) {
-    const step = graph.add({ ...describeAction(track.instance, action, node), inFlight: true }, track.instance);
+    const step = graph.add(inFlight(track, action, node), track.instance);
     if (previous !== undefined) graph.order(previous, step);
     previous = step;
     graph.order(fence ?? step, track.idle);
@@ -65,9 +65,13 @@ function awaitNode(context: Context, track: Track, sighting: Sighting): void {
   }
 }
 
+function inFlight({ instance }: Track, action: LaneAction, node: Node): Vertex["action"] {
+  return Object.assign(describeAction(instance, action, node), { inFlight: true } as const);
+}
+
 /** A pending node takes no orders. Its coming report is shown as a probe in flight, for other actions to wait for. */
 function awaitReport(context: Context, track: Track, node: Node): void {
-  const probe = { ...describeAction(track.instance, "probe", node), inFlight: true } as const;
+  const probe = inFlight(track, "probe", node);
   const step = context.work.graph.add(probe, track.instance, { kind: "pending", node: node.name });
   given(context, track, "inquire", node, step);
 }

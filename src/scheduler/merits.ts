@@ -1,5 +1,6 @@
 /** Sorts the best first: the first merit in which two differ decides, and `true` beats `false`. */
 export function byMerits<T>(items: readonly T[], meritsOf: (item: T) => readonly (number | boolean)[]): T[] {
+  if (items.length < 2) return [...items];
   return items
     .map((item) => ({ item, merits: meritsOf(item) }))
     .sort((a, b) => {

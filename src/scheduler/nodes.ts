@@ -15,8 +15,7 @@ export function nodesOf(configuration: Configuration, status: ClusterStatus): No
 
 function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
   const { name, state, leaving } = status;
-  const attributes = nodeAttributesOf(configuration, status);
-  addFailCounts(attributes, status);
+  const attributes = withFailCounts(nodeAttributesOf(configuration, status), status);
   const { standby, maintenance } = readOptions(NODE_ATTRIBUTES, attributes);
   let closure: Closure | undefined;
   if (state === "offline" || state === "lost") closure = { kind: state, node: name };
@@ -38,11 +37,15 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
 }
 
 /** Rules can read fail counts, as they can in Pacemaker. That is how a failed promotion is kept from being tried again. */
-function addFailCounts(attributes: Map<string, string>, { instances }: NodeStatus): void {
-  for (const { resource, failures } of instances.filter(({ failures }) => failures.length > 0)) {
+function withFailCounts(others: Node["attributes"], { instances }: NodeStatus): Node["attributes"] {
+  const failing = instances.filter(({ failures }) => failures.length > 0);
+  if (failing.length === 0) return others;
+  const attributes = new Map(others);
+  for (const { resource, failures } of failing) {
     for (const { action, intervalMs, count } of failures)
       attributes.set(`fail-count-${resource}#${action}_${intervalMs}`, String(count));
   }
+  return attributes;
 }
 
 /** A node that is well is fenced all the same if its `terminate` attribute or `no-quorum-policy` says so. */

@@ -49,8 +49,8 @@ export const audiencesOf = memoise(({ instances, actions }: Schedule): ReadonlyM
     for (const { node, record } of instance.sightings) {
       if (!takesOrders(node)) unreachable.add(node.name);
       if (!isActive(record)) continue;
-      const state = { promoted: record.role === "Promoted", listens: mayRunAgent(node), doomed: !!node.fence };
-      audience.copies.push({ lane: instance.lane, node: node.name, number, ...state });
+      const [promoted, listens, doomed] = [record.role === "Promoted", mayRunAgent(node), !!node.fence];
+      audience.copies.push({ lane: instance.lane, node: node.name, number, promoted, listens, doomed });
     }
   }
   for (const action of audiences.size > 0 ? actions : []) {

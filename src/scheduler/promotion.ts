@@ -32,16 +32,17 @@ function attributeOf({ lane }: Instance): string {
 
 /** What the agents say of a node. A score counts where the clone has been looked for, or before it has been anywhere. */
 function promotionScores({ settings }: Cluster, { members }: Replica, node: Node): Contribution[] {
-  return members.flatMap((member) => {
+  const scores: Contribution[] = [];
+  for (const member of members) {
     const { records, resource } = member;
-    if (!records[node.index] && records.some((record) => record)) return [];
-    const attribute = [attributeOf(member), `master-${resource?.primitive.id ?? member.lane}`].find((name) =>
-      node.attributes.has(name),
-    );
-    if (attribute === undefined) return [];
-    const score = attributeScore(settings, node.attributes.get(attribute) ?? "");
-    return [{ node, score, source: { kind: "promotion-score", attribute } }];
-  });
+    if (!records[node.index] && records.some((record) => record)) continue;
+    const own = attributeOf(member);
+    const attribute = node.attributes.has(own) || !resource ? own : `master-${resource.primitive.id}`;
+    const value = node.attributes.get(attribute);
+    if (value === undefined) continue;
+    scores.push({ node, score: attributeScore(settings, value), source: { kind: "promotion-score", attribute } });
+  }
+  return scores;
 }
 
 /** A node on which a replica could be promoted is the better place for it. */

@@ -133,8 +133,8 @@ export function combine(work: Work, instances: readonly Instance[]): Phases {
 }
 
 export function describeAction({ lane, replica }: Instance, action: LaneAction, node: Node): Described {
-  const described = { action, resource: lane, node: node.name };
-  return replica ? { ...described, replica: { clone: replica.clone.id, number: replica.number } } : described;
+  if (!replica) return { action, resource: lane, node: node.name };
+  return { action, resource: lane, node: node.name, replica: { clone: replica.clone.id, number: replica.number } };
 }
 
 type Described = Parameters<Graph["add"]>[0];
