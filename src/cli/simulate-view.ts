@@ -32,7 +32,7 @@ export function subjectOf({ action, resource, node = "", peer, notification, int
 }
 
 export function forecastLines({ actions, later, settles, quorum, resources }: Forecast, verbose = false): Line[] {
-  const lines: Line[] = quorum ? [] : [[paint("red", "The cluster has no quorum.")], ""];
+  const lines: Line[] = quorum ? [] : [[paint("red", "In the end, the cluster has no quorum.")], ""];
   let told = 0;
   for (const steps of [actions, ...later].filter((round) => round.length > 0)) {
     const shown = steps.filter(({ action }) => action !== "point" && (verbose || !ROUTINE.has(action)));
