@@ -151,7 +151,7 @@ const MESSAGES = [
     `"Unknown", ledger.removed.resources,`,
     `"Unknown", [],`,
   ]),
-  rule("a standby waits for a start that is in flight", ["controller/account", `|| pending.includes("start")`, ""]),
+  rule("a standby waits for a start that is in flight", ["controller/account", "|| isArriving(instance)", ""]),
   rule("settled means that every member has confirmed the latest write", [
     "controller/waits",
     "progress.hasLatestLedger(member)",
