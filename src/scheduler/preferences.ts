@@ -4,11 +4,13 @@ import { bansAfterFailures } from "./failures.ts";
 import { healthOf } from "./health.ts";
 import { type Admissions, addToResource, applyLocations } from "./locations.ts";
 import { applyShutdownLocks } from "./locks.ts";
+import { isSource } from "./migration.ts";
 import { type Cluster, isAnonymous } from "./state.ts";
 
 const RULES: readonly ((cluster: Cluster, admissions: Admissions) => void)[] = [
   banClosedNodes,
   stayOnPendingNodes,
+  reserveMigrationTargets,
   applyShutdownLocks,
   applyLocations,
   applyHealth,
@@ -39,6 +41,22 @@ function stayOnPendingNodes({ instances }: Cluster): void {
   for (const { scores, home, copies } of instances) {
     if (home?.status.state === "pending" && copies.length > 0)
       scores.banAllBut([home], { kind: "awaits-node", node: home.name });
+  }
+}
+
+/** A node runs one replica of an anonymous clone, and one that was sent there may arrive even if it is no longer wanted. */
+function reserveMigrationTargets({ instances, nodes, instancesOf }: Cluster): void {
+  for (const instance of instances) {
+    const { replica, sightings, records } = instance;
+    if (!replica || !isAnonymous(instance)) continue;
+    const sent = sightings.find(isSource)?.record.migration;
+    const target = sent && nodes.find(({ name }) => name === sent.target);
+    if (!target || records[target.index]?.awaits !== sent.source) continue;
+    const { id: clone, settings } = replica.clone;
+    for (const other of instancesOf(clone)) {
+      if (other.replica !== replica && other.home !== target)
+        other.scores.ban(target, { kind: "clone-node-max", clone, limit: settings.cloneNodeMax });
+    }
   }
 }
 

@@ -417,6 +417,11 @@ const LANES = [
     "this.#executor.withdrawMigrationsTo(name);",
     ";",
   ]),
+  rule("no instance of a clone is brought to a node that awaits another", [
+    "scheduler/preferences",
+    "reserveMigrationTargets,",
+    "",
+  ]),
   rule("a failed start may have left the service running", [
     "executor/instance",
     `neverRan ? "Stopped" : "Started"`,

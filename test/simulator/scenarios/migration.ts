@@ -130,4 +130,17 @@ export default [
       { when: "cut off node5; boot node5; wait 20s", never: ["vm migrates from node2 to node5"] },
     ],
   },
+  {
+    name: "two instances of an anonymous clone do not migrate to one node",
+    configuration: `
+      primitive vm ocf:model:service meta allow-migrate=true
+      clone vms vm meta clone-max=2
+      location first vms 100: node1
+      location second vms 100: node2`,
+    sweep: 1,
+    steps: [
+      { when: "migrate_to of vm takes 10s; node standby node2", expect: ["migrate_to vm on node2"] },
+      { when: "node online node2; node standby node1; wait 1s; settle" },
+    ],
+  },
 ] satisfies Scenario[];
