@@ -10,6 +10,7 @@ export const SERVICE = "service";
 /** Silence is counted from the last heartbeat, so faults are spread evenly over the 250 ms between two. */
 export const PHASES_MS = [25, 75, 125, 175, 225];
 const QUIET_MS = 1500;
+const ARRANGEMENTS = 4;
 const HEARTBEAT_PATIENCE_MS = 3000;
 
 /** What the victim holds besides the service. */
@@ -20,6 +21,16 @@ export interface Offices {
 
 /** Gives a node that runs the service and holds just these offices, as seen at the last moment. */
 export async function prepareVictim(cluster: Cluster, offices: Offices): Promise<string> {
+  // Moving the primary by force leaves a gap in the store, in which another node may become the controller.
+  for (let attempt = 0; attempt < ARRANGEMENTS; attempt++) {
+    const victim = await arrange(cluster, offices);
+    const [{ controller }, primary] = [await cluster.status(), await cluster.store.primary()];
+    if ((controller === victim) === offices.controller && (primary === victim) === offices.primary) return victim;
+  }
+  assert.fail(`no node could be given just these offices: ${JSON.stringify(offices)}`);
+}
+
+async function arrange(cluster: Cluster, offices: Offices): Promise<string> {
   const { controller, nodes } = await cluster.status();
   const others = nodes.map(({ name }) => name).filter((name) => name !== controller);
   if (offices.controller) await cluster.store.movePrimary(...(offices.primary ? [controller] : others));
@@ -33,8 +44,6 @@ export async function prepareVictim(cluster: Cluster, offices: Offices): Promise
   await sleep(QUIET_MS);
 
   assert.equal(await cluster.locate(SERVICE), victim);
-  const holders = { controller: (await cluster.status()).controller, primary: await cluster.store.primary() };
-  assert.deepEqual({ controller: holders.controller === victim, primary: holders.primary === victim }, offices);
   return victim;
 }
 
