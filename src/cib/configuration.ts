@@ -1,5 +1,7 @@
 // What the operator asks for. Values stay as they were typed; `settings.ts` reads their meaning.
 import * as z from "zod";
+import { Inventory } from "./inventory/schema.ts";
+import { Labels } from "./inventory/selector-schema.ts";
 import { ID_PATTERN, LIMITS, NODE_NAME_PATTERN } from "./limits.ts";
 
 export const Id = z.string().regex(ID_PATTERN);
@@ -228,6 +230,7 @@ export const NodeEntry = z.strictObject({
   id: z.string().optional(),
   attributes: AttributeSets,
   utilization: AttributeSets.describe("Its capacity."),
+  labels: Labels.optional().describe("What pods and volumes pick nodes by."),
 });
 export type NodeEntry = z.infer<typeof NodeEntry>;
 
@@ -265,5 +268,6 @@ export const Configuration = z.strictObject({
   constraints: z.array(Constraint).default([]),
   fencingLevels: z.array(FencingLevel).default([]),
   foreign: z.array(Foreign).default([]),
+  inventory: Inventory.optional().describe("Volumes, claims and pods."),
 });
 export type Configuration = z.infer<typeof Configuration>;

@@ -96,6 +96,11 @@ export function isActive<T extends HasRole>(instance: T): instance is T & { read
   return instance.role !== "Stopped" && instance.role !== "Unknown";
 }
 
+export interface Machine {
+  readonly cores: number;
+  readonly memoryBytes: number;
+}
+
 export interface NodeStatus {
   readonly name: string;
   /**
@@ -119,6 +124,8 @@ export interface NodeStatus {
   readonly unfenced?: true;
   /** The resources that `shutdown-lock` keeps for it while it is away, each with the wall-clock time of its shutdown. */
   readonly locks?: readonly { readonly resource: string; readonly since: number }[];
+  /** What its machine has. Pods' requests count against this where the node declares no capacity. */
+  readonly machine?: Machine;
   /** Attributes that last until it reboots. Fail counts are not among them. */
   readonly attributes: Readonly<Record<string, string>>;
   readonly instances: readonly InstanceStatus[];

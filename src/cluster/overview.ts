@@ -1,5 +1,6 @@
 // The controller's account of the cluster: what `status` prints and what waits look at. It holds no parameters.
 import type { Role, Tag } from "../cib/configuration.ts";
+import type { Section } from "../cib/inventory/schema.ts";
 import { isActive, type Ending, type InstanceStatus, type TicketState } from "../cib/status.ts";
 
 export interface Overview {
@@ -22,6 +23,16 @@ export interface Overview {
   readonly resources: readonly ResourceOverview[];
   readonly tags?: readonly Tag[];
   readonly tickets?: readonly TicketState[];
+  readonly notes?: readonly Note[];
+}
+
+/** Why an object of the inventory is not as it is meant to be: Pending, not started, or not yet removed. */
+export interface Note {
+  readonly section: Section;
+  readonly key: string;
+  readonly reason: string;
+  /** `passing` ends by itself, and `blocked` takes the operator. `failed` is a chore's failure, which is retried. */
+  readonly outlook: "passing" | "blocked" | "failed";
 }
 
 export interface NodeOverview {
@@ -66,6 +77,10 @@ export interface ResourceOverview {
   readonly group?: string;
   readonly clone?: string;
   readonly promotable?: true;
+  /** The key of the pod that it stands for. */
+  readonly pod?: string;
+  /** The names of the volumes that it uses, or that a copy of it still holds. */
+  readonly volumes?: readonly string[];
   /** Its clone is globally unique, so its instances and failures are numbered. */
   readonly unique?: true;
   /** How many instances its clone asks for. */
