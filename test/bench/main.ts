@@ -16,7 +16,7 @@ const BENCHMARKS = new Map([
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],
   ["scheduler", { run: scheduler, takes: "90 s" }],
-  ["simulator", { run: simulator, takes: "15 s" }],
+  ["simulator", { run: simulator, takes: "3 min" }],
 ]);
 
 const asked = process.argv.slice(2);
