@@ -10,6 +10,7 @@ import type { Schedule } from "./schedule.ts";
 import type { Instance } from "./state.ts";
 
 export { motive, shortReason } from "./explain-short.ts";
+export { whyPending } from "./volumes/explain.ts";
 
 export interface Explanation {
   readonly resource: string;

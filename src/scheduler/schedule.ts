@@ -29,6 +29,7 @@ import { applyTickets } from "./tickets.ts";
 import { newWork } from "./tracks.ts";
 import { decideTransitions } from "./transitions.ts";
 import type { Turns } from "./turns.ts";
+import { NO_SEATING, type Seating } from "./volumes/seating.ts";
 
 export interface Schedule extends Plan {
   /** As rules saw them, with built-in attributes. */
@@ -42,6 +43,8 @@ export interface Schedule extends Plan {
   /** The node of each instance that is being restarted or moved, as it was before the stop. */
   readonly restarts: ReadonlyMap<string, string>;
   readonly turns: Turns;
+  /** The bindings and the seats of pods that are to be committed now. */
+  readonly seating: Seating;
   /** What is to stay stopped under `multiple-active=stop_only`. Once it has stopped, the status no longer shows why. */
   readonly toKeepStopped: readonly string[];
 }
@@ -97,6 +100,7 @@ export function schedule(
     members: membersOf(cluster),
     restarts: restartsOf(cluster),
     turns,
+    seating: NO_SEATING,
     toKeepStopped: cluster.instances
       .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
       .flatMap(({ resource }) => resource?.primitive.id ?? []),
