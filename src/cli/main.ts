@@ -16,6 +16,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["configure", async () => (await import("./configure.ts")).registerConfigure],
   ["resource", async () => (await import("./resource.ts")).registerResource],
   ["node", async () => (await import("./node.ts")).registerNode],
+  ["volume", async () => (await import("./volume.ts")).registerVolume],
   ["ticket", async () => (await import("./ticket.ts")).registerTicket],
   ["ra", async () => (await import("./ra.ts")).registerRa],
   ["explain", async () => (await import("./explain.ts")).registerExplain],
@@ -29,7 +30,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
 ]);
 
 const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
-const UNSUPPORTED = ["apply", "get", "describe", "delete", "volume"];
+const UNSUPPORTED = ["apply", "get", "describe", "delete"];
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
