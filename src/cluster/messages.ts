@@ -73,6 +73,7 @@ export interface Report {
 export interface Vitals {
   /** The version of systole that it runs. */
   readonly release?: string;
+  readonly machine?: Machine;
   /** Present while its watchdog is armed. */
   readonly watchdog?: WatchdogTerms;
   readonly watchdogError?: string;
