@@ -20,6 +20,8 @@ function isSameNode(a: NodeStatus, b: NodeStatus): boolean {
     a.leads === b.leads &&
     a.unfenced === b.unfenced &&
     a.locks === b.locks &&
+    a.machine?.cores === b.machine?.cores &&
+    a.machine?.memoryBytes === b.machine?.memoryBytes &&
     a.attributes === b.attributes &&
     isSameList(a.instances, b.instances, isSameInstance)
   );

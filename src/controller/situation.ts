@@ -43,6 +43,7 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
           leads: member.leads || undefined,
           unfenced: isUnfenced(member, configuration) || undefined,
           locks: member.locks,
+          machine: member.report?.vitals.machine,
           attributes: member.attributes,
           instances: instancesOf(member, members, ledger),
         })),

@@ -8,6 +8,7 @@ import type { Request } from "../cluster/requests.ts";
 import type { Ballot } from "../cluster/voter.ts";
 import type { NodeEffect, NodeEvent } from "../node/events.ts";
 import { Node } from "../node/node.ts";
+import { thisMachine } from "../runtime/host.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import { AgentRunner } from "../runtime/runner.ts";
 import { StoreError } from "../store/connection.ts";
@@ -71,6 +72,7 @@ export class Driver {
       survivors: this.#runner.survivors(),
       watchdog: this.#watchdog.armedWith,
       release: thisRelease(),
+      machine: thisMachine(),
     };
     this.#node = new Node(name, ballot, left, monotonicMs());
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });

@@ -30,6 +30,7 @@ export interface Outset extends Inheritance {
   readonly attributes?: KeptAttributes;
   /** The version of systole. */
   readonly release?: string;
+  readonly machine?: Vitals["machine"];
 }
 
 /**
@@ -79,7 +80,7 @@ export class Node {
       this.#emit({ type: "reply", id, reply }),
     );
     this.#followStanding();
-    this.#vitals = { release: left.release };
+    this.#vitals = { release: left.release, machine: left.machine };
   }
 
   /** The newest ledger that it has, committed or not. */

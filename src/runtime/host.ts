@@ -1,5 +1,7 @@
 // What the kernel says about this machine: its boot, its processes and its programs.
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import type { Machine } from "../cib/status.ts";
 
 /** A pid is used again; a pid with its start time is not, until the next boot. */
 export interface ProcessIdentity {
@@ -11,6 +13,10 @@ export interface ProcessState extends ProcessIdentity {
   readonly parentPid: number;
   readonly group: number;
   readonly paused: boolean;
+}
+
+export function thisMachine(): Machine {
+  return { cores: availableParallelism(), memoryBytes: totalmem() };
 }
 
 export function bootId(): string {
