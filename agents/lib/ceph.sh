@@ -35,26 +35,14 @@ declare -A image=()
 declare -a claim_lockers claim_cookies claim_resources lock_ids lock_lockers lock_addresses watcher_addresses devices
 output='' complaint='' trouble=''
 
-# Sets now_ms from a clock that nobody can set.
-read_clock() {
-  local uptime _
-  read -r uptime _ </proc/uptime
-  now_ms=$((10#${uptime/./} * 10))
-}
-
-# The agent gives up shortly before the manager would kill it, so that it can say why.
-set_deadline() {
-  local timeout_ms=${OCF_RESKEY_CRM_meta_timeout:-}
-  [[ $timeout_ms =~ ^[1-9][0-9]{0,11}$ ]] || timeout_ms=60000
-  read_clock
-  deadline_ms=$((now_ms + timeout_ms * 9 / 10))
-}
-
-# Sets left_ms. False once the deadline has passed.
-has_time_left() {
-  read_clock
-  left_ms=$((deadline_ms - now_ms))
-  ((left_ms > 0))
+describe_connection_parameters() {
+  parameter user 'type="string"' "Ceph user" "A Ceph user with the rbd profile. Ceph's default is admin."
+  parameter mon 'type="string"' "Monitors" "Monitor addresses, separated by commas, in place of those in cephconf."
+  parameter cephconf 'type="string"' "Configuration file" "Ceph's configuration file, if not in its usual place."
+  parameter keyring 'type="string"' "Keyring file" "The path of a keyring that holds the user's key."
+  parameter secret 'type="string"' "Key file" "The path of a file that holds only the user's key."
+  parameter ceph_timeout "type=\"integer\" default=\"$DEFAULT_CEPH_TIMEOUT_S\"" "Seconds to wait for Ceph" \
+    "How many seconds to wait for one answer from a monitor or an OSD."
 }
 
 # classify EXIT_CODE. rbd exits with the errno; rados and ceph exit 1 and print it.

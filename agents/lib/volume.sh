@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the pv and rbd agents share: the OCF conventions, who is asking, and the rule for taking a volume over.
+# What the bash agents share: the OCF conventions, who is asking, and the rule for taking a volume over.
 
 export LC_ALL=C
 
@@ -29,10 +29,44 @@ warn() { printf 'WARNING: %s\n' "${*//[[:cntrl:]]/ }" >&2; }
 
 is_true() { [[ ${1,,} =~ ^(true|yes|y|on|1)$ ]]; }
 is_false() { [[ ${1,,} =~ ^(false|no|n|off|0)$ ]]; }
+is_absolute() { [[ $1 == /* && $1 != *[[:cntrl:]]* ]]; }
 is_probe() { [[ ${OCF_RESKEY_CRM_meta_interval:-0} == 0 ]]; }
 
 # validate-all looks at the machine only from check level 10, since it may run where the resource never will.
 should_check_machine() { [[ ${OCF_RESKEY_OCF_CHECK_LEVEL:-${OCF_CHECK_LEVEL:-0}} =~ ^[1-9][0-9]+$ ]]; }
+
+# Sets now_ms from a clock that nobody can set.
+read_clock() {
+  local uptime _
+  read -r uptime _ </proc/uptime
+  now_ms=$((10#${uptime/./} * 10))
+}
+
+# The agent gives up shortly before the manager would kill it, so that it can say why.
+set_deadline() {
+  local timeout_ms=${OCF_RESKEY_CRM_meta_timeout:-}
+  [[ $timeout_ms =~ ^[1-9][0-9]{0,11}$ ]] || timeout_ms=60000
+  read_clock
+  deadline_ms=$((now_ms + timeout_ms * 9 / 10))
+}
+
+# Sets left_ms. False once the deadline has passed.
+has_time_left() {
+  read_clock
+  left_ms=$((deadline_ms - now_ms))
+  ((left_ms > 0))
+}
+
+# Sets process_session and process_birth. False once the process has exited, which closes its files.
+# shellcheck disable=SC2034 # Its callers read them.
+inspect_process() {
+  local stat
+  { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 1
+  local -a columns
+  read -ra columns <<<"${stat##*) }"
+  process_session=${columns[3]} process_birth=${columns[19]}
+  [[ ${columns[0]} != [ZX] ]]
+}
 
 # require_commands PACKAGE COMMAND...
 require_commands() {
@@ -111,6 +145,17 @@ write_fields() {
     return 1
   fi
   $flush "${file%/*}/"
+}
+
+# parameter NAME CONTENT_ATTRIBUTES SHORT LONG [ATTRIBUTES]
+parameter() {
+  cat <<END
+    <parameter name="$1"${5:+ $5}>
+      <longdesc lang="en">$4</longdesc>
+      <shortdesc lang="en">$3</shortdesc>
+      <content $2/>
+    </parameter>
+END
 }
 
 describe_identity_parameters() {
