@@ -129,7 +129,7 @@ function changedValues(
 }
 
 /** Compares as JSON would, whatever the order of keys. Validation bounds the depth. */
-function isSame(left: unknown, right: unknown): boolean {
+export function isSame(left: unknown, right: unknown): boolean {
   if (left === right) return true;
   if (!isStructure(left) || !isStructure(right)) return false;
   const isWithin = (part: Structure, whole: Structure): boolean =>

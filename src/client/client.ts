@@ -193,8 +193,7 @@ export class Client {
     await this.#reachQuorum(deadline);
     for (let attempt = 1; ; attempt++) {
       const { version: base, configuration: before } = await this.storedConfiguration(deadline);
-      const configuration = await change(before);
-      const { changes, warnings } = review(before, configuration, lenient);
+      const { configuration, changes, warnings } = review(before, await change(before), lenient);
       if (this.#options.dryRun) throw new Withheld({ type: "edit", base, configuration }, changes, warnings);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
       const idle = changes.length === 0;

@@ -13,6 +13,7 @@ import { SystoleError } from "./errors.ts";
 import { checkMembers } from "./member-checks.ts";
 import { abridged, inReadingOrder, isError, located } from "./problems.ts";
 import { type LoadMode, type Proposal, proposeLoad } from "./proposals.ts";
+import { admitNow } from "./review.ts";
 
 export interface LoadOptions {
   /** Stores parameters that their agent's meta-data speaks against, with a warning. */
@@ -78,7 +79,8 @@ async function examine(
   { drafts, apply, lenient }: Proposal,
   { force, checker }: LoadOptions & { readonly checker: AgentChecker },
 ): Promise<Resolved> {
-  const { configuration, problems: unresolved } = apply(current);
+  const { configuration: wanted, problems: unresolved } = apply(current);
+  const { configuration, problems: objections } = admitNow(current, wanted);
   // A group or a clone that could not get its members is not also reported as empty or missing.
   const incomplete = new Set(
     unresolved.flatMap(({ severity, subject }) => (severity === "error" && subject ? subject.id : [])),
@@ -95,7 +97,9 @@ async function examine(
   const disputed = (await checker.check(primitives, current)).map((problem): Problem =>
     force ? { ...problem, severity: "warning" } : problem,
   );
-  const all = [...unresolved, ...invalid, ...disputed].filter((problem) => !followsFromSyntaxError(problem, drafts));
+  const all = [...unresolved, ...objections, ...invalid, ...disputed].filter(
+    (problem) => !followsFromSyntaxError(problem, drafts),
+  );
   const found = abridged(all).map((problem) => located(problem, drafts));
   return { configuration, problems: inReadingOrder([...drafts.flatMap((draft) => draft.problems), ...found]) };
 }

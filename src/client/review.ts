@@ -1,20 +1,32 @@
+import { randomUUID } from "node:crypto";
 import type { Configuration } from "../cib/configuration.ts";
 import { describeChanges } from "../cib/diff.ts";
+import { type Admission, admit } from "../cib/inventory/admission.ts";
 import { checkLiveProperties } from "../cib/live-checks.ts";
 import type { Problem } from "../cib/problem.ts";
 import { validateChange } from "../cib/validate.ts";
 import { SystoleError } from "./errors.ts";
 
-/** What an edit would change, and the warnings that it would bring in. Throws if the result is invalid. */
+/** Doing it again to the result changes nothing. */
+export function admitNow(before: Configuration, wanted: Configuration): Admission {
+  return admit(before, wanted, { seed: randomUUID(), now: Date.now() });
+}
+
+/** What an edit would store and change, and the warnings that it would bring in. Throws if the result is invalid. */
 export function review(
   before: Configuration,
-  after: Configuration,
+  wanted: Configuration,
   lenient: boolean,
-): { changes: string[]; warnings: Problem[] } {
-  const problems = validateChange(before, after, { lenient });
+): { configuration: Configuration; changes: string[]; warnings: Problem[] } {
+  const { configuration: after, problems: objections } = admitNow(before, wanted);
+  const problems = [...objections, ...validateChange(before, after, { lenient })];
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) {
     throw new SystoleError("invalid", "The configuration would be invalid. Nothing was changed.", errors);
   }
-  return { changes: describeChanges(before, after), warnings: [...problems, ...checkLiveProperties(before, after)] };
+  return {
+    configuration: after,
+    changes: describeChanges(before, after),
+    warnings: [...problems, ...checkLiveProperties(before, after)],
+  };
 }
