@@ -1,6 +1,9 @@
 // Which object each piece of foreign XML belongs to. It lasts as long as that object does.
 import type { Foreign } from "./configuration.ts";
 
+/** The names within these fields are the user's, so an `id` there is no id. */
+const USERS_NAMES = new Set(["values", "options", "labels", "inventory"]);
+
 /** The ids of some objects and of their parts, such as sets, operations and rules. A node's is its name. */
 export function idsWithin(objects: object): Set<string> {
   const ids = new Set<string>();
@@ -8,8 +11,7 @@ export function idsWithin(objects: object): Set<string> {
   for (const part of parts) {
     for (const [field, value] of Object.entries(part) as [string, unknown][]) {
       if (typeof value === "string" && (field === "id" || (field === "name" && "attributes" in part))) ids.add(value);
-      // The names in these two are the user's.
-      if (typeof value === "object" && value !== null && field !== "values" && field !== "options") parts.push(value);
+      if (typeof value === "object" && value !== null && !USERS_NAMES.has(field)) parts.push(value);
     }
   }
   return ids;

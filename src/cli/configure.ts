@@ -83,8 +83,29 @@ const STATEMENTS = [
   },
   {
     usage: "node <words...>",
-    summary: "Give a node attributes and capacity",
+    summary: "Give a node attributes, capacity and labels",
     example: "node node1 attributes rack=a utilization cpu=8",
+  },
+  {
+    usage: "storage_class <name> [words...]",
+    summary: "Add a class of volumes",
+    details:
+      "After the name: provisioner=systole/directory|systole/rbd, binding=Immediate|WaitForFirstConsumer,\nreclaim=Delete|Retain, default=true, and last params NAME=VALUE...",
+    example: "storage_class fast binding=WaitForFirstConsumer",
+  },
+  {
+    usage: "volume <name> <words...>",
+    summary: "Add a volume that a claim can be bound to",
+    details:
+      "After the name: local=PATH, shared=PATH, block=DEVICE or rbd=POOL/IMAGE, and size=SIZE. Then any of\nnode=NODE, class=CLASS, access=MODE, fstype=TYPE, claim=CLAIM, and last labels KEY=VALUE...",
+    example: "volume disk-1 local=/srv/disk-1 size=30Gi node=node1",
+  },
+  {
+    usage: "claim <name> <words...>",
+    summary: 'Ask for a volume, which resources then use through "meta claims=NAME"',
+    details:
+      "After the name: size=SIZE, and any of class=CLASS, access=MODE, selector=LABELS, volume=NAME, mount-point=PATH",
+    example: "claim data size=10Gi mount-point=/srv/data",
   },
   {
     usage: "xml <element...>",
@@ -116,6 +137,7 @@ export function registerConfigure(program: Command): void {
   registerChanging(configure);
   registerKeeping(configure);
   for (const name of UNSUPPORTED) refuseCommand(configure, name);
+  for (const name of ["pod", "statefulset", "budget"]) refuseCommand(configure, name, 'Use "systole apply -f FILE".');
 }
 
 function registerReading(configure: Command): void {

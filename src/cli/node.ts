@@ -7,6 +7,7 @@ import { clearNodeState, fenceNode, setNodeMode } from "../client/nodes.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { addCommand, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
+import { addLabelCommand } from "./node-label.ts";
 import { addNodeValuesCommands } from "./node-values.ts";
 import { awaitOutcome, type View } from "./outcome.ts";
 import { nodeRow, transientOf } from "./status-view.ts";
@@ -54,7 +55,8 @@ export function registerNode(program: Command): void {
     examples: ["systole node attribute node1 set rack r7"],
   });
   addNodeValuesCommands(node);
-  for (const name of ["cordon", "uncordon", "drain", "label", "delete"]) {
+  addLabelCommand(node);
+  for (const name of ["cordon", "uncordon", "drain", "delete"]) {
     refuseCommand(node, name);
   }
 }

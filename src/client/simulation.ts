@@ -1,12 +1,14 @@
 // What `simulate`, `--dry-run` and `explain --xml-file` plan on: a cluster at one moment, from a file or live.
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
-import { configurationAt } from "../cib/rules.ts";
+import { configurationAt } from "../cib/moment.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { validateForSimulation } from "../cib/validate.ts";
 import { parseDate } from "../cib/values.ts";
 import type { Trial } from "../cluster/requests.ts";
+import type { ItemReader } from "../formats/item-json.ts";
 import { isXml, openingOf, positionAt, type Source } from "../formats/source.ts";
+import { INVENTORY_SET } from "../formats/xml/inventory.ts";
 import { type Cib, readCib } from "../formats/xml/read.ts";
 import { MalformedXml } from "../formats/xml/status-scanner.ts";
 import { readStatus } from "../formats/xml/status.ts";
@@ -40,12 +42,14 @@ export function readTime(text: string): number {
 
 /** A CIB with its status. `-` is standard input. */
 export async function readScene(path: string, now = Date.now()): Promise<Scene> {
-  return sceneOf(await readSourceFile(path), now);
+  const source = await readSourceFile(path);
+  const items = source.text.includes(INVENTORY_SET) ? await import("../formats/read-item.ts") : undefined;
+  return sceneOf(source, now, items?.readItem);
 }
 
-export function sceneOf(source: Source, now: number): Scene {
+export function sceneOf(source: Source, now: number, readItem?: ItemReader): Scene {
   requireXml(source);
-  const cib = readCib(source);
+  const cib = readCib(source, readItem);
   const { configuration, problems } = cib;
   if (problems.some(isError)) throw new SystoleError("unreadable", `Cannot read ${source.name}.`, abridged(problems));
   const doubts = validateForSimulation(configuration).map((problem): Problem => ({
@@ -57,7 +61,7 @@ export function sceneOf(source: Source, now: number): Scene {
 }
 
 const CRM_OPENING =
-  /^(node|primitive|group|clone|ms|master|location|colocation|order|property|tag|(rsc|op|fencing)_\w+)\s/;
+  /^(node|primitive|group|clone|ms|master|location|colocation|order|property|tag|volume|claim|(rsc|op|fencing|storage)_\w+)\s/;
 
 /** A configuration alone has no status to plan on. */
 function requireXml(source: Source): void {

@@ -1,6 +1,6 @@
 // What nodes tell each other through the store. Each message is whole, so only the newest in a slot matters.
 import type { Grant } from "../cib/definition.ts";
-import type { InstanceStatus, Machine, LaneAction, Migration } from "../cib/status.ts";
+import type { InstanceStatus, LaneAction, Machine, Migration } from "../cib/status.ts";
 import type { Attribute, Mail } from "./attributes.ts";
 import type { Edition, Ledger, WatchdogTerms } from "./ledger.ts";
 import type { Overview } from "./overview.ts";

@@ -2,6 +2,7 @@
 import { readCrm } from "./crm/read.ts";
 import { type Draft, unreadable } from "./draft.ts";
 import { readJson } from "./json.ts";
+import { readItem } from "./read-item.ts";
 import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
 import { readXml } from "./xml/read.ts";
 
@@ -20,7 +21,7 @@ const FORMATS: readonly Format[] = [
 ];
 
 export function readSource(given: Source): Draft {
-  if (isXml(given.text)) return readXml(normalize(given));
+  if (isXml(given.text)) return readXml(normalize(given), readItem);
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);
   const { line = "", offset = 0 } = openingOf(source) ?? {};

@@ -1,5 +1,7 @@
 // Statements to a configuration: members move into their groups and clones, and lists of options with one id become one.
 import type { Clone, Configuration, Foreign, Group, Primitive, Resource } from "../../cib/configuration.ts";
+import { withInventory } from "../../cib/inventory/lookup.ts";
+import type { Inventory } from "../../cib/inventory/schema.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import type { Problem } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
@@ -10,6 +12,8 @@ import {
   type CloneStatement,
   type GroupStatement,
   heldBy,
+  isItem,
+  ITEM_SECTIONS,
   keyOf,
   OPTION_SECTIONS,
   type OptionsStatement,
@@ -25,6 +29,7 @@ export function assemble(given: readonly Statement[], existing: Configuration): 
   const membership = new Membership(statements, existing);
   const options: OptionsStatement[] = [];
   for (const statement of statements) {
+    if (isItem(statement)) continue;
     switch (statement.kind) {
       case "node":
         configuration.nodes.push(statement.entry);
@@ -61,7 +66,16 @@ export function assemble(given: readonly Statement[], existing: Configuration): 
   for (const { kind, ...set } of mergeOptions(options)) configuration[OPTION_SECTIONS[kind].field].push(set);
   configuration.resources = withAgentsOf([...existing.templates, ...configuration.templates], membership.outermost());
   configuration.foreign = [...foreign, ...membership.foreign];
-  return { configuration, problems: membership.problems };
+  return { configuration: withInventory(configuration, inventoryAmong(statements)), problems: membership.problems };
+}
+
+function inventoryAmong(statements: readonly Statement[]): Inventory {
+  const items = statements.filter(isItem);
+  const sections = Object.entries(ITEM_SECTIONS).map(([keyword, section]) => [
+    section,
+    items.filter(({ kind }) => kind === keyword).map(({ item }) => item),
+  ]);
+  return Object.fromEntries(sections) as Inventory;
 }
 
 function without<Whole extends object, Field extends keyof Whole>(whole: Whole, field: Field): Omit<Whole, Field> {

@@ -1,10 +1,12 @@
 // `node`, `tag`, `property`, `rsc_defaults` and `op_defaults`.
 import type { AttributeSet } from "../../cib/configuration.ts";
+import { given } from "../given.ts";
 import { parseAttributeSet, seesPair } from "./attributes.ts";
 import type { Cursor } from "./cursor.ts";
+import { readList } from "./items.ts";
 import { type NodeStatement, OPTION_SECTIONS, type OptionsStatement, type TagStatement } from "./statement.ts";
 
-/** `[ID: | $id=ID] NAME[:member] [attributes LIST | utilization LIST]...` */
+/** `[ID: | $id=ID] NAME[:member] [attributes LIST | utilization LIST | labels LIST]...` */
 export function parseNode(cursor: Cursor): NodeStatement {
   const id = cursor.takeOption("$id")?.value ?? cursor.takeLabel()?.text;
   const word = cursor.takeName("the node's name");
@@ -18,13 +20,22 @@ export function parseNode(cursor: Cursor): NodeStatement {
   }
   const attributes: AttributeSet[] = seesPair(cursor) ? [parseAttributeSet(cursor, "params")] : [];
   const utilization: AttributeSet[] = [];
+  let labels = {};
   for (;;) {
     if (cursor.takeKeyword("attributes")) attributes.push(parseAttributeSet(cursor, "params"));
     else if (cursor.takeKeyword("utilization")) utilization.push(parseAttributeSet(cursor, "utilization"));
+    else if (cursor.takeKeyword("labels")) labels = { ...labels, ...readList(cursor) };
     else break;
   }
-  cursor.end("attributes, utilization or name=value", ["attributes", "utilization"]);
-  return { kind: "node", id: name, entry: { name, ...(id !== undefined && { id }), attributes, utilization } };
+  cursor.end("attributes, utilization, labels or name=value", ["attributes", "utilization", "labels"]);
+  const entry = given({
+    name,
+    id,
+    attributes,
+    utilization,
+    labels: Object.keys(labels).length > 0 ? labels : undefined,
+  });
+  return { kind: "node", id: name, entry };
 }
 
 /** `ID[:] MEMBER...` */

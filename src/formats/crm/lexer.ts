@@ -1,7 +1,7 @@
 // Splits crm text into sentences of words. Quotes and escapes are the shell's, as in crmsh.
 import type { Problem } from "../../cib/problem.ts";
 import { badEncoding, type Position, type Source } from "../source.ts";
-import { STATEMENT_KEYWORDS, UNSUPPORTED_STATEMENTS } from "./vocabulary.ts";
+import { CRMSH_KEYWORDS, ITEM_KEYWORDS, UNSUPPORTED_STATEMENTS } from "./vocabulary.ts";
 
 export interface Word {
   /** With quotes and escapes resolved. */
@@ -37,8 +37,10 @@ const QUOTED_TEXT = { '"': /[^"\\\n]+/y, "'": /[^'\\\n]+/y };
 const ESCAPE_IN_DOUBLE_QUOTES = /\\["\\]/y;
 const CODED_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt'\\])/y;
 const CONTROL_ESCAPES = new Map(Object.entries({ n: "\n", r: "\r", t: "\t" }));
+// `volume` may as well be the next member of a group, so these count only with a name and an option after them.
+const ITEM_START = String.raw`(?:${ITEM_KEYWORDS.join("|")})[ \t]+[\w./-]+[\s\\]+(?:(?!description=)[\w-]+=|'\{)`;
 const STATEMENT_START = new RegExp(
-  `(?:${[...STATEMENT_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()].join("|")})[^\\S\\n]`,
+  `(?:${[...CRMSH_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()].join("|")})[^\\S\\n]|${ITEM_START}`,
   "iy",
 );
 const BUILT_IN_ATTRIBUTE = /#[a-z]/iy;

@@ -4,6 +4,7 @@ import { parseNode, parseOptions, parseTag } from "./cluster.ts";
 import { parseColocation, parseLocation, parseOrder, parseTicket } from "./constraints.ts";
 import { Cursor, suggest, keywordOf, Mistake } from "./cursor.ts";
 import { parseTopology } from "./fencing.ts";
+import { parseItem } from "./items.ts";
 import type { Sentence, Word } from "./lexer.ts";
 import { parseXml } from "./raw-xml.ts";
 import type { Library } from "./references.ts";
@@ -41,6 +42,12 @@ const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statemen
   rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
   op_defaults: (cursor) => parseOptions("op_defaults", cursor),
   xml: parseXml,
+  storage_class: (cursor) => parseItem("storage_class", cursor),
+  volume: (cursor) => parseItem("volume", cursor),
+  claim: (cursor) => parseItem("claim", cursor),
+  statefulset: (cursor) => parseItem("statefulset", cursor),
+  pod: (cursor) => parseItem("pod", cursor),
+  budget: (cursor) => parseItem("budget", cursor),
 };
 
 const SHELL_COMMANDS = ["crm", "systole", "configure", "commit", "verify", "delete", "erase", "end", "exit", "quit"];

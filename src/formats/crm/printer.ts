@@ -16,10 +16,11 @@ import { DURATION_FIELDS, SPEC_FIELDS } from "../../cib/dates.ts";
 import { agentName } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
 import { topologyLines } from "./fencing.ts";
+import { itemLines, listLine } from "./print-items.ts";
 import { quote, spellLabel, spellName, spellPair, spellValue } from "./quote.ts";
 import { isSpellable, xmlLines } from "./raw-xml.ts";
 import { spellMention, spellSets } from "./resource-sets.ts";
-import { type NodeStatement, type Statement, statementsOf } from "./statement.ts";
+import { isItem, type NodeStatement, type Statement, statementsOf } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
 
 /** Unquoted, a name of these right after a rule would be read as a part of its date. */
@@ -34,6 +35,7 @@ export function printStatements(statements: readonly Statement[]): string {
 }
 
 function linesOf(statement: Statement): string[] {
+  if (isItem(statement)) return itemLines(statement);
   if (!isSpellable(statement)) return xmlLines(statement);
   const id = spellName(statement.id);
   switch (statement.kind) {
@@ -76,6 +78,7 @@ function nodeLines({ entry }: NodeStatement): string[] {
     line("node", id, spellName(entry.name)),
     ...entry.attributes.map((set) => setLine("attributes", set)),
     ...entry.utilization.map((set) => setLine("utilization", set)),
+    ...(entry.labels ? [listLine("labels", entry.labels)] : []),
   ];
 }
 

@@ -1,5 +1,6 @@
 // crm text, or one statement from a command line, as a draft.
 import type { Configuration } from "../../cib/configuration.ts";
+import { subjectOf } from "../../cib/inventory/names.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import type { Problem } from "../../cib/problem.ts";
 import type { Draft } from "../draft.ts";
@@ -9,7 +10,7 @@ import { pairOf } from "./cursor.ts";
 import { lex, type Sentence, sentenceOf, type Word } from "./lexer.ts";
 import { parse, type Parsed } from "./parser.ts";
 import { Library } from "./references.ts";
-import { isOptions, keyOf, type Statement, statementsOf } from "./statement.ts";
+import { isItem, isOptions, ITEM_SECTIONS, keyOf, type Statement, statementsOf } from "./statement.ts";
 
 /** References may lead to others, up to this many in a row. */
 const LONGEST_CHAIN = 8;
@@ -106,12 +107,17 @@ function withoutRepeats(parsed: readonly Parsed[]): { distinct: Parsed[]; repeat
 function indexBySubject(parsed: readonly Parsed[]): Map<string, Parsed[]> {
   const index = new Map<string, Parsed[]>();
   for (const entry of parsed) {
-    const subject = isOptions(entry.statement) ? entry.statement.kind : entry.statement.id;
+    const subject = subjectIdOf(entry.statement);
     const entries = index.get(subject) ?? [];
     entries.push(entry);
     index.set(subject, entries);
   }
   return index;
+}
+
+function subjectIdOf(statement: Statement): string {
+  if (isItem(statement)) return subjectOf(ITEM_SECTIONS[statement.kind], statement.item);
+  return isOptions(statement) ? statement.kind : statement.id;
 }
 
 /** The text may be a whole word, or a part of `name=value`, `resource:action` or `a,b`. Failing that, the id will do. */

@@ -15,12 +15,32 @@ import type {
 } from "../../cib/configuration.ts";
 import { TOPOLOGY_ID } from "../../cib/fencing-topology.ts";
 import { idsWithin } from "../../cib/foreign.ts";
+import { keyOf as itemKeyOf } from "../../cib/inventory/names.ts";
+import type { Inventory, Item, Section } from "../../cib/inventory/schema.ts";
+import { ITEM_KEYWORDS } from "./vocabulary.ts";
 
 export const OPTION_SECTIONS = {
   property: { field: "properties", defaultId: "cib-bootstrap-options" },
   rsc_defaults: { field: "resourceDefaults", defaultId: "rsc-options" },
   op_defaults: { field: "operationDefaults", defaultId: "op-options" },
 } as const;
+
+export const ITEM_SECTIONS: Readonly<Record<ItemStatement["kind"], Section>> = {
+  storage_class: "classes",
+  volume: "volumes",
+  claim: "claims",
+  statefulset: "sets",
+  pod: "pods",
+  budget: "budgets",
+};
+
+/** An object of the inventory. Each kind has a name space of its own. */
+export interface ItemStatement {
+  readonly kind: (typeof ITEM_KEYWORDS)[number];
+  /** The object's key. */
+  readonly id: string;
+  readonly item: Item;
+}
 
 export interface GroupStatement extends Omit<Group, "members"> {
   readonly members: readonly string[];
@@ -66,6 +86,7 @@ export interface TopologyStatement {
 
 export type Statement = (
   | NodeStatement
+  | ItemStatement
   | TemplateStatement
   | Primitive
   | GroupStatement
@@ -90,10 +111,14 @@ export function isOptions(statement: Statement): statement is OptionsStatement {
   return Object.hasOwn(OPTION_SECTIONS, statement.kind);
 }
 
+export function isItem(statement: Statement): statement is ItemStatement {
+  return Object.hasOwn(ITEM_SECTIONS, statement.kind);
+}
+
 /** Equal for two statements about the same thing. Resources and constraints share one name space. */
 export function keyOf(statement: Statement): string {
   const { kind, id } = statement;
-  return kind === "node" || kind === "xml" || kind === "fencing_topology" || isOptions(statement)
+  return kind === "node" || kind === "xml" || kind === "fencing_topology" || isOptions(statement) || isItem(statement)
     ? `${kind} ${id}`
     : id;
 }
@@ -116,7 +141,18 @@ export function statementsOf(configuration: Configuration): Statement[] {
     ...options("rsc_defaults"),
     ...options("op_defaults"),
   ];
-  return configuration.foreign.length === 0 ? statements : withForeign(statements, configuration.foreign);
+  const { foreign, inventory } = configuration;
+  const whole = foreign.length === 0 ? statements : withForeign(statements, foreign);
+  const split = configuration.nodes.length;
+  return inventory ? [...whole.slice(0, split), ...itemStatements(inventory), ...whole.slice(split)] : whole;
+}
+
+/** A set's pods follow from the set, so they have no statements. */
+function itemStatements(inventory: Inventory): ItemStatement[] {
+  const written = { ...inventory, pods: inventory.pods.filter(({ owner }) => !owner) };
+  return ITEM_KEYWORDS.flatMap((kind) =>
+    written[ITEM_SECTIONS[kind]].map((item: Item) => ({ kind, id: itemKeyOf(item), item })),
+  );
 }
 
 function resourceStatements(top: Resource): Statement[] {

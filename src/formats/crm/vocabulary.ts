@@ -1,6 +1,9 @@
 // The words of crmsh's language that more than one of lexer, parser and printer must know.
 
-export const STATEMENT_KEYWORDS = [
+export const ITEM_KEYWORDS = ["storage_class", "volume", "claim", "statefulset", "pod", "budget"] as const;
+
+/** Those that crmsh has too. */
+export const CRMSH_KEYWORDS = [
   "node",
   "primitive",
   "rsc_template",
@@ -20,6 +23,8 @@ export const STATEMENT_KEYWORDS = [
   "op_defaults",
   "xml",
 ] as const;
+
+export const STATEMENT_KEYWORDS = [...CRMSH_KEYWORDS, ...ITEM_KEYWORDS] as const;
 export type StatementKeyword = (typeof STATEMENT_KEYWORDS)[number];
 
 /** crmsh's other statements, which the model cannot hold, and what to call them. */

@@ -1,6 +1,7 @@
 // The model as a CIB that Pacemaker's schema accepts.
 import type { Configuration, FencingLevel, NodeEntry, Tag } from "../../cib/configuration.ts";
 import { usualId } from "./grammar.ts";
+import { printInventory, printLabels } from "./inventory.ts";
 import { markup, type Markup, serialise } from "./markup.ts";
 import { printConstraint } from "./print-constraints.ts";
 import { printResource, printTemplate } from "./print-resources.ts";
@@ -40,7 +41,10 @@ export function printConfiguration(configuration: Configuration): Markup {
 
 function printSections(writer: Writer, configuration: Configuration): Record<string, Markup[]> {
   return {
-    crm_config: printSets(writer, "cluster_property_set", configuration.properties, "crm_config"),
+    crm_config: [
+      ...printSets(writer, "cluster_property_set", configuration.properties, "crm_config"),
+      ...printInventory(writer, configuration.inventory),
+    ],
     nodes: configuration.nodes.map((node) => printNode(writer, node)),
     resources: [
       ...configuration.templates.map((template) => printTemplate(writer, template)),
@@ -54,9 +58,11 @@ function printSections(writer: Writer, configuration: Configuration): Record<str
   };
 }
 
-function printNode(writer: Writer, { name, id = name, attributes, utilization }: NodeEntry): Markup {
+function printNode(writer: Writer, node: NodeEntry): Markup {
+  const { name, id = name, attributes, utilization } = node;
   const children = [
     ...printSets(writer, "instance_attributes", attributes, usualId("nodes", id)),
+    ...printLabels(writer, node, usualId("nodes", id)),
     ...printSets(writer, "utilization", utilization, usualId("nodes", id)),
   ];
   return writer.whole(markup("node", { id, uname: name }, children), name);

@@ -1,10 +1,13 @@
 // `<configuration>`, section by section.
 import type { Configuration, FencingLevel, FencingTarget, NodeEntry, Tag } from "../../cib/configuration.ts";
+import { withInventory } from "../../cib/inventory/lookup.ts";
+import type { Inventory } from "../../cib/inventory/schema.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import { quote } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
 import { given } from "../given.ts";
 import { SECTIONS, usualId } from "./grammar.ts";
+import { takeInventory, takeLabels } from "./inventory.ts";
 import { readConstraints, readIds } from "./read-constraints.ts";
 import { ONLY_MEMBERS, readResources } from "./read-resources.ts";
 import { readSets } from "./read-sets.ts";
@@ -13,6 +16,7 @@ import type { Element } from "./tree.ts";
 
 export function readSections(reader: Reader, root: Element): Configuration {
   const configuration = emptyConfiguration();
+  const inventory: Inventory = { classes: [], volumes: [], claims: [], sets: [], pods: [], budgets: [] };
   // Pacemaker's tools leave empty sections behind, which are not worth a word.
   const sections = root.children.filter(
     ({ attributes, children, text }) => children.length > 0 || Object.keys(attributes).length > 0 || text !== undefined,
@@ -24,9 +28,13 @@ export function readSections(reader: Reader, root: Element): Configuration {
   for (const section of sections) {
     const foreign = SECTIONS.includes(section.name) ? reader.strangeParts(section, true) : section;
     if (foreign) reader.keepElement(foreign, undefined);
-    readSection(reader, section, configuration);
+    readSection(
+      reader,
+      section.name === "crm_config" ? takeInventory(reader, section, inventory) : section,
+      configuration,
+    );
   }
-  return { ...configuration, foreign: reader.foreign };
+  return withInventory({ ...configuration, foreign: reader.foreign }, inventory);
 }
 
 function readSection(reader: Reader, section: Element, into: Configuration): void {
@@ -67,11 +75,13 @@ function readNode(reader: Reader, element: Element): NodeEntry {
     const what = type === "remote" ? "Remote nodes" : `Nodes of the type ${quote(type)}`;
     reader.fail(element, `${what} (${quote(name)}) are not supported.`, ONLY_MEMBERS, "type");
   }
+  const { labels, rest } = takeLabels(reader, element);
   return given({
     name,
     id: id === name ? undefined : id,
-    attributes: readSets(reader, element, "instance_attributes", usualId("nodes", id)),
+    attributes: readSets(reader, rest, "instance_attributes", usualId("nodes", id)),
     utilization: readSets(reader, element, "utilization", usualId("nodes", id)),
+    labels,
   });
 }
 

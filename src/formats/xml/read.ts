@@ -7,8 +7,10 @@ import { emptyConfiguration, membersOf } from "../../cib/resources.ts";
 import { closest } from "../../cib/suggest.ts";
 import { withAgentsOf } from "../../cib/templates.ts";
 import { type Draft, type Resolved, unreadable } from "../draft.ts";
+import type { ItemReader } from "../item-json.ts";
 import { MAX_XML_BYTES, normalize, type Position, positionAt, type Source, tooLarge } from "../source.ts";
 import { GRAMMAR, SECTIONS } from "./grammar.ts";
+import { subjectIn } from "./inventory.ts";
 import { readSections } from "./read-sections.ts";
 import { childrenOf, Reader } from "./reader.ts";
 import { descendantsOf, type Element, parseTree, tagOf } from "./tree.ts";
@@ -25,8 +27,8 @@ export interface Cib {
 }
 
 /** For a file that stands alone. */
-export function readCib(given: Source): Cib {
-  const { draft, header, status } = readDocument(normalize(given));
+export function readCib(given: Source, readItem?: ItemReader): Cib {
+  const { draft, header, status } = readDocument(normalize(given), readItem);
   const { configuration, problems } = draft.resolve(emptyConfiguration());
   const locate: Draft["locate"] = (subject) => draft.locate(subject);
   const located = problems.map((problem) => ({ ...problem, at: problem.subject && locate(problem.subject) }));
@@ -34,16 +36,16 @@ export function readCib(given: Source): Cib {
 }
 
 /** For a file that is loaded into a cluster. The source must be normalized. */
-export function readXml(source: Source): Draft {
-  return readDocument(source).draft;
+export function readXml(source: Source, readItem?: ItemReader): Draft {
+  return readDocument(source, readItem).draft;
 }
 
-function readDocument(source: Source): Pick<Cib, "header" | "status"> & { draft: Draft } {
+function readDocument(source: Source, readItem?: ItemReader): Pick<Cib, "header" | "status"> & { draft: Draft } {
   const parsed =
     source.text.length > MAX_XML_BYTES ? { problem: tooLarge(source.name, MAX_XML_BYTES) } : parseTree(source);
   if ("problem" in parsed) return { draft: unreadable(parsed.problem), header: {}, status: undefined };
   const { root } = parsed;
-  const reader = new Reader(source, root);
+  const reader = new Reader(source, root, readItem);
   const element = configurationIn(reader, root);
   const configuration = readSections(reader, element);
   const [status] = root.name === "cib" ? childrenOf(root, "status") : [];
@@ -130,8 +132,9 @@ function subjectsIn(configuration: Element): Map<string, Element> {
   const subjects = new Map<string, Element>();
   for (const element of descendantsOf(configuration)) {
     const { name, attributes } = element;
-    if (name === "resource_ref" || name === "obj_ref" || name === "nvpair") continue;
-    const subject = SECTION_SUBJECTS.get(name) ?? (name === "node" ? attributes.uname : attributes.id);
+    if (name === "resource_ref" || name === "obj_ref") continue;
+    const id = name === "node" ? attributes.uname : attributes.id;
+    const subject = name === "nvpair" ? subjectIn(element) : (SECTION_SUBJECTS.get(name) ?? id);
     if (subject !== undefined) subjects.set(subject, element);
   }
   return subjects;

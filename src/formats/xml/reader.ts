@@ -4,6 +4,7 @@ import { LIMITS } from "../../cib/limits.ts";
 import { didYouMean, type Problem, quote } from "../../cib/problem.ts";
 import { closest } from "../../cib/suggest.ts";
 import { parseBoolean, parseRole, parseScore } from "../../cib/values.ts";
+import type { ItemReader } from "../item-json.ts";
 import { type Position, positionAt, type Source } from "../source.ts";
 import { GRAMMAR, modernName, OLD_NAMES, type Shape } from "./grammar.ts";
 import { serialise } from "./markup.ts";
@@ -14,6 +15,8 @@ const ROLES = ["Started", "Stopped", "Promoted", "Unpromoted"];
 export class Reader {
   readonly problems: Problem[] = [];
   readonly foreign: Foreign[] = [];
+  /** Without it, an inventory is refused. */
+  readonly readItem: ItemReader | undefined;
   private readonly source: Source;
   private readonly root: Element;
   private readonly flagged = new Set<string>();
@@ -23,7 +26,8 @@ export class Reader {
   private referenceDepth = 0;
   private referencedLength = 0;
 
-  constructor(source: Source, root: Element) {
+  constructor(source: Source, root: Element, readItem?: ItemReader) {
+    this.readItem = readItem;
     this.source = source;
     this.root = root;
   }
