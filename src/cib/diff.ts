@@ -2,6 +2,9 @@
 import { valuesOf } from "./attributes.ts";
 import type { AttributeSet, Configuration, Resource } from "./configuration.ts";
 import { levelName } from "./fencing-topology.ts";
+import { describeInventory } from "./inventory/diff.ts";
+import { inventoryOf } from "./inventory/lookup.ts";
+import { isSame } from "./is-same.ts";
 import { quote } from "./problem.ts";
 import { agentName, writtenResourcesOf } from "./resources.ts";
 import { HIDDEN, shownValue } from "./secrets.ts";
@@ -23,6 +26,7 @@ export function describeChanges(before: Configuration, after: Configuration): st
     ...describeObjects(allResources(before), allResources(after), describeResource),
     ...describeObjects(others(before), others(after), ({ kind, id }) => [`changed ${kind} ${id}`]),
     ...describeLevels(before, after),
+    ...describeInventory(inventoryOf(before), inventoryOf(after)),
     ...(isSame(before.foreign, after.foreign) ? [] : ["changed the XML that systole only keeps"]),
   ];
   return changes.length > 0 || isSame(before, after) ? changes : ["rearranged the configuration"];
@@ -81,10 +85,11 @@ function describeNodes(before: Configuration, after: Configuration): string[] {
   const present = new Set(after.nodes.map(({ name }) => name));
   return [
     ...[...earlier.keys()].filter((name) => !present.has(name)).map((name) => `removed the attributes of node ${name}`),
-    ...after.nodes.flatMap(({ name, attributes, utilization }) => {
+    ...after.nodes.flatMap(({ name, attributes, utilization, labels = {} }) => {
       const changes = [
         ...describeValues(`node ${name}: `, earlier.get(name)?.attributes ?? [], attributes),
         ...describeValues(`node ${name}: utilization `, earlier.get(name)?.utilization ?? [], utilization),
+        ...describeValues(`node ${name}: label `, [{ values: earlier.get(name)?.labels ?? {} }], [{ values: labels }]),
       ];
       return changes.length === 0 && !earlier.has(name) ? [`added node ${name}`] : changes;
     }),
@@ -126,25 +131,4 @@ function changedValues(
   return [...new Set([...old.keys(), ...current.keys()])]
     .filter((name) => old.get(name) !== current.get(name))
     .map((name) => [name, current.get(name)]);
-}
-
-/** Compares as JSON would, whatever the order of keys. Validation bounds the depth. */
-export function isSame(left: unknown, right: unknown): boolean {
-  if (left === right) return true;
-  if (!isStructure(left) || !isStructure(right)) return false;
-  const isWithin = (part: Structure, whole: Structure): boolean =>
-    Object.keys(part).every(
-      (key) => part[key] === undefined || (Object.hasOwn(whole, key) && whole[key] !== undefined),
-    );
-  return (
-    isWithin(left, right) &&
-    isWithin(right, left) &&
-    Object.keys(left).every((key) => left[key] === undefined || isSame(left[key], right[key]))
-  );
-}
-
-type Structure = Readonly<Record<string, unknown>>;
-
-function isStructure(value: unknown): value is Structure {
-  return typeof value === "object" && value !== null;
 }

@@ -1,20 +1,34 @@
 // Changes to a configuration. Each returns a new one, which the caller validates before it is stored.
 import { withoutValues, withValue } from "./attributes.ts";
 import type { AttributeSet, Configuration, Resource, Role } from "./configuration.ts";
+import { findConsumer } from "./inventory/consumers.ts";
+import { inventoryOf, withInventory } from "./inventory/lookup.ts";
+import type { Pod } from "./inventory/workload-schema.ts";
 import { findResource } from "./resources.ts";
 import { changeTree, treeOf } from "./tree.ts";
 
 export { mergeUpdate } from "./merge.ts";
 export { removeObjects } from "./removal.ts";
 
-/** A value of undefined removes the attribute. */
+/** A value of undefined removes the attribute. The id may be a pod's. */
 export function setMeta(
   configuration: Configuration,
   id: string,
   name: string,
   value: string | undefined,
 ): Configuration {
+  const pod = findConsumer(configuration, id)?.pod;
+  if (pod) return setPodMeta(configuration, pod, name, value);
   return changeSets(configuration, [id], "meta", (sets) => withValue(sets, name, value));
+}
+
+function setPodMeta(configuration: Configuration, pod: Pod, name: string, value: string | undefined): Configuration {
+  const [set] = withValue(pod.meta ? [{ values: pod.meta }] : [], name, value);
+  const changed: Pod = { ...pod, meta: set?.values };
+  if (!set) delete changed.meta;
+  const inventory = inventoryOf(configuration);
+  const pods = inventory.pods.map((each) => (each === pod ? changed : each));
+  return withInventory(configuration, { ...inventory, pods });
 }
 
 /** A value of undefined removes the parameter. */

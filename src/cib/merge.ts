@@ -2,6 +2,9 @@
 import { withoutValues } from "./attributes.ts";
 import type { AttributeSet, Configuration, Foreign, Resource } from "./configuration.ts";
 import { idsWithin, withoutOrphans } from "./foreign.ts";
+import { inventoryOf, withInventory } from "./inventory/lookup.ts";
+import { keyOf as keyOfItem } from "./inventory/names.ts";
+import type { Inventory } from "./inventory/schema.ts";
 import { CLUSTER_PROPERTIES, findOption, OPERATION_DEFAULTS, type OptionTable, RESOURCE_META } from "./options.ts";
 import { withAgentsOf } from "./templates.ts";
 import { type Change, changeTree, treeOf } from "./tree.ts";
@@ -21,7 +24,21 @@ export function mergeUpdate(base: Configuration, update: Configuration): Configu
     // As in crmsh, the topology is one object.
     fencingLevels: update.fencingLevels.length > 0 ? update.fencingLevels : base.fencingLevels,
   };
-  return { ...merged, foreign: withoutOrphans(mergeForeign(base.foreign, update), merged) };
+  const foreign = withoutOrphans(mergeForeign(base.foreign, update), merged);
+  return withInventory({ ...merged, foreign }, mergeInventory(inventoryOf(base), update.inventory));
+}
+
+/** What the cluster has set on an object, such as its binding, is carried over by `admit`. */
+function mergeInventory(base: Inventory, update: Inventory | undefined): Inventory {
+  if (!update) return base;
+  return {
+    classes: replaceOrAdd(base.classes, update.classes, keyOfItem),
+    volumes: replaceOrAdd(base.volumes, update.volumes, keyOfItem),
+    claims: replaceOrAdd(base.claims, update.claims, keyOfItem),
+    sets: replaceOrAdd(base.sets, update.sets, keyOfItem),
+    pods: replaceOrAdd(base.pods, update.pods, keyOfItem),
+    budgets: replaceOrAdd(base.budgets, update.budgets, keyOfItem),
+  };
 }
 
 function replaceOrAdd<Item>(base: readonly Item[], update: readonly Item[], keyOf: (item: Item) => string): Item[] {

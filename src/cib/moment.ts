@@ -1,6 +1,7 @@
 // A configuration as it stands at one moment, so that nothing that reads its values needs to know the time.
 import type { AttributeSet, Configuration, DateTest, Operation, Rule, Test } from "./configuration.ts";
 import { evaluateDate } from "./dates.ts";
+import { lower } from "./inventory/lower.ts";
 import { memoise } from "./memoise.ts";
 import { foldRule, testsWithin } from "./nesting.ts";
 import { changeTree } from "./tree.ts";
@@ -12,10 +13,11 @@ export interface Moment {
 }
 
 /**
- * Settles the date tests in the rules of attribute sets; those of locations are left to the scheduler.
+ * Lowers the inventory, and settles the date tests in the rules of attribute sets. Those of locations are the scheduler's.
  * While no test turns, the result is the same object, and so all that is memoised for it still serves.
  */
-export function configurationAt(configuration: Configuration, now: number): Moment {
+export function configurationAt(stored: Configuration, now: number): Moment {
+  const configuration = lower(stored);
   const dated = datedOf(configuration);
   if (dated.tests.length === 0) return { configuration };
   const verdicts = dated.tests.map((test) => evaluateDate(test, now));

@@ -151,8 +151,8 @@ export const RESOURCE_META = {
   ignored: words(`
     container-attribute-target remote-addr remote-allow-migrate remote-connect-timeout
     remote-port restart-type`),
-  // The last two make a guest node, and are refused as that.
-  inert: words("description container remote-node"),
+  // `consumersOf` reads the first. The last two make a guest node, and are refused as that.
+  inert: words("claims description container remote-node"),
 } satisfies OptionTable;
 
 const onFail = choice(["restart", "ignore", "block", "stop", "standby", "fence", "demote"], ["restart-container"]);

@@ -40,7 +40,7 @@ export function removeObjects(configuration: Configuration, ids: readonly string
   };
   const foreign = configuration.foreign.filter(({ owner, name }) => owner !== undefined || !isAskedOtherwise(name));
   return {
-    configuration: { ...left, foreign: withoutOrphans(foreign, left) },
+    configuration: { ...configuration, ...left, foreign: withoutOrphans(foreign, left) },
     alsoRemoved: [...[...gone].filter((id) => !asked.has(id)), ...[...emptiedLevels].map(levelName)],
   };
 }
@@ -93,15 +93,15 @@ function remainsOf(top: Resource, gone: ReadonlySet<string>): Resource[] {
     .map(released);
 }
 
-/** The meta attributes that say whether a resource is to run, and whether it may be touched. */
-const SWITCHES = ["target-role", "is-managed", "maintenance"];
+/** The meta attributes that say whether a resource is to run, whether it may be touched, and on which volumes. */
+const SWITCHES = ["target-role", "is-managed", "maintenance", "claims"];
 
 /** It takes along the switches that it inherited, so that deleting a stopped group starts nothing. */
 function released({ resource, parents }: NestedResource): Resource {
   const [own, inherited] = [valuesOf(resource.meta), valuesOf(...parents.map(({ meta }) => meta))];
   const isRoleOfClones = (text = ""): boolean => /promoted/i.test(parseRole(text) ?? "");
   const carried = SWITCHES.filter(
-    (name) => inherited.has(name) && !own.has(name) && !isRoleOfClones(inherited.get(name)),
+    (name) => inherited.has(name) && !own.has(name) && !(name === "target-role" && isRoleOfClones(inherited.get(name))),
   );
   if (carried.length === 0) return resource;
   return {

@@ -4,8 +4,6 @@ import { evaluateDate, type Verdict } from "./dates.ts";
 import { foldRule } from "./nesting.ts";
 import { parseDurationMs } from "./values.ts";
 
-export { configurationAt } from "./moment.ts";
-
 /** A test of something that is left out here fails, except that a node attribute is then simply not defined. */
 export interface RuleContext {
   /** The node's attributes, with built-in ones such as `#uname`. */

@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Configuration, Resource } from "../cib/configuration.ts";
+import { lower } from "../cib/inventory/lower.ts";
+import { readVolumePartId } from "../cib/inventory/names.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { findResource, resourcesOf } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
@@ -15,10 +17,18 @@ export function noSuch(noun: string, name: string, known: Iterable<string>, othe
 
 const SEE_STATUS = 'Run "systole status" for the list.';
 
+/** One that is configured, or the one that stands for a pod. */
 export function requireResource(configuration: Configuration, id: string): Resource {
-  const resource = findResource(configuration, id);
+  const configured = findResource(configuration, id);
+  if (configured) return configured;
+  const lowered = lower(configuration);
+  const [resource, part] = [findResource(lowered, id), readVolumePartId(id)];
+  if (resource && part) {
+    const cause = `${id} is part of the volume ${part.volume}, and the cluster runs it as needed.`;
+    throw new SystoleError("usage", `${cause} Name the resource or the pod that uses the volume.`);
+  }
   if (resource) return resource;
-  const known = resourcesOf(configuration).map((nested) => nested.resource.id);
+  const known = resourcesOf(lowered).map((nested) => nested.resource.id);
   throw noSuch("resource", id, known, SEE_STATUS);
 }
 

@@ -38,8 +38,9 @@ export async function historyOf(client: Client, id?: string): Promise<HistoryEnt
 
 /** The resource in the id of a constraint that `move` or `ban` left. */
 const MOVED_BY = /^cli-(?:prefer|ban)-(.+?)(?:-on-.+)?$/;
-/** The object in "added primitive db", "db: target-role=Stopped" and "node node1: standby=on". */
-const SUBJECT_OF_CHANGE = /^(?:(?:added|removed|changed) \S+ (\S+)$|(?:node )?(\S+): )/;
+/** The object in "added primitive db", "db: target-role=Stopped", "node node1: standby=on" and "claim data: bound to a". */
+const SUBJECT_OF_CHANGE =
+  /^(?:(?:added|removed|changed) \S+ (\S+)$|(?:(?:node|storage_class|volume|claim|statefulset|pod|budget) )?(\S+): )/;
 
 function subjectsOf(entry: HistoryEntry): string[] {
   switch (entry.type) {

@@ -2,6 +2,7 @@
 import { valuesOf } from "../cib/attributes.ts";
 import type { Configuration, Resource, Role } from "../cib/configuration.ts";
 import { setMeta } from "../cib/edits.ts";
+import { lower } from "../cib/inventory/lower.ts";
 import { findResource } from "../cib/resources.ts";
 import { splitLane, type Overview } from "../cluster/overview.ts";
 import { messageOf } from "../system/errors.ts";
@@ -147,6 +148,6 @@ function ownRoles(resources: readonly Resource[]): Map<string, string | undefine
 
 function withOwnRoles(configuration: Configuration, roles: ReadonlyMap<string, string | undefined>): Configuration {
   return [...roles]
-    .filter(([id]) => findResource(configuration, id))
+    .filter(([id]) => findResource(lower(configuration), id))
     .reduce((draft, [id, role]) => setMeta(draft, id, "target-role", role), configuration);
 }

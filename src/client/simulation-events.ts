@@ -5,7 +5,8 @@ import { setNodeAttribute } from "../cib/edits.ts";
 import { operationsOf } from "../cib/operations.ts";
 import { quote } from "../cib/problem.ts";
 import { lanesOf, primitiveIdOf } from "../cib/resources.ts";
-import { configurationAt } from "../cib/rules.ts";
+import { lower } from "../cib/inventory/lower.ts";
+import { configurationAt } from "../cib/moment.ts";
 import { clusterSettings, nodeSettings, parametersOf } from "../cib/settings.ts";
 import { type Failure, type InstanceStatus, isActive, type NodeStatus } from "../cib/status.ts";
 import { addScores, INFINITY } from "../cib/values.ts";
@@ -105,7 +106,7 @@ export function forgetFailures(scene: Scene, lanes: readonly string[] | undefine
 export function reconfigure(scene: Scene, configuration: Configuration): Scene {
   const before = configurationAt(scene.configuration, scene.now).configuration;
   const nodes = scene.status.nodes.map((node) => withParameters(before, node));
-  const isGone = (id: string): boolean => primitiveOfLane(configuration, id) === undefined;
+  const isGone = (id: string): boolean => primitiveOfLane(lower(configuration), id) === undefined;
   const formerDependencies = [
     ...scene.status.formerDependencies,
     ...dependenciesOf(before).filter(({ first, then }) => isGone(first) || isGone(then)),

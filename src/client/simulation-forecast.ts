@@ -1,7 +1,7 @@
 // Plans, carries the plan out on paper, and plans again until nothing is left: the steps, and where everything ends up.
 import type { Configuration } from "../cib/configuration.ts";
 import { primitiveIdOf, primitivesOf } from "../cib/resources.ts";
-import { configurationAt } from "../cib/rules.ts";
+import { configurationAt } from "../cib/moment.ts";
 import { isActive, type ClusterStatus } from "../cib/status.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
@@ -110,7 +110,7 @@ export function lossesOf(scene: Scene): Loss[] {
 
 function destinationsOf(from: ClusterStatus, { scene, plan }: Rest): Destination[] {
   const [before, after] = [copiesIn(from), copiesIn(scene.status)];
-  const configured = primitivesOf(scene.configuration).map(({ primitive }) => primitive.id);
+  const configured = primitivesOf(inEffect(scene)).map(({ primitive }) => primitive.id);
   return [...new Set([...configured, ...before.keys(), ...after.keys()])].map((id) => ({
     id,
     before: before.get(id) ?? [],

@@ -1,5 +1,6 @@
 // From the ids that a user types to the resources that a command edits.
 import type { Configuration, Resource } from "../cib/configuration.ts";
+import { lower } from "../cib/inventory/lower.ts";
 import { cloneOf, findResource, membersOf, parentsOf, referentsOf } from "../cib/resources.ts";
 import { resourceSettings } from "../cib/settings.ts";
 import { treeOf } from "../cib/tree.ts";
@@ -10,7 +11,7 @@ import { requireResource } from "./lookup.ts";
 /** The members of a tag, or else the one resource. */
 export function resourcesMeant(configuration: Configuration, id: string): Resource[] {
   if (configuration.tags.some((tag) => tag.id === id)) {
-    return referentsOf(configuration, id).flatMap((member) => findResource(configuration, member) ?? []);
+    return referentsOf(lower(configuration), id).flatMap((member) => findResource(lower(configuration), member) ?? []);
   }
   const { id: name, number } = splitLane(id);
   const clone = number === undefined ? undefined : cloneOf(configuration, name);

@@ -2,6 +2,7 @@
 import { valuesOf } from "../cib/attributes.ts";
 import type { AttributeSet, Configuration, Primitive } from "../cib/configuration.ts";
 import { setMeta, setNodeAttribute, setParameter, setsOf, setUtilization } from "../cib/edits.ts";
+import { findConsumer } from "../cib/inventory/consumers.ts";
 import { formatProblem, type Problem } from "../cib/problem.ts";
 import { membersOf, parentsOf } from "../cib/resources.ts";
 import type { Client, Receipt } from "./client.ts";
@@ -53,6 +54,10 @@ export async function writeValue(client: Client, holder: Holder, name: string, v
 function holdersMeant(configuration: Configuration, { list, id }: Holder): string[] {
   if (list === "node") return [id];
   return resourcesMeant(configuration, id).map((resource) => {
+    if (list !== "meta" && findConsumer(configuration, resource.id)?.pod) {
+      const remedy = 'Change its manifest, and run "systole apply -f".';
+      throw new SystoleError("usage", `${resource.id} is a pod, so only its meta attributes are set here. ${remedy}`);
+    }
     if (list !== "utilization" || resource.kind === "primitive") return resource.id;
     const members = membersOf(resource).map((member) => member.id);
     throw new SystoleError("usage", `Only a primitive has a utilization. ${resource.id} holds ${members.join(", ")}.`);

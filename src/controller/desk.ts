@@ -60,7 +60,9 @@ export class Desk {
   }
 
   show(situation: Situation): void {
-    const { configuration, status, members, time, ledger } = situation;
+    const { status, members, time, ledger } = situation;
+    // As stored, since the client may print it or edit it.
+    const { configuration } = ledger.edition;
     for (const [id, { request }] of this.#waiting) {
       if (request.wish.type !== "observe") continue;
       const voters = members.map(({ name, heard }) => ({ name, heard }));

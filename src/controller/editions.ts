@@ -4,6 +4,7 @@ import { laneIdentitiesOf } from "../cib/define.ts";
 import { dependenciesOf } from "../cib/dependencies.ts";
 import { describeChanges } from "../cib/diff.ts";
 import { setTargetRole } from "../cib/edits.ts";
+import { lower } from "../cib/inventory/lower.ts";
 import { removeExpiredMoves } from "../cib/moves.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { workerCount, type Ledger } from "../cluster/ledger.ts";
@@ -13,11 +14,11 @@ type Removed = Ledger["removed"];
 
 /** An edit that changes nothing makes no new version. */
 export function withConfiguration(draft: Ledger, configuration: Configuration, who: string, wall: number): Ledger {
-  const before = draft.edition.configuration;
-  const changes = describeChanges(before, configuration);
+  const changes = describeChanges(draft.edition.configuration, configuration);
   if (changes.length === 0) return draft;
+  const before = lower(draft.edition.configuration);
   const nodeCount = workerCount(draft);
-  const kept = new Set(laneIdentitiesOf(configuration, nodeCount).map(({ id }) => id));
+  const kept = new Set(laneIdentitiesOf(lower(configuration), nodeCount).map(({ id }) => id));
   const gone = [...draft.removed.resources, ...laneIdentitiesOf(before, nodeCount)].filter(({ id }) => !kept.has(id));
   const dependencies = gone.length > 0 ? [...draft.removed.dependencies, ...dependenciesOf(before)] : [];
   return {

@@ -1,5 +1,6 @@
 // Everything that may be running on a member, as the scheduler is told it. When in doubt, it may.
 import { laneIdentitiesOf, lanesByName } from "../cib/define.ts";
+import { lower } from "../cib/inventory/lower.ts";
 import { agentName } from "../cib/resources.ts";
 import { isActive, type InstanceStatus } from "../cib/status.ts";
 import { workerCount, type Ledger } from "../cluster/ledger.ts";
@@ -19,7 +20,7 @@ function withOrders(
   ledger: Ledger,
 ): readonly InstanceStatus[] {
   if (orders.length === 0) return reported;
-  const lanes = lanesByName(ledger.edition.configuration, workerCount(ledger));
+  const lanes = lanesByName(lower(ledger.edition.configuration), workerCount(ledger));
   const instances = new Map(reported.map((instance) => [instance.resource, instance]));
   for (const order of orders) {
     const { resource, action } = order;
@@ -42,7 +43,7 @@ function presumedInstances(view: MemberView, views: readonly MemberView[], ledge
   const witnessed = views.filter(({ reported, state }) => reported && state !== "offline").flatMap(runningOn);
   const elsewhere = new Set(witnessed.map(({ resource }) => resource));
   const promotedElsewhere = new Set(witnessed.flatMap(({ resource, role }) => (role === "Promoted" ? resource : [])));
-  const lanes = lanesByName(ledger.edition.configuration, workerCount(ledger));
+  const lanes = lanesByName(lower(ledger.edition.configuration), workerCount(ledger));
   const isAnonymous = (resource: string): boolean => {
     const lane = lanes.get(resource);
     return lane?.parents.at(-1)?.kind === "clone" && lane.number === undefined;
@@ -65,7 +66,7 @@ function everything(
   removed: Ledger["removed"]["resources"],
   pending: InstanceStatus["pending"] = [],
 ): InstanceStatus[] {
-  const configured = laneIdentitiesOf(ledger.edition.configuration, workerCount(ledger));
+  const configured = laneIdentitiesOf(lower(ledger.edition.configuration), workerCount(ledger));
   return [...configured, ...removed].map(({ id, agent }) => blank(id, agent, role, pending));
 }
 

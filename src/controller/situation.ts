@@ -16,7 +16,7 @@ export interface Situation {
   readonly time: Instant;
   /** Committed. */
   readonly ledger: Ledger;
-  /** With its dates settled for this moment. An edit starts from the ledger's. */
+  /** Lowered, and with its dates settled for this moment. An edit starts from the ledger's. */
   readonly configuration: Configuration;
   readonly members: readonly MemberView[];
   /** It leaves out the witnesses. */

@@ -1,3 +1,4 @@
+import { lower } from "../cib/inventory/lower.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { Board } from "../cluster/board.ts";
@@ -69,7 +70,8 @@ export class Node {
     this.#hearing = new Hearing(name, this.#voter.ballot.incarnation, now);
     this.#hearing.observe([], stored.ledger, now);
     this.#election = new Election(name, this.#voter, this.#board, this.#hearing);
-    this.#executor = new Executor(name, shareOf(stored.ledger.edition.configuration, stored, name), left, this.#emit);
+    const configuration = lower(stored.ledger.edition.configuration);
+    this.#executor = new Executor(name, shareOf(configuration, stored, name), left, this.#emit);
     this.#worker = new Worker(name, this.#voter, this.#board, this.#hearing, this.#executor, left);
     this.#watchdog = new Watchdog(left.watchdog, this.#hearing, this.#emit);
     this.#selfFence = new SelfFence(this.#hearing, (shot) => this.#emit({ type: "fence", shot }));

@@ -1,7 +1,7 @@
 // The scheduler: from what is asked and what is known, to what to do and why. `docs/scheduling.md` has the rules.
 import type { Configuration } from "../cib/configuration.ts";
 import { resourcesOf } from "../cib/resources.ts";
-import { configurationAt } from "../cib/rules.ts";
+import { configurationAt } from "../cib/moment.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { createActions } from "./actions.ts";
 import { delayStartsUntilPrimariesKnown, delayStopsUntilDependentsKnown, delayStopsUntilJustified } from "./caution.ts";

@@ -1,8 +1,8 @@
 // What must run on a node before a consumer can use a volume there, and where the consumer then finds it.
 import { claimOf, phaseOf } from "./lookup.ts";
-import { volumePartId } from "./names.ts";
+import { HOSTNAME_LABEL, volumePartId } from "./names.ts";
 import type { Inventory } from "./schema.ts";
-import type { ClaimSpec, Volume } from "./storage-schema.ts";
+import type { ClaimSpec, Volume, VolumeSource } from "./storage-schema.ts";
 
 /** The parameter of a consumer that lists its bound volumes. */
 export const VOLUMES_PARAMETER = "systole_volumes";
@@ -45,8 +45,20 @@ export function mountPointOf(volume: Volume, claim: ClaimSpec): string | undefin
 /** The directory or the device itself, before any mount. */
 export function sourcePathOf({ source }: Volume): string | undefined {
   if (source.type !== "rbd") return source.path;
-  const { map, namespace } = source.options;
-  return map === "none" ? undefined : ["/dev/rbd", source.pool, namespace, source.image].filter(Boolean).join("/");
+  return source.options.map === "none" ? undefined : `/dev/rbd/${imageNameOf(source)}`;
+}
+
+/** As Ceph's commands take it: `POOL/IMAGE`, or `POOL/NAMESPACE/IMAGE`. */
+export function imageNameOf({ pool, options, image }: VolumeSource & { type: "rbd" }): string {
+  return [pool, options.namespace, image].filter(Boolean).join("/");
+}
+
+/** Whether its node affinity names one host and admits no other, whatever labels the nodes are given. */
+export function isOnOneNode({ nodeAffinity = [] }: Volume): boolean {
+  const hosts = nodeAffinity.map(
+    (term) => term.find(({ key, operator }) => key === HOSTNAME_LABEL && operator === "In")?.values,
+  );
+  return !hosts.includes(undefined) && new Set(hosts.flat()).size === 1;
 }
 
 /** The volumes that a running consumer holds, by the parameters that it was started with. */
