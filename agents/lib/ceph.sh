@@ -45,6 +45,27 @@ describe_connection_parameters() {
     "How many seconds to wait for one answer from a monitor or an OSD."
 }
 
+configured_spec() { spec=${OCF_RESKEY_pool:-rbd}/${OCF_RESKEY_namespace:+$OCF_RESKEY_namespace/}${OCF_RESKEY_name:-}; }
+
+use_configured_image() {
+  configured_spec
+  image=([spec]=$spec [pool]=${OCF_RESKEY_pool:-rbd} [namespace]=${OCF_RESKEY_namespace:-}
+    [name]=${OCF_RESKEY_name:-} [map]=${OCF_RESKEY_map:-krbd})
+}
+
+validate_image_parameters() {
+  local key
+  use_configured_image
+  [[ -n ${image[name]} ]] || fail $OCF_ERR_CONFIGURED "the name parameter is required"
+  for key in pool namespace name; do
+    [[ ${image[$key]} != -* && ${image[$key]} != *[/@\"\\[:cntrl:]]* ]] ||
+      fail $OCF_ERR_CONFIGURED "$key \"${image[$key]}\" must have no slash, @, double quote or leading dash"
+  done
+  [[ $ceph_timeout_s =~ ^[1-9][0-9]{0,3}$ ]] ||
+    fail $OCF_ERR_CONFIGURED "ceph_timeout must be 1 to 9999 seconds, not \"$ceph_timeout_s\""
+  [[ ${OCF_RESKEY_secret:-/} == /* ]] || fail $OCF_ERR_CONFIGURED "secret must be a file's absolute path, not the key"
+}
+
 # classify EXIT_CODE. rbd exits with the errno; rados and ceph exit 1 and print it.
 classify() {
   local errno=$1 last=${complaint##*$'\n'}

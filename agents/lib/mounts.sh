@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Questions to the mount table, and the one way in which agents remove a directory with its contents.
-
-# shellcheck source-path=SCRIPTDIR source=volume.sh
-source "${BASH_SOURCE[0]%/*}/volume.sh" || exit 5
+# It builds on volume.sh.
 
 # find_mount_within DIRECTORY: sets `inner_mount` to a mount point at or below it. The path must have no links.
 find_mount_within() {

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The pod_ parameters, which describe a pod to whichever agent runs it: their encoding, its mounts and its probes.
 
+# shellcheck source-path=SCRIPTDIR source=volume.sh
+source "${BASH_SOURCE[0]%/*}/volume.sh" || exit 5
 # shellcheck source-path=SCRIPTDIR source=mounts.sh
 source "${BASH_SOURCE[0]%/*}/mounts.sh" || exit 5
 
