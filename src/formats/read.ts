@@ -2,39 +2,35 @@
 import { readCrm } from "./crm/read.ts";
 import { type Draft, unreadable } from "./draft.ts";
 import { readJson } from "./json.ts";
-import { readItem } from "./read-item.ts";
+import { readManifests } from "./kubernetes/read.ts";
 import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
 import { readXml } from "./xml/read.ts";
 
-interface Format {
-  /** Matches the first line that is neither blank nor a comment. */
-  readonly opening: RegExp;
-  readonly read: (source: Source, offset: number) => Draft;
-}
-
-const FORMATS: readonly Format[] = [
-  { opening: /^\{/, read: readJson },
-  {
-    opening: /^(---|%YAML|(apiVersion|kind|metadata|items|spec):)/,
-    read: refuse("Kubernetes YAML", "Describe the resources in crm text or in systole's JSON."),
-  },
-];
+/** A marker, a list, or a name and a colon. No statement of crm text starts so. */
+const YAML_OPENING = /^(---|%YAML |- |\[\s*(\{|$)|["']?[\w.-]+["']?:(\s|$)|["']?(apiVersion|kind)["']?\s*:)/;
 
 export function readSource(given: Source): Draft {
-  if (isXml(given.text)) return readXml(normalize(given), readItem);
+  if (isXml(given.text)) return readXml(normalize(given));
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);
-  const { line = "", offset = 0 } = openingOf(source) ?? {};
-  const format = FORMATS.find(({ opening }) => opening.test(line));
-  return format ? format.read(source, offset) : readCrm(source);
+  if (!holdsManifests(source)) return openingOf(source)?.line.startsWith("{") ? readJson(source) : readCrm(source);
+  const draft = readManifests(source);
+  // As a replacement it would delete everything, and it is what a template or a query leaves that found nothing.
+  if (!draft.isBlank) return draft;
+  const remedy = "Check that it is the right file.";
+  return unreadable({ severity: "error", at: positionAt(source, 0), cause: "The input holds no manifest.", remedy });
 }
 
-function refuse(name: string, remedy: string): Format["read"] {
-  return (source, offset) =>
-    unreadable({
-      severity: "error",
-      at: positionAt(source, offset),
-      cause: `This is ${name}, which is not supported.`,
-      remedy,
-    });
+export function holdsManifests(given: Source): boolean {
+  const source = normalize(given);
+  const line = openingOf(source)?.line ?? "";
+  if (!line.startsWith("{")) return YAML_OPENING.test(line);
+  // The kinds in systole's own JSON are in lower case.
+  if (!/\bapiVersion["']?\s*:|"kind"\s*:\s*"[A-Z]/.test(source.text)) return false;
+  try {
+    const { apiVersion, kind } = JSON.parse(source.text) as { apiVersion?: unknown; kind?: unknown };
+    return (apiVersion ?? kind) !== undefined && kind !== "systole-backup";
+  } catch {
+    return true;
+  }
 }
