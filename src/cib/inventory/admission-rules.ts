@@ -1,5 +1,5 @@
 // For each kind of object: what of it the cluster owns, what cannot change, and what an edit that omits it does.
-import { isSame } from "../diff.ts";
+import { isSame } from "../is-same.ts";
 import { error, type Problem, warning } from "../problem.ts";
 import { without } from "./edits.ts";
 import { claimOf, findItem, phaseOf, volumeOf } from "./lookup.ts";

@@ -1,7 +1,7 @@
 // What becomes of the inventory that an edit asks for. A manifest, a replace and a rollback say what is wanted; what the
 // cluster has made of that is not theirs to change. So none of them destroys data, or revives a binding.
 import type { Configuration } from "../configuration.ts";
-import { isSame } from "../diff.ts";
+import { isSame } from "../is-same.ts";
 import { error, type Problem, warning } from "../problem.ts";
 import { type Hearing, RULES, type Rules } from "./admission-rules.ts";
 import { isDeliberate, without } from "./edits.ts";

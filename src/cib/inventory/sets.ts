@@ -1,5 +1,5 @@
 // The pods and the claims that a StatefulSet stands for.
-import { isSame } from "../diff.ts";
+import { isSame } from "../is-same.ts";
 import { memoise } from "../memoise.ts";
 import { findItem } from "./lookup.ts";
 import { keyOf } from "./names.ts";
