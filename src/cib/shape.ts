@@ -1,13 +1,18 @@
 // From JSON to the model. Only the shape is checked here; `validate` checks the sense.
 import type * as z from "zod";
 import * as model from "./configuration.ts";
+import { SECTIONS, subjectOf } from "./inventory/names.ts";
+import * as storage from "./inventory/storage-schema.ts";
+import * as workloads from "./inventory/workload-schema.ts";
 import { isDeeperThan, LIMITS } from "./limits.ts";
 import { didYouMean, type Problem, quote, type Subject } from "./problem.ts";
 import { closest } from "./suggest.ts";
 
 type Path = readonly PropertyKey[];
 
-const FIELD_NAMES = Object.values(model).flatMap((schema) => ("shape" in schema ? Object.keys(schema.shape) : []));
+const FIELD_NAMES = [model, storage, workloads]
+  .flatMap((schemas): object[] => Object.values(schemas))
+  .flatMap((schema) => ("shape" in schema ? Object.keys(schema.shape as object) : []));
 
 export function readConfiguration(data: unknown): { configuration: model.Configuration } | { problems: Problem[] } {
   if (isDeeperThan(data, LIMITS.structureDepth)) {
@@ -62,12 +67,19 @@ function formatPath(path: Path): string {
   return steps.length === 0 ? "The configuration" : steps.join("").slice(1);
 }
 
-/** The id of the innermost resource or constraint on the path. */
+/** The id of the innermost resource, constraint or object of the inventory on the path. */
 function enclosingId(data: unknown, path: Path): string | undefined {
   let id: string | undefined;
   let value = data;
+  const section = SECTIONS.find((each) => path[0] === "inventory" && path[1] === each);
   for (const key of path) {
     value = isObject(value) ? value[key] : undefined;
+    if (section && isObject(value) && typeof value.name === "string") {
+      return subjectOf(section, {
+        name: value.name,
+        namespace: typeof value.namespace === "string" ? value.namespace : undefined,
+      });
+    }
     if (isObject(value) && "kind" in value && typeof value.id === "string") id = value.id;
   }
   return id;

@@ -1,11 +1,19 @@
 // What a load, an addition or a revision would make of a configuration.
 import type { Configuration } from "../cib/configuration.ts";
 import { mergeUpdate } from "../cib/edits.ts";
+import { findItem, inventoryOf } from "../cib/inventory/lookup.ts";
 import { emptyConfiguration, objectIds } from "../cib/resources.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import type { CrmDraft } from "../formats/crm/read.ts";
 import { revise } from "../formats/crm/revise.ts";
-import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
+import {
+  editableAs,
+  isItem,
+  isOptions,
+  ITEM_SECTIONS,
+  type Statement,
+  statementsOf,
+} from "../formats/crm/statement.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
 import { readSource } from "../formats/read.ts";
 import { isXml, openingOf, type Source } from "../formats/source.ts";
@@ -23,7 +31,7 @@ export interface Proposal {
 }
 
 export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposal {
-  const drafts = sources.map(readSource);
+  const drafts = sources.map((source) => readSource(source));
   const lenient = sources.some(({ text }) => isXml(text));
   if (mode === "update") return { drafts, lenient, apply: (current) => merge(current, drafts) };
   // A pipe whose writer failed looks just like this, and would stop every resource.
@@ -44,7 +52,8 @@ function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
 /** Unlike a load, it replaces nothing but options. */
 export function proposeAddition(draft: CrmDraft): Proposal {
   const apply = (current: Configuration): Resolved => {
-    for (const { kind, id } of draft.statements.filter((statement) => !isOptions(statement))) {
+    for (const statement of draft.statements.filter((each) => !isOptions(each))) {
+      const { kind, id } = statement;
       if (kind === "fencing_topology" && current.fencingLevels.length > 0) {
         throw new SystoleError("exists", `There is a ${id} already. Change it with "systole configure edit ${id}".`);
       }
@@ -55,8 +64,9 @@ export function proposeAddition(draft: CrmDraft): Proposal {
         );
       }
       const taken = kind === "node" ? current.nodes.map(({ name }) => name) : objectIds(current);
-      if (!taken.includes(id)) continue;
-      const remedy = `Change it with "systole configure edit ${id}", or choose another name.`;
+      if (isItem(statement) ? !findItem(inventoryOf(current), ITEM_SECTIONS[statement.kind], id) : !taken.includes(id))
+        continue;
+      const remedy = `Change it with "systole configure edit ${editableAs(statement)}", or choose another name.`;
       throw new SystoleError("exists", `${JSON.stringify(id)} already exists. ${remedy}`);
     }
     return merge(current, [draft]);
@@ -78,7 +88,7 @@ export function proposeRevision(shown: readonly Statement[], draft: CrmDraft): P
   return { drafts: [draft], apply };
 }
 
-function merge(base: Configuration, drafts: readonly Draft[]): Resolved {
+export function merge(base: Configuration, drafts: readonly Draft[]): Resolved {
   let configuration = base;
   const problems = drafts.flatMap((draft) => {
     const update = draft.resolve(configuration);

@@ -50,8 +50,9 @@ function withLocks(node: NodeStatus, now: number): NodeStatus {
   return { ...node, locks: node.instances.filter(isActive).map(({ resource }) => ({ resource, since: now })) };
 }
 
-export function poweredOff({ name, fenceable, locks }: NodeStatus): NodeStatus {
-  return { name, state: "offline", leaving: false, fenceable, attributes: {}, instances: [], ...(locks && { locks }) };
+export function poweredOff({ name, fenceable, locks, machine }: NodeStatus): NodeStatus {
+  const lasting = { name, fenceable, ...(locks && { locks }), ...(machine && { machine }) };
+  return { ...lasting, state: "offline", leaving: false, attributes: {}, instances: [] };
 }
 
 function afterAll(configuration: Configuration, node: NodeStatus, actions: readonly Action[]): NodeStatus {

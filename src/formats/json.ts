@@ -1,5 +1,6 @@
 // systole's own JSON: the model as it is stored.
 import type { AttributeSet, Configuration } from "../cib/configuration.ts";
+import { KINDS, readKey, SECTIONS } from "../cib/inventory/names.ts";
 import type { Problem, Subject } from "../cib/problem.ts";
 import { emptyConfiguration } from "../cib/resources.ts";
 import { readConfiguration } from "../cib/shape.ts";
@@ -68,11 +69,24 @@ function withIds(sets: readonly AttributeSet[], defaultId: string): AttributeSet
 /** `JSON.parse` keeps no positions, so this looks for the object's id, and for the word after it. */
 function find(source: Source, { id, word }: Subject): Position | undefined {
   const section = Object.entries(OPTION_SECTIONS).find(([keyword]) => keyword === id)?.[1];
-  const literal = JSON.stringify(section?.field ?? id).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const start = source.text.search(section ? literal : `"(id|name)"\\s*:\\s*${literal}`);
+  const literal = patternOf(section?.field ?? id);
+  const start = findItem(source.text, id) ?? source.text.search(section ? literal : `"(id|name)"\\s*:\\s*${literal}`);
   if (start === -1) return undefined;
   const offset = word === undefined ? -1 : source.text.indexOf(JSON.stringify(word), start);
   return positionAt(source, Math.max(start, offset));
+}
+
+/** For a subject such as `Pod web`: its name, within the list of its kind. */
+function findItem(text: string, id: string): number | undefined {
+  const [kind, key] = id.split(" ");
+  const section = SECTIONS.find((each) => KINDS[each] === kind);
+  if (section === undefined || key === undefined) return undefined;
+  const steps = ['"inventory"', `"${section}"\\s*:\\s*\\[`, `"name"\\s*:\\s*${patternOf(readKey(key).name)}`];
+  return steps.reduce((offset, step) => offset + Math.max(0, text.slice(offset).search(step)), 0);
+}
+
+function patternOf(text: string): string {
+  return JSON.stringify(text).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** The engine's own message is no use: it may lack a position, and it quotes the text, which may hold a secret. */

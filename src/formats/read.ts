@@ -2,6 +2,7 @@
 import { readCrm } from "./crm/read.ts";
 import { type Draft, unreadable } from "./draft.ts";
 import { readJson } from "./json.ts";
+import { readItem } from "./read-item.ts";
 import { readManifests } from "./kubernetes/read.ts";
 import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source, tooLarge } from "./source.ts";
 import { readXml } from "./xml/read.ts";
@@ -10,7 +11,7 @@ import { readXml } from "./xml/read.ts";
 const YAML_OPENING = /^(---|%YAML |- |\[\s*(\{|$)|["']?[\w.-]+["']?:(\s|$)|["']?(apiVersion|kind)["']?\s*:)/;
 
 export function readSource(given: Source): Draft {
-  if (isXml(given.text)) return readXml(normalize(given));
+  if (isXml(given.text)) return readXml(normalize(given), readItem);
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);
   if (!holdsManifests(source)) return openingOf(source)?.line.startsWith("{") ? readJson(source) : readCrm(source);

@@ -1,7 +1,7 @@
 // Applies what someone did to a printout to a configuration that may have changed since it was printed.
 import type { Problem } from "../../cib/problem.ts";
 import { printStatements } from "./printer.ts";
-import { isItem, keyOf, type Statement } from "./statement.ts";
+import { editableAs, keyOf, type Statement } from "./statement.ts";
 
 export interface Revision {
   /** What was printed. */
@@ -40,9 +40,12 @@ function byKey(statements: readonly Statement[]): Map<string, Statement[]> {
 
 function clash(statement: Statement, wasShown: boolean): Problem {
   const { kind, id } = statement;
-  const name = isItem(statement) ? `${kind}/${id}` : id;
   const cause = wasShown
     ? `Someone else changed or deleted ${kind} ${id} while it was being edited.`
     : `${JSON.stringify(id)} exists, but was not among what was being edited.`;
-  return { severity: "error", cause, remedy: `Run "systole configure edit ${name}" to see it as it is now.` };
+  return {
+    severity: "error",
+    cause,
+    remedy: `Run "systole configure edit ${editableAs(statement)}" to see it as it is now.`,
+  };
 }

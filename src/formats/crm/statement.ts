@@ -115,6 +115,11 @@ export function isItem(statement: Statement): statement is ItemStatement {
   return Object.hasOwn(ITEM_SECTIONS, statement.kind);
 }
 
+/** What `configure edit` takes for this statement. */
+export function editableAs(statement: Statement): string {
+  return isItem(statement) ? `${statement.kind}/${statement.id}` : statement.id;
+}
+
 /** Equal for two statements about the same thing. Resources and constraints share one name space. */
 export function keyOf(statement: Statement): string {
   const { kind, id } = statement;

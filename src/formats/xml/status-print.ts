@@ -56,7 +56,9 @@ function stateOf(configuration: Configuration, { quorum, nodes, tickets = [] }: 
       "dc-uuid": leader && idOf(configuration, leader.name),
     },
     status: [
-      ...nodes.map((node) => nodeState(idOf(configuration, node.name), node)),
+      ...nodes.map((node) =>
+        nodeState(idOf(configuration, node.name), configuration.inventory ? node : { ...node, machine: undefined }),
+      ),
       ...(tickets.length > 0 ? [markup("tickets", {}, tickets.map(ticketState))] : []),
     ],
   };
@@ -76,7 +78,13 @@ function nodeState(id: string, node: NodeStatus): Markup {
   ]);
 }
 
-function attributesOf({ attributes, leaving, unfenced, instances }: NodeStatus): (readonly [string, string])[] {
+function attributesOf({
+  attributes,
+  leaving,
+  unfenced,
+  machine,
+  instances,
+}: NodeStatus): (readonly [string, string])[] {
   const counts = instances.flatMap(({ resource, failures }) =>
     failures.flatMap(({ action, intervalMs, count, at }) => [
       [`fail-count-${resource}#${action}_${intervalMs}`, formatScore(count)] as const,
@@ -87,6 +95,7 @@ function attributesOf({ attributes, leaving, unfenced, instances }: NodeStatus):
     ...Object.entries(attributes),
     ...(leaving ? [["shutdown", "1"] as const] : []),
     ...(unfenced ? [["#node-unfenced", "1"] as const] : []),
+    ...Object.entries(machine ? { "#cores": `${machine.cores}`, "#memory-bytes": `${machine.memoryBytes}` } : {}),
     ...counts,
   ];
 }

@@ -25,7 +25,7 @@ const WANTED = new Set([
 ]);
 
 /** Attributes that the status has fields for. */
-const ABSORBED = new Set(["shutdown", "terminate", "#node-unfenced"]);
+const ABSORBED = new Set(["shutdown", "terminate", "#node-unfenced", "#cores", "#memory-bytes"]);
 
 /**
  * `header` holds the attributes of `<cib>`. Records carry no parameters, so each counts as run with those of the
@@ -114,6 +114,7 @@ function settle(configuration: Configuration, name: string, report: Report, now:
       since: wholeNumber(tag.get("shutdown-lock")) * SECOND_MS,
     }))
     .filter(({ since }) => since > 0);
+  const [cores = 0, memoryBytes = 0] = ["#cores", "#memory-bytes"].map((size) => Number(report.attributes.get(size)));
   return {
     name,
     state,
@@ -121,6 +122,7 @@ function settle(configuration: Configuration, name: string, report: Report, now:
     fenceable: canFence(configuration),
     ...(isSet(report.attributes.get("#node-unfenced")) && { unfenced: true }),
     ...(locks.length > 0 && { locks }),
+    ...(cores > 0 && memoryBytes > 0 && { machine: { cores, memoryBytes } }),
     attributes: plainAttributes(configuration, report),
     instances: state === "offline" ? [] : instances,
   };
