@@ -23,10 +23,14 @@ export function registerHistory(program: Command): void {
     examples: ["systole history", "systole history db"],
     async run(context, [id]) {
       const history = await historyOf(await context.client(), id);
-      const rows = history.map((entry) => [paint("dim", localTime(entry.at)), entry.node, ...describe(entry)]);
+      const rows = history.map(historyRow);
       context.output.result({ history }, rows.length > 0 ? table(rows) : ["Nothing has happened yet."]);
     },
   });
+}
+
+export function historyRow(entry: HistoryEntry): Span[] {
+  return [paint("dim", localTime(entry.at)), entry.node, ...describe(entry)];
 }
 
 /** What happened, how it ended, and why it happened. */

@@ -3,7 +3,7 @@ import { CommanderError, type Command } from "commander";
 import { didYouMean } from "../cib/problem.ts";
 import { EXIT_CODES, SystoleError } from "../client/errors.ts";
 import { thisRelease } from "../system/release.ts";
-import { examplesText, pathOf, readDurationMs, refuseCommand, SystoleCommand } from "./command.ts";
+import { examplesText, pathOf, readDurationMs, SystoleCommand } from "./command.ts";
 import type { GlobalOptions } from "./context.ts";
 import { Output, tolerateClosedPipes } from "./output.ts";
 import { hideFromProcessList, withoutSecrets } from "./secret-arguments.ts";
@@ -16,6 +16,11 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["configure", async () => (await import("./configure.ts")).registerConfigure],
   ["resource", async () => (await import("./resource.ts")).registerResource],
   ["node", async () => (await import("./node.ts")).registerNode],
+  ["apply", async () => (await import("./manifests.ts")).registerApply],
+  ["get", async () => (await import("./manifests.ts")).registerGet],
+  ["describe", async () => (await import("./manifests.ts")).registerDescribe],
+  ["delete", async () => (await import("./manifests.ts")).registerDelete],
+  ["scale", async () => (await import("./manifests.ts")).registerScale],
   ["volume", async () => (await import("./volume.ts")).registerVolume],
   ["ticket", async () => (await import("./ticket.ts")).registerTicket],
   ["ra", async () => (await import("./ra.ts")).registerRa],
@@ -29,8 +34,13 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
 ]);
 
-const DELETE_ADVICE = 'To delete a resource or a constraint, use "systole configure delete".';
-const UNSUPPORTED = ["apply", "get", "describe", "delete"];
+/** kubectl's spellings of the flags that every command takes. */
+const RESPELLINGS = new Map([
+  ["--wait=true", "--wait"],
+  ["--wait=false", "--no-wait"],
+  ["--dry-run=client", "--dry-run"],
+  ["--dry-run=server", "--dry-run"],
+]);
 
 /** Takes the arguments after the program's name, and gives the exit code once all output is written. */
 export async function main(typed: string[]): Promise<number> {
@@ -41,7 +51,7 @@ export async function main(typed: string[]): Promise<number> {
   const program = createProgram();
   const output = new Output({ json: typed.includes("--json") });
   // Commander's own `help` goes only one level down.
-  const argv = typed[0] === "help" ? [...typed.slice(1), "--help"] : typed;
+  const argv = typed[0] === "help" ? [...typed.slice(1), "--help"] : respelled(typed);
   try {
     const [name = ""] = program.parseOptions(argv).operands;
     if (program.opts<{ version?: boolean }>().version) {
@@ -56,6 +66,14 @@ export async function main(typed: string[]): Promise<number> {
   } finally {
     await output.flush();
   }
+}
+
+/** kubectl also takes `-o=json` for `-o json`. */
+function respelled(words: readonly string[]): string[] {
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const respell = (word: string): string[] =>
+    /^-[flno]=/.test(word) ? [word.slice(0, 2), word.slice(3)] : [RESPELLINGS.get(word) ?? word];
+  return [...words.slice(0, end).flatMap(respell), ...words.slice(end)];
 }
 
 function createProgram(): Command {
@@ -82,8 +100,7 @@ function createProgram(): Command {
 
 async function register(program: Command, name: string): Promise<void> {
   const asked = COMMANDS.get(name);
-  if (UNSUPPORTED.includes(name)) refuseCommand(program, name, name === "delete" ? DELETE_ADVICE : "");
-  else for (const load of asked ? [asked] : COMMANDS.values()) (await load())(program);
+  for (const load of asked ? [asked] : COMMANDS.values()) (await load())(program);
   const commands = [program];
   for (const command of commands) {
     command.exitOverride((error) => throwUsageError(error, command));

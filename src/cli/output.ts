@@ -51,8 +51,12 @@ export class Output {
 
   /** The command's answer: `data` under --json, else the lines. */
   result(data: unknown, lines: readonly Line[]): void {
-    if (this.#options.json) this.#write(process.stdout, `${toJson(data, 2)}\n`);
+    if (this.#options.json) this.json(data);
     else this.#print(process.stdout, lines);
+  }
+
+  json(data: unknown): void {
+    this.#write(process.stdout, `${toJson(data, 2)}\n`);
   }
 
   /** One of a series of answers. It replaces the last on a terminal, and is one line under --json. */

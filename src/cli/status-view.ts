@@ -1,7 +1,9 @@
 // An overview, laid out for people.
+import { readVolumePartId } from "../cib/inventory/names.ts";
 import type { TicketState } from "../cib/status.ts";
 import { formatScore } from "../cib/values.ts";
 import { describeFailure } from "../client/goals.ts";
+import { SPELLINGS } from "../client/kinds.ts";
 import type { StoreStatus } from "../client/store-status.ts";
 import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
@@ -10,6 +12,7 @@ import { localTime } from "./time.ts";
 
 const INDENT = "  ";
 const MAX_PENDING_SHOWN = 10;
+const MAX_NOTES_SHOWN = 20;
 
 const NODE_COLOURS: Record<NodeOverview["state"], Colour> = {
   online: "green",
@@ -31,7 +34,8 @@ const STATES: readonly (readonly [State, Colour])[] = [
   ["Unknown", "red"],
 ];
 
-export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
+export function statusLines(whole: Overview, store?: StoreStatus): Line[] {
+  const overview = withoutQuietParts(whole);
   const { nodes, applicants, resources, warnings } = overview;
   const nodeRows = [
     ...nodes.map((node) => nodeRow(node, overview)),
@@ -42,6 +46,7 @@ export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
     ...(store ? [storeLine(store)] : []),
     ...section("Nodes", table(nodeRows, INDENT)),
     ...section("Resources", table(resources.length > 0 ? resourceRows(overview) : [["none configured"]], INDENT)),
+    ...section("Volumes and claims", table(noteRows(overview), INDENT)),
     ...section(
       "Node attributes",
       table(
@@ -57,6 +62,32 @@ export function statusLines(overview: Overview, store?: StoreStatus): Line[] {
       warnings.map((warning) => [INDENT, paint("yellow", warning)]),
     ),
   ];
+}
+
+/** A volume's lock and mount go without saying beside its consumer, unless something is amiss with them. */
+function withoutQuietParts(overview: Overview): Overview {
+  const consumers = new Map(overview.resources.flatMap((one) => (one.volumes ?? []).map((name) => [name, one])));
+  if (consumers.size === 0) return overview;
+  const isQuietPart = ({ id, instances, failures }: ResourceOverview): boolean => {
+    const { volume = "", part } = readVolumePartId(id) ?? {};
+    const consumer = part === "lock" || part === "mount" ? consumers.get(volume) : undefined;
+    const isBeside = ({ node, failed }: InstanceOverview): boolean =>
+      !failed && consumer?.instances.some((instance) => instance.node === node) === true;
+    return consumer !== undefined && failures.length === 0 && instances.every(isBeside);
+  };
+  return { ...overview, resources: overview.resources.filter((resource) => !isQuietPart(resource)) };
+}
+
+/** A pod's reason stands beside its resource. */
+function noteRows({ notes = [] }: Overview): Span[][] {
+  const rows = notes
+    .filter(({ section }) => section !== "pods")
+    .map(({ section, key, reason, outlook }) => [
+      `${SPELLINGS[section].usual}/${key}`,
+      paint(outlook === "failed" ? "red" : "yellow", reason),
+    ]);
+  const hidden = rows.length - MAX_NOTES_SHOWN;
+  return hidden > 0 ? [...rows.slice(0, MAX_NOTES_SHOWN), [`and ${hidden} more: see "systole get pvc,pv -A"`]] : rows;
 }
 
 export function nodeRow(node: NodeOverview, { controller, nodes }: Overview): Span[] {
@@ -164,9 +195,13 @@ function placeOf({ node, lost }: InstanceOverview): string {
 }
 
 /** What blocks the whole cluster is said once, among the warnings. */
-function notesOn({ managed, removed, reason, blocked }: ResourceOverview, clusterBlocked: string | undefined): string {
+function notesOn(resource: ResourceOverview, clusterBlocked: string | undefined): string {
+  const { managed, removed, reason, blocked, volumes = [] } = resource;
+  const uses = volumes.length > 0 && `${volumes.length === 1 ? "volume" : "volumes"} ${volumes.join(", ")}`;
   const why = reason ?? blocked;
-  return [removed && "deleted", !managed && "unmanaged", why !== clusterBlocked && why].filter(Boolean).join("; ");
+  return [removed && "deleted", !managed && "unmanaged", uses, why !== clusterBlocked && why]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function failureRows({ id, failures }: ResourceOverview): Span[][] {

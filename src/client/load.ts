@@ -8,6 +8,7 @@ import type { Draft, Resolved } from "../formats/draft.ts";
 import type { Source } from "../formats/source.ts";
 import { AgentChecker } from "./agent-checks.ts";
 import type { Client, Receipt } from "./client.ts";
+import type { Deadline } from "./deadline.ts";
 import { Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
 import { checkMembers } from "./member-checks.ts";
@@ -18,6 +19,8 @@ import { admitNow } from "./review.ts";
 export interface LoadOptions {
   /** Stores parameters that their agent's meta-data speaks against, with a warning. */
   readonly force?: boolean;
+  /** For a load that is one step of a command. */
+  readonly deadline?: Deadline;
 }
 
 export interface Loaded {
@@ -49,7 +52,7 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
         warnings = [...problems, ...doubts.map((problem) => located(problem, proposal.drafts))];
         return configuration;
       },
-      client.deadline(),
+      options.deadline,
       proposal.lenient,
     )
     .catch((error: unknown) => {
@@ -66,10 +69,11 @@ export async function rehearse(current: Configuration, proposal: Proposal, optio
 }
 
 /** For when there is no cluster to hold the rest against. */
-export function throwOnSyntaxErrors(proposal: Proposal): void {
+export function throwOnSyntaxErrors(proposal: Pick<Proposal, "drafts">, consequence = ""): void {
   throwOnErrors(
     proposal,
     proposal.drafts.flatMap((draft) => draft.problems),
+    consequence,
   );
 }
 
@@ -110,7 +114,7 @@ function followsFromSyntaxError({ subject }: Problem, drafts: readonly Draft[]):
   return word !== undefined && drafts.some((draft) => draft.mayDefine(word));
 }
 
-function throwOnErrors({ drafts }: Proposal, problems: readonly Problem[], consequence = ""): void {
+function throwOnErrors({ drafts }: Pick<Proposal, "drafts">, problems: readonly Problem[], consequence = ""): void {
   const errors = problems.filter(isError).length;
   if (errors === 0) return;
   const kind = drafts.some((draft) => draft.problems.some(isError)) ? "unreadable" : "invalid";

@@ -7,11 +7,14 @@ import { noSuch } from "./lookup.ts";
 import { requireObserved } from "./observed.ts";
 
 /** For a tag, one explanation for each member. */
-export async function explain(client: Client, id?: string): Promise<readonly Explanation[]> {
+export async function explain(client: Client, id?: string, namespace?: string): Promise<readonly Explanation[]> {
   const deadline = client.deadline();
   // A large cluster takes long to put into words, which is better spent here than in the controller.
   if (id === undefined) return (await import("./explain-scene.ts")).explainLive(client);
   const overview = await client.freshStatus(deadline, "");
+  if (id.includes("/") || namespace !== undefined) {
+    return (await import("./descriptions.ts")).explainNamed(client, id, namespace, deadline);
+  }
   const explanations = await client.explain(id, deadline);
   if (explanations.length === 0) requireObserved(overview, id);
   return explanations;
