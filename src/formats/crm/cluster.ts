@@ -1,9 +1,9 @@
 // `node`, `tag`, `property`, `rsc_defaults` and `op_defaults`.
 import type { AttributeSet } from "../../cib/configuration.ts";
 import { given } from "../given.ts";
-import { parseAttributeSet, seesPair } from "./attributes.ts";
-import type { Cursor } from "./cursor.ts";
-import { readList } from "./items.ts";
+import { parseAttributeSet, seesPair, valuesFrom } from "./attributes.ts";
+import type { Cursor, Pair } from "./cursor.ts";
+import { takePlainPairs } from "./items.ts";
 import { type NodeStatement, OPTION_SECTIONS, type OptionsStatement, type TagStatement } from "./statement.ts";
 
 /** `[ID: | $id=ID] NAME[:member] [attributes LIST | utilization LIST | labels LIST]...` */
@@ -20,11 +20,11 @@ export function parseNode(cursor: Cursor): NodeStatement {
   }
   const attributes: AttributeSet[] = seesPair(cursor) ? [parseAttributeSet(cursor, "params")] : [];
   const utilization: AttributeSet[] = [];
-  let labels = {};
+  const labels: Pair[] = [];
   for (;;) {
     if (cursor.takeKeyword("attributes")) attributes.push(parseAttributeSet(cursor, "params"));
     else if (cursor.takeKeyword("utilization")) utilization.push(parseAttributeSet(cursor, "utilization"));
-    else if (cursor.takeKeyword("labels")) labels = { ...labels, ...readList(cursor) };
+    else if (cursor.takeKeyword("labels")) for (const pair of takePlainPairs(cursor)) labels.push(pair);
     else break;
   }
   cursor.end("attributes, utilization, labels or name=value", ["attributes", "utilization", "labels"]);
@@ -33,7 +33,7 @@ export function parseNode(cursor: Cursor): NodeStatement {
     id,
     attributes,
     utilization,
-    labels: Object.keys(labels).length > 0 ? labels : undefined,
+    labels: labels.length > 0 ? valuesFrom(cursor, labels) : undefined,
   });
   return { kind: "node", id: name, entry };
 }

@@ -27,7 +27,7 @@ export function parseItem(kind: ItemStatement["kind"], cursor: Cursor): ItemStat
   checkFields(cursor, grammar, written, name);
   const values = [...written].map(([field, { value }]) => [field, value] as const);
   const read = readItem(section, { ...grammar.usual, ...nest(values) });
-  if (!("item" in read)) cursor.fail(name, `In ${kind} ${quote(name.text)}, ${read.cause}`, read.remedy);
+  if (!("item" in read)) cursor.fail(name, `${kind} ${quote(name.text)}: ${read.cause}`, read.remedy);
   return { kind, id: keyOf(read.item), item: read.item };
 }
 
@@ -40,7 +40,9 @@ function readPart(cursor: Cursor, { options, state, lists }: Grammar, written: W
   const option = known.find(({ name }) => name === pairOf(cursor.peek())?.name);
   const list = cursor.takeKeyword(...lists.keys());
   if (list !== undefined) {
-    write(cursor, written, cursor.previous(), { [lists.get(list) ?? list]: readList(cursor) });
+    write(cursor, written, cursor.previous(), {
+      [lists.get(list) ?? list]: valuesFrom(cursor, takePlainPairs(cursor)),
+    });
   } else if (isBody(cursor.peek())) {
     const word = cursor.take("JSON");
     const remedy = "Put all of it in single quotes, and end each of its lines but the last with a backslash.";
@@ -64,13 +66,13 @@ function readPart(cursor: Cursor, { options, state, lists }: Grammar, written: W
 }
 
 /** Plain `name=value`: labels and the like have no ids, rules or references. */
-export function readList(cursor: Cursor): Record<string, string> {
+export function takePlainPairs(cursor: Cursor): Pair[] {
   const pairs: Pair[] = [];
   for (let pair = pairOf(cursor.peek()); pair?.name && !isBody(pair.word); pair = pairOf(cursor.peek())) {
     pairs.push(pair);
     cursor.skip();
   }
-  return valuesFrom(cursor, pairs);
+  return pairs;
 }
 
 function write(cursor: Cursor, written: Written, word: Word, fields: Fields, option?: Option): void {

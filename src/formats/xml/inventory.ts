@@ -115,7 +115,7 @@ function readPair(reader: Reader, pair: Element): { section: Section; item: Item
   } else {
     const read = reader.readItem(section, { ...fields, ...(isNamespaced(section) ? readKey(key) : { name: key }) });
     if ("item" in read) return { section, item: read.item };
-    reader.fail(pair, `In ${quote(name)}, ${read.cause}`, read.remedy ?? "Correct it, or take it out.", "value");
+    reader.fail(pair, `${quote(name)}: ${read.cause}`, read.remedy ?? "Correct it, or take it out.", "value");
   }
   return undefined;
 }
