@@ -40,7 +40,7 @@ export function chorePrimitives(inventory: Inventory, volume: Volume): Primitive
   return [standIn(volumePartId(name, task), outline)];
 }
 
-function lockOf(volume: Volume): Outline {
+export function lockOf(volume: Volume): Outline {
   const { source } = volume;
   if (source.type === "rbd") return part("rbd", imageOf(source), "60s");
   const flag = (isSet: boolean | undefined): string | undefined => (isSet ? "true" : undefined);
@@ -54,8 +54,10 @@ function mountOf(volume: Volume, directory: string | undefined): Outline {
     source.type === "block" || source.type === "rbd"
       ? { device: sourcePathOf(volume), fstype: source.fsType ?? "ext4" }
       : { source: source.path };
+  // The agent then asks the lock for the device, which with map=nbd has no link under /dev/rbd.
+  const rbd = source.type === "rbd" ? volumePartId(volume.name, "lock") : undefined;
   // A first start formats, and a stop writes back all that is cached.
-  return part("mount", { ...what, directory, options: mountOptions.join(",") || undefined }, "120s");
+  return part("mount", { ...what, rbd, directory, options: mountOptions.join(",") || undefined }, "120s");
 }
 
 function part(type: string, parameters: Values, timeout: string): Outline {
