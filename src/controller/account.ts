@@ -18,6 +18,9 @@ import {
 } from "../cluster/overview.ts";
 import { storeKeepers } from "../cluster/seats.ts";
 import { shortReason } from "../scheduler/explain.ts";
+import { withConsumers } from "./inventory/consumers.ts";
+import { notesOf } from "./inventory/notes.ts";
+import { releasingOf } from "./inventory/waits.ts";
 import { isJoining, type MemberView } from "./roster.ts";
 import { instancesOn, type Situation } from "./situation.ts";
 import { ticketsOf } from "./tickets.ts";
@@ -36,7 +39,8 @@ type Identity = Omit<ResourceOverview, "instances" | "failures" | "reason" | "wa
 export function overviewOf(situation: Situation, controller: string, quorum: boolean, progress: Progress): Overview {
   const waits = waitsOf(situation, progress);
   const { waitingFor, blocked } = quorum ? waits.cluster : { waitingFor: ["quorum"], blocked: NO_QUORUM };
-  const resources = resourcesOf(situation, waits);
+  const resources = withConsumers(resourcesOf(situation, waits), situation);
+  const notes = situation.configuration.inventory ? notesOf(situation, waits) : [];
   const tags = tagsIn(situation.configuration);
   const tickets = ticketsOf(situation.ledger);
   const keepers = storeKeepers(situation.ledger).filter(({ site }) => site);
@@ -72,6 +76,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     resources: quorum ? resources : resources.map((resource) => ({ ...resource, waitingFor, blocked })),
     tags: tags.length > 0 ? tags : undefined,
     tickets: tickets.length > 0 ? tickets : undefined,
+    notes: notes.length > 0 ? notes : undefined,
   };
 }
 
@@ -111,7 +116,7 @@ const configuredIn = memoiseWithin((configuration: Configuration, nodeCount: num
   }),
 );
 
-/** The configured primitives, and then the removed ones that some node still knows. */
+/** The configured primitives, and then the removed ones that some node still knows, or whose volumes it holds. */
 function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
   const known = new Map<string, { identity: Identity; sightings: Sighting[] }>();
   for (const identity of configuredIn(situation.configuration, situation.status.nodes.length))
@@ -123,6 +128,11 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
       if (!known.has(id)) known.set(id, { identity: { id, agent, managed: true, removed: true }, sightings: [] });
       known.get(id)?.sightings.push({ node, instance });
     }
+  }
+  const releasing = releasingOf(situation);
+  for (const { id, agent } of situation.ledger.removed.resources) {
+    if (releasing.has(id) && !known.has(id))
+      known.set(id, { identity: { id, agent, managed: true, removed: true }, sightings: [] });
   }
   return [...known.values()].map(({ identity, sightings }) => resourceOf(identity, sightings, situation, waits));
 }

@@ -8,6 +8,8 @@ import { lower } from "../cib/inventory/lower.ts";
 import { removeExpiredMoves } from "../cib/moves.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { workerCount, type Ledger } from "../cluster/ledger.ts";
+import { upkeepOf } from "./inventory/upkeep.ts";
+import { releasingOf } from "./inventory/waits.ts";
 import type { Situation } from "./situation.ts";
 
 type Removed = Ledger["removed"];
@@ -28,23 +30,25 @@ export function withConfiguration(draft: Ledger, configuration: Configuration, w
   };
 }
 
-/** The two changes that the cluster makes to the configuration by itself. */
-export function withOwnEdit(draft: Ledger, { ledger, plan, time }: Situation): Ledger {
+/** The changes that the cluster makes to the configuration by itself, one kind to a version. */
+export function withOwnEdit(draft: Ledger, situation: Situation): Ledger {
+  const { ledger, plan, time } = situation;
   const { configuration } = ledger.edition;
   if (plan.toKeepStopped.length > 0) {
     const stopped = plan.toKeepStopped.reduce((edited, id) => setTargetRole(edited, id, "Stopped"), configuration);
     return withConfiguration(draft, stopped, "systole (multiple-active=stop_only)", time.wall);
   }
   const unexpired = removeExpiredMoves(configuration, time.wall);
-  return unexpired === configuration
-    ? draft
-    : withConfiguration(draft, unexpired, "systole (a move expired)", time.wall);
+  if (unexpired !== configuration) return withConfiguration(draft, unexpired, "systole (a move expired)", time.wall);
+  const kept = upkeepOf(situation);
+  return kept ? withConfiguration(draft, kept, "systole (volumes and pods)", time.wall) : draft;
 }
 
-/** Drops the deleted resources that no node knows any more. */
-export function withoutForgotten(draft: Ledger, { status }: Situation): Ledger {
+/** Drops the deleted resources that no node knows any more, once their volumes are released. */
+export function withoutForgotten(draft: Ledger, situation: Situation): Ledger {
+  const { status } = situation;
   const { resources } = draft.removed;
-  if (resources.length === 0) return draft;
+  if (resources.length === 0 || releasingOf(situation).size > 0) return draft;
   const known = new Set(status.nodes.flatMap(({ instances }) => instances.map(({ resource }) => resource)));
   // All go together, since a dependency may run through one that has stopped already.
   return resources.some(({ id }) => known.has(id)) ? draft : { ...draft, removed: removal([], []) };

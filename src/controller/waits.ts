@@ -3,6 +3,8 @@ import { isActive } from "../cib/status.ts";
 import { splitLane } from "../cluster/overview.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
+import { upkeepOf } from "./inventory/upkeep.ts";
+import { noteWaitsOfConsumers, UPKEEP } from "./inventory/waits.ts";
 import { unseenArrivals } from "./migrations.ts";
 import { isAbsent, isJoining, type MemberView } from "./roster.ts";
 import { instancesOn, type Situation } from "./situation.ts";
@@ -76,6 +78,8 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
     if (!byResource.has(splitLane(resource).id))
       note(resource, `migration of ${resource} to ${node}`, `${resource} may have migrated to ${node}. ${RESUME}`);
   }
+  if (upkeepOf(situation)) cluster.waitingFor.push(UPKEEP);
+  if (situation.configuration.inventory) noteWaitsOfConsumers(situation, { byResource, note });
   return { cluster, byResource, joining };
 }
 
