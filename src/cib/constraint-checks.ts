@@ -2,6 +2,7 @@
 import type { Configuration, Constraint, Location, OrderedAction, Role } from "./configuration.ts";
 import { findCycle } from "./cycles.ts";
 import { precedencesOf, type Step } from "./dependencies.ts";
+import { podIdsOf } from "./inventory/consumer-checks.ts";
 import { NODE_NAME_PATTERN } from "./limits.ts";
 import { memoise } from "./memoise.ts";
 import { checkAttributes } from "./option-checks.ts";
@@ -13,7 +14,8 @@ import { closest } from "./suggest.ts";
 
 const nameableIn = memoise((configuration: Configuration): ReadonlySet<string> => {
   const resources = resourcesOf(configuration).map(({ resource }) => resource);
-  return new Set([...resources, ...configuration.templates, ...configuration.tags].map(({ id }) => id));
+  const ids = [...resources, ...configuration.templates, ...configuration.tags].map(({ id }) => id);
+  return new Set([...ids, ...podIdsOf(configuration).keys()]);
 });
 
 export function* checkConstraint(configuration: Configuration, constraint: Constraint): Iterable<Problem> {

@@ -2,6 +2,8 @@
 import { breadthOf } from "./breadth.ts";
 import type { Configuration, Resource, Template } from "./configuration.ts";
 import { targetName, TOPOLOGY_ID } from "./fencing-topology.ts";
+import { inventoryOf } from "./inventory/lookup.ts";
+import { projectionOf } from "./inventory/size.ts";
 import { isDeeperThan, isLargerThan, LIMITS } from "./limits.ts";
 import { checkPattern } from "./pattern-checks.ts";
 import { error, type Problem, quote } from "./problem.ts";
@@ -15,6 +17,8 @@ export function checkSize(configuration: Configuration, headroom = 1): Problem[]
   if (isDeeperThan(configuration, LIMITS.structureDepth)) {
     return [refusal(`Rules are nested deeper than the limit of ${LIMITS.ruleDepth}.`)];
   }
+  const inventory = inventoryOf(configuration);
+  const { pods, claims, moreBytes } = projectionOf(inventory);
   const counts = [
     [
       "resources",
@@ -25,13 +29,21 @@ export function checkSize(configuration: Configuration, headroom = 1): Problem[]
     ["tags", configuration.tags.length, LIMITS.tags],
     ["nodes", configuration.nodes.length, LIMITS.nodes],
     ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
+    ["storage classes", inventory.classes.length, LIMITS.objectsPerKind],
+    // The cluster provisions no more of them than there are claims.
+    ["volumes", inventory.volumes.filter(({ provisioned }) => !provisioned).length, LIMITS.objectsPerKind],
+    ["claims", claims, LIMITS.objectsPerKind],
+    ["StatefulSets", inventory.sets.length, LIMITS.objectsPerKind],
+    ["pods", pods, LIMITS.objectsPerKind],
+    ["disruption budgets", inventory.budgets.length, LIMITS.objectsPerKind],
   ] as const;
   const causes = counts
     .filter(([, count, limit]) => count > limit)
     .map(([what, count, limit]) => `The configuration has ${count} ${what}; the limit is ${limit}.`);
   const limitBytes = LIMITS.configurationBytes * headroom;
-  if (isLargerThan(JSON.stringify(configuration), limitBytes)) {
-    causes.push(`The configuration is larger than the limit of ${limitBytes} bytes.`);
+  if (isLargerThan(JSON.stringify(configuration), limitBytes - moreBytes)) {
+    const counted = moreBytes > 0 ? ", with the pods and claims that its sets ask for," : "";
+    causes.push(`The configuration${counted} is larger than the limit of ${limitBytes} bytes.`);
   }
   return causes.map(refusal);
 }

@@ -11,6 +11,9 @@ export const LIMITS = {
   /** A file that is only simulated may be this many times as large as the three limits above. */
   simulationHeadroom: 2,
   nodes: 256,
+  /** Of each kind in the inventory, with the pods and claims that sets are about to make. */
+  objectsPerKind: 5000,
+  pathBytes: 4095,
   fencingLevels: 2304,
   levelsPerTarget: 9,
   /** The resources and pairs of resources that all constraints stand for. */

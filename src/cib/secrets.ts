@@ -32,7 +32,7 @@ export function shownValue(name: string, value: string): string {
 
 /** Blanks out the secrets of these parameters too, wherever they occur in the text. */
 export function redact(text: string, parameters: Readonly<Record<string, string>>): string {
-  const secrets = Object.entries(parameters)
+  const secrets = [...Object.entries(parameters), ...variablesIn(parameters.pod_env)]
     .flatMap(([name, value]) => (isSecretName(name) ? [value, ...secretsWithin(value)] : secretsWithin(value)))
     // Output is logged line by line, so each line of a secret must be known alone.
     .flatMap((secret) => secret.split(/\r?\n/))
@@ -41,6 +41,15 @@ export function redact(text: string, parameters: Readonly<Record<string, string>
   // Longest first, or a secret that contains another would be left half visible.
   const longestFirst = [...new Set(secrets)].sort((left, right) => right.length - left.length);
   return conceal(longestFirst.reduce((redacted, secret) => redacted.replaceAll(secret, HIDDEN), text));
+}
+
+/** A pod's environment is one parameter, a JSON array of `NAME=VALUE`. Each variable counts as a parameter by itself. */
+function variablesIn(list = "[]"): [name: string, value: string][] {
+  try {
+    return (JSON.parse(list) as string[]).map((pair) => [pair.split("=", 1).join(), pair.slice(pair.indexOf("=") + 1)]);
+  } catch {
+    return [];
+  }
 }
 
 function secretsWithin(value: string): string[] {

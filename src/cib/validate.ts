@@ -3,6 +3,8 @@ import type { Configuration } from "./configuration.ts";
 import { checkConstraint, checkNodeName, checkOrderCycles } from "./constraint-checks.ts";
 import { checkEssentials, checkSize, repeated } from "./essential-checks.ts";
 import { checkFencingLevels } from "./fencing-checks.ts";
+import { checkInventory, checkInventoryEssentials } from "./inventory/checks.ts";
+import { podIdsOf, withPodOutlines } from "./inventory/consumer-checks.ts";
 import { ID_PATTERN, LIMITS } from "./limits.ts";
 import { checkAttributes, checkOptions, checkUtilization, checkVariables, entriesOf } from "./option-checks.ts";
 import { CLUSTER_PROPERTIES, findOption, NODE_ATTRIBUTES, OPERATION_DEFAULTS, RESOURCE_META } from "./options.ts";
@@ -36,7 +38,7 @@ export function validateChange(before: Configuration, after: Configuration, { le
 /** Nothing will run, so only what cannot be planned for is an error. An agent of any class will do. */
 export function validateForSimulation(configuration: Configuration): Problem[] {
   const excesses = checkSize(configuration, LIMITS.simulationHeadroom);
-  const errors = excesses.length > 0 ? excesses : firstOf(checkEssentials(configuration));
+  const errors = excesses.length > 0 ? excesses : firstOf(checkFoundations(configuration));
   return errors.length > 0 ? errors : firstOf(checkContents(configuration)).map(asWarning);
 }
 
@@ -56,7 +58,7 @@ function judge(configuration: Configuration, tolerates: (slip: Problem) => boole
 
   const problems: Problem[] = [];
   let errors = 0;
-  for (const check of [checkEssentials, checkContents]) {
+  for (const check of [checkFoundations, checkContents]) {
     for (const { isSlip, ...found } of check(configuration)) {
       const problem = isSlip && tolerates(found) ? asWarning(found) : found;
       if (problem.severity === "error" && ++errors > LIMITS.errorsReported) {
@@ -66,7 +68,12 @@ function judge(configuration: Configuration, tolerates: (slip: Problem) => boole
     }
   }
   // Cycles are looked for only among orders that are sound in themselves.
-  return errors > 0 ? problems : [...problems, ...checkOrderCycles(configuration)];
+  return errors > 0 ? problems : [...problems, ...checkOrderCycles(withPodOutlines(configuration))];
+}
+
+function* checkFoundations(configuration: Configuration): Iterable<Problem> {
+  yield* checkEssentials(configuration);
+  yield* checkInventoryEssentials(configuration);
 }
 
 function* checkContents(configuration: Configuration): Iterable<Problem> {
@@ -78,6 +85,7 @@ function* checkContents(configuration: Configuration): Iterable<Problem> {
   yield* checkTags(configuration);
   for (const constraint of configuration.constraints) yield* checkConstraint(configuration, constraint);
   yield* checkFencingLevels(configuration);
+  yield* checkInventory(configuration);
 }
 
 function* checkIds(configuration: Configuration): Iterable<Problem> {
@@ -89,7 +97,7 @@ function* checkIds(configuration: Configuration): Iterable<Problem> {
 
 function* checkTags(configuration: Configuration): Iterable<Problem> {
   if (configuration.tags.length === 0) return;
-  const objects = new Set(objectIds(configuration));
+  const objects = new Set([...objectIds(configuration), ...podIdsOf(configuration).keys()]);
   const tags = new Set(configuration.tags.map(({ id }) => id));
   for (const { id, members } of configuration.tags) {
     if (members.length === 0) yield error({ id }, `The tag ${id} has no members.`, "Give it one, or delete it.");

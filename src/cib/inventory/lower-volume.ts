@@ -2,7 +2,7 @@
 import type { Primitive } from "../configuration.ts";
 import { claimOf } from "./lookup.ts";
 import { volumePartId } from "./names.ts";
-import { choreOf, isOnOneNode, mountPointOf, partsOf, sourcePathOf } from "./parts.ts";
+import { choreOf, isOnOneNode, mountPointOf, partsOf } from "./parts.ts";
 import { bytesOf } from "./quantity.ts";
 import type { Inventory } from "./schema.ts";
 import { type Outline, ownAgent, standIn, type Values } from "./stand-in.ts";
@@ -51,9 +51,11 @@ export function lockOf(volume: Volume): Outline {
 function mountOf(volume: Volume, directory: string | undefined): Outline {
   const { source, mountOptions } = volume;
   const what =
-    source.type === "block" || source.type === "rbd"
-      ? { device: sourcePathOf(volume), fstype: source.fsType ?? "ext4" }
-      : { source: source.path };
+    source.type === "rbd"
+      ? { rbd: volumePartId(volume.name, "lock"), fstype: source.fsType }
+      : source.type === "block"
+        ? { device: source.path, fstype: source.fsType }
+        : { source: source.path };
   // The agent then asks the lock for the device, which with map=nbd has no link under /dev/rbd.
   const rbd = source.type === "rbd" ? volumePartId(volume.name, "lock") : undefined;
   // A first start formats, and a stop writes back all that is cached.

@@ -1,12 +1,12 @@
 // Turns the inventory into plain primitives and orders, so that whatever plans or runs resources needs to know no more.
-import type { Configuration, Order, Primitive } from "../configuration.ts";
+import type { Configuration, Order, Resource } from "../configuration.ts";
 import { memoise } from "../memoise.ts";
 import { writtenResourcesOf } from "../resources.ts";
 import { changeTree } from "../tree.ts";
 import { type Consumer, consumersOf } from "./consumers.ts";
 import { findItem, volumeOf } from "./lookup.ts";
-import { chorePrimitives, partPrimitives } from "./lower-volume.ts";
 import { podPrimitive } from "./lower-pod.ts";
+import { chorePrimitives, partPrimitives } from "./lower-volume.ts";
 import { partsOf, VOLUMES_PARAMETER } from "./parts.ts";
 import type { Inventory } from "./schema.ts";
 import type { Volume } from "./storage-schema.ts";
@@ -29,9 +29,7 @@ export const lower = memoise((configuration: Configuration): Configuration => {
     ...inventory.pods.map((pod) => podPrimitive(inventory, pod)),
   ].filter(({ id }) => !present.has(id));
   const resources = [...configuration.resources, ...added].map((top) =>
-    changeTree(top, (resource) =>
-      resource.kind === "primitive" ? withVolumes(resource, held.get(resource.id) ?? []) : resource,
-    ),
+    changeTree(top, (resource) => withVolumes(resource, held.get(resource.id) ?? [])),
   );
 
   const stated = new Set(configuration.constraints.map(({ id }) => id));
@@ -56,7 +54,7 @@ function boundVolumesOf(inventory: Inventory, { claims }: Consumer): Volume[] {
 }
 
 /** As a parameter, a change of volumes restarts the consumer, and its record tells what a running copy holds. */
-function withVolumes<Kind extends Primitive>(consumer: Kind, volumes: readonly Volume[]): Kind {
+function withVolumes<Kind extends Resource>(consumer: Kind, volumes: readonly Volume[]): Kind {
   if (volumes.length === 0) return consumer;
   const names = volumes.map(({ name }) => name).sort();
   const values = { [VOLUMES_PARAMETER]: names.join(" ") };

@@ -43,7 +43,7 @@ export function mountPointOf(volume: Volume, claim: ClaimSpec): string | undefin
 }
 
 /** The directory or the device itself, before any mount. */
-export function sourcePathOf({ source }: Volume): string | undefined {
+function sourcePathOf({ source }: Volume): string | undefined {
   if (source.type !== "rbd") return source.path;
   return source.options.map === "none" ? undefined : `/dev/rbd/${imageNameOf(source)}`;
 }

@@ -45,5 +45,7 @@ export function fieldOf(pod: Pod, field: string): string | undefined {
   if (field === "metadata.name") return pod.name;
   if (field === "metadata.namespace") return pod.namespace;
   if (field === "metadata.uid") return pod.uid ?? "";
+  // Only the agent knows where it runs, and it fills this in.
+  if (field === "spec.nodeName") return "$(spec.nodeName)";
   return undefined;
 }
