@@ -102,6 +102,7 @@ export const CLUSTER_PROPERTIES = {
     nodeHealthGreen: option("node-health-green", score, 0),
     historyLimit: option("configuration-history-limit", count(1), 100),
     backupSchedule: option("backup-schedule", cronSchedule, "@daily"),
+    lockAuditSchedule: option("lock-audit-schedule", cronSchedule, "*/15 * * * *"),
     backupLimit: option("backup-limit", count(1), 30),
   },
   ignored: words(`

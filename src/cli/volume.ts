@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addCommand } from "./command.ts";
+import { registerLocks } from "./volume-locks.ts";
 
 export function registerVolume(program: Command): void {
   const volume = addCommand(program, {
@@ -8,6 +9,7 @@ export function registerVolume(program: Command): void {
     details: '"systole get pv" lists the volumes.',
     examples: ["systole volume locks", "systole volume reuse uploads-disk"],
   });
+  registerLocks(volume);
   addCommand<{ namespace?: string }>(volume, {
     usage: "reuse <name> [claim]",
     summary: "Make a Released volume Available again, with the data that it holds",

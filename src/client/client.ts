@@ -1,14 +1,17 @@
 // A connection to one cluster: read, edit, ask and wait. Every call ends by its deadline (G6).
+import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
+import type { ErrandReport, Task } from "../cluster/locks/errands.ts";
 import type { Overview } from "../cluster/overview.ts";
 import type { Explanation, Observation, Outcome, Trial, Wish } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
 import { ClientStore } from "../store/client-store.ts";
+import type { ErrandStore } from "../store/errand-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
@@ -214,6 +217,20 @@ export class Client {
   async request(question: Question, deadline = this.deadline()): Promise<Receipt> {
     await this.#reachQuorum(deadline);
     return receiptFor(await this.#ask(question, deadline), deadline);
+  }
+
+  /** Has one node read or break locks. Undefined if it falls silent, or has not answered by the deadline. */
+  async send(node: string, task: Task, deadline: Deadline): Promise<ErrandReport | undefined> {
+    assert(!this.#options.dryRun || task.type === "look", "a dry run breaks no lock");
+    const { id, who } = (await import("./request.ts")).signRequest({ type: "sync" });
+    this.#options.log?.(`asking ${node} to ${task.type} as errand ${id}`);
+    return this.#store.send(node, { id, who, task }, deadline.remainingMs);
+  }
+
+  /** Reads or amends what the audits of the locks have found. `use` is repeated while the store is away. */
+  async withAudit<T>(deadline: Deadline, use: (audit: ErrandStore) => Promise<T>): Promise<T> {
+    const read = async (): Promise<{ value: T }> => ({ value: await use(await this.#store.errands()) });
+    return (await this.#lookout.read("the audit's findings", deadline, read)).value;
   }
 
   /** Gives the first overview that reflects the request and meets the goal. Fails as soon as none can. */

@@ -17,6 +17,11 @@ export class Deadline {
     return this.remainingMs === 0;
   }
 
+  /** One that passes when that fraction of the remaining time has. */
+  share(fraction: number): Deadline {
+    return new Deadline(fraction * this.remainingMs);
+  }
+
   /** The opening of a message, such as "Timed out after 30s". */
   get timedOut(): string {
     return `Timed out after ${formatDuration(this.#timeoutMs)}`;

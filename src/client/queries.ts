@@ -55,6 +55,8 @@ function subjectsOf(entry: HistoryEntry): string[] {
       return [entry.member];
     case "ticket":
       return [entry.ticket];
+    case "lock":
+      return [entry.volume, entry.resource];
     case "controller":
     case "clock":
       return [entry.node];

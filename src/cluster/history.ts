@@ -29,6 +29,16 @@ export type Happening =
       readonly why: string;
     }
   | { readonly type: "ticket"; readonly ticket: string; readonly state: "granted" | "revoked" | "standby" | "active" }
+  /** `volume break`. `locks` are in words. */
+  | {
+      readonly type: "lock";
+      readonly volume: string;
+      readonly resource: string;
+      readonly who: string;
+      readonly locks: readonly string[];
+      readonly ok: boolean;
+      readonly error?: string;
+    }
   | { readonly type: "controller"; readonly term: number }
   /** The node's wall clock jumped. */
   | { readonly type: "clock"; readonly byMs: number }

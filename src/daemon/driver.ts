@@ -17,9 +17,11 @@ import { NodeStore } from "../store/node-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { thisRelease } from "../system/release.ts";
 import { Archivist } from "./archivist.ts";
+import { Auditor } from "./auditor.ts";
 import { saveBallot } from "./ballot-file.ts";
 import { Chronicle } from "./chronicle.ts";
 import { Counter } from "./counter.ts";
+import { ErrandRunner } from "./errand-runner.ts";
 import { Heartbeats } from "./heartbeats.ts";
 import type { Home } from "./home.ts";
 import { readRequest } from "./inbound.ts";
@@ -48,6 +50,7 @@ export class Driver {
   readonly #watchdog: WatchdogDevice;
   readonly #chronicle: Chronicle;
   readonly #archivist: Archivist;
+  readonly #auditor: Auditor;
   readonly #keptVersions: KeptVersions;
   #newerFormat: Error | undefined;
   #finish: (exit: { dismissed: boolean }) => void = () => undefined;
@@ -79,6 +82,8 @@ export class Driver {
     this.#store = new NodeStore(address, this.#loop.handle);
     this.#chronicle = new Chronicle(name, this.#store, log);
     this.#archivist = new Archivist(home, log);
+    this.#auditor = new Auditor(home, log, () => this.#node.isController);
+    this.#runErrands();
     this.#keptVersions = new KeptVersions(dir, this.#store, log);
     this.#heartbeats = new Heartbeats(address, log, {
       onSighting: (sighting) => {
@@ -109,6 +114,7 @@ export class Driver {
   async close(): Promise<void> {
     this.#loop.stop();
     this.#counter.close();
+    this.#auditor.close();
     await this.#heartbeats.stop();
     await this.#store.signOff(this.#home.name).catch(() => undefined);
     this.#store.close();
@@ -209,8 +215,18 @@ export class Driver {
     return { type: "surroundings", name: this.#home.name, members, sections };
   }
 
+  #runErrands(): void {
+    const { name } = this.#home;
+    const store = this.#store.errands(name, () => errands.collect());
+    const errands = new ErrandRunner(name, store, this.#runner, this.#log, (happening) => {
+      this.#chronicle.record(happening);
+      this.#chronicle.send();
+    });
+  }
+
   #overhear(notice: Notice): void {
     this.#archivist.overhear(notice);
+    this.#auditor.overhear(notice);
     this.#keptVersions.overhear(notice);
   }
 

@@ -66,6 +66,10 @@ function describe(happening: Happening): string {
       return `${happening.member} ${happening.state === "joined" ? "has" : "is"} ${happening.state}: ${happening.why}`;
     case "ticket":
       return `ticket ${happening.ticket} is ${happening.state === "standby" ? "in standby" : happening.state}`;
+    case "lock": {
+      const { volume, who, locks, ok, error = "" } = happening;
+      return `break of ${locks.join(", ")} on ${volume} by ${who} ${ok ? "done" : `failed (${error})`}`;
+    }
     case "controller":
       return `this node is the controller, in term ${happening.term}`;
     case "clock":

@@ -92,6 +92,18 @@ export class AgentRunner {
     );
   }
 
+  /** Runs an action that is in no lane and answers on standard output, its exit reason included. Never rejects. */
+  async consult(call: AgentCall): Promise<Reply> {
+    const { agent, parameters } = call.resource;
+    const found = locate(agent, this.#env);
+    if (found === undefined) return { ...missing(explainAbsence(agent, this.#env)), printed: "" };
+    const { action, timeoutMs } = call.operation;
+    const env = { ...this.#env, ...callVariables(call, this.#options.node) };
+    const command: Command = { file: found.file, args: [action], env, timeoutMs, capture: "stdout" };
+    const { exit, output } = await execute(command, this.#pipes);
+    return { ...presentable(resultOf(command, exit, output.exitReason), parameters), printed: output.text };
+  }
+
   /** Runs a fence agent against a node, whether or not its device is started. Never rejects. */
   fence(call: FenceCall): Promise<AgentResult> {
     const subject = { ...call.device, action: call.action };

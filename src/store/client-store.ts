@@ -1,6 +1,7 @@
 import type { HistoryEntry } from "../cluster/history.ts";
 import { withoutController } from "../cluster/leaderless.ts";
 import type { Edition } from "../cluster/ledger.ts";
+import { patienceMs, type Errand, type ErrandReport } from "../cluster/locks/errands.ts";
 import type { Heartbeat } from "../cluster/messages.ts";
 import type { Overview } from "../cluster/overview.ts";
 import type { Outcome, Request } from "../cluster/requests.ts";
@@ -8,6 +9,7 @@ import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection, StoreError } from "./connection.ts";
 import { countFollowers } from "./copy-link.ts";
+import type { ErrandStore } from "./errand-store.ts";
 import { decode, decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
@@ -56,10 +58,10 @@ export class ClientStore {
 
   /** Without a live controller, the last overview is brought up to date from the nodes' own reports. */
   async readOverview(): Promise<Look> {
-    const { notices, index, heartbeats, arrivals } = this.#keys;
+    const { notices, index, heartbeats, arrivals, audit } = this.#keys;
     const connection = await this.#beginRead();
-    const reply = await connection.run(LOOK, [notices, index, heartbeats, arrivals], [ALIVE_MS]);
-    const [body, revisionText, heartbeatTexts] = reply as [string, string, string[]];
+    const reply = await connection.run(LOOK, [notices, index, heartbeats, arrivals, audit], [ALIVE_MS]);
+    const [body, revisionText, heartbeatTexts, auditText] = reply as [string, string, string[], string];
     const beating = heartbeatTexts.flatMap(
       (text) => (decodeIfSound(text, "a heartbeat") as Heartbeat | undefined) ?? [],
     );
@@ -67,7 +69,7 @@ export class ClientStore {
     if (body === "") return { alive };
 
     const revision = parseRevision(revisionText);
-    const overview = decode(body, "the store's overview") as Overview;
+    const overview = withAudit(decode(body, "the store's overview") as Overview, auditText);
     if (beating.some(({ node, leads }) => node === overview.controller && leads === revision.era)) {
       return { alive, latest: { overview, revision } };
     }
@@ -123,7 +125,28 @@ export class ClientStore {
    * Gives `undefined` once `timeoutMs` has passed; the request may then have been carried out or not.
    */
   async ask(request: Request, timeoutMs: number): Promise<Outcome | undefined> {
-    const { requests, pushes } = this.#keys;
+    return (await this.#repeat(this.#keys.requests, "requests", request, timeoutMs)) as Outcome | undefined;
+  }
+
+  /** Like `ask`, of one node. It gives up early once that node's heartbeats have ceased. */
+  async send(node: string, errand: Errand, timeoutMs: number): Promise<ErrandReport | undefined> {
+    const deadline = performance.now() + Math.min(timeoutMs, patienceMs(errand.task));
+    while (performance.now() < deadline) {
+      const sliceMs = Math.min(ALIVE_MS, deadline - performance.now());
+      const report = await this.#repeat(this.#keys.errands(node), `errands/${node}`, errand, sliceMs);
+      if (report !== undefined) return report as ErrandReport;
+      const look = await this.readOverview().catch(() => undefined);
+      if (look && look.alive.length > 0 && !look.alive.includes(node)) break;
+    }
+    return undefined;
+  }
+
+  async errands(): Promise<ErrandStore> {
+    const { ErrandStore } = await import("./errand-store.ts");
+    return new ErrandStore(this.#keys, await this.#beginRead());
+  }
+
+  async #repeat(key: string, push: string, request: Request | Errand, timeoutMs: number): Promise<unknown> {
     const text = encode(request);
     const deadline = performance.now() + timeoutMs;
     let repeatAt = 0;
@@ -132,11 +155,11 @@ export class ClientStore {
       try {
         const connection = await this.#beginRead();
         if (performance.now() >= repeatAt) {
-          await connection.run(SUBMIT, [requests], [pushes, request.id, text]);
+          await connection.run(SUBMIT, [key], [this.#keys.pushes, request.id, text, push]);
           repeatAt = performance.now() + REPEAT_MS;
         }
         const answer = await connection.use((redis) => redis.get(this.#keys.answer(request.id)));
-        if (answer !== null) return decode(answer, "an answer") as Outcome;
+        if (answer !== null) return decode(answer, "an answer");
       } catch (error) {
         if (!(error instanceof StoreError)) throw error;
       }
@@ -183,4 +206,10 @@ export class ClientStore {
     });
     this.#listener.onReady(wakeAll);
   }
+}
+
+/** The audit of the locks runs beside the controller, and so has its own place for warnings. */
+function withAudit(overview: Overview, text: string): Overview {
+  const audit = text === "" ? undefined : (decodeIfSound(text, "the audit") as { warnings: string[] } | undefined);
+  return audit ? { ...overview, warnings: [...overview.warnings, ...audit.warnings] } : overview;
 }

@@ -14,7 +14,9 @@ export class Keys {
   readonly editions: string;
   /** Stream of what happened. */
   readonly history: string;
-  /** Channel: `SLOT ERA:SERIAL`, or `requests`, or `answer`. A push only says "read again". */
+  /** Hash: the `suspects` that the audits of the locks have found, and the `warnings` about them. */
+  readonly audit: string;
+  /** Channel: `SLOT ERA:SERIAL`, `requests`, `errands/NODE` or `answer`. A push only says "read again". */
   readonly pushes: string;
   readonly #prefix: string;
 
@@ -27,10 +29,16 @@ export class Keys {
     this.requests = `${this.#prefix}requests`;
     this.editions = `${this.#prefix}editions`;
     this.history = `${this.#prefix}history`;
+    this.audit = `${this.#prefix}audit`;
     this.pushes = `${this.#prefix}pushes`;
   }
 
-  /** String, expiring: the controller's answer to one request. */
+  /** Hash, expiring: id → an errand that this node has not collected. */
+  errands(node: string): string {
+    return `${this.#prefix}errands:${node}`;
+  }
+
+  /** String, expiring: the answer to one request or errand. */
   answer(id: string): string {
     return `${this.#prefix}answer:${id}`;
   }

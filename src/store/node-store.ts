@@ -6,6 +6,7 @@ import type { Revision } from "../cluster/revision.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import type { StoreAddress } from "./address.ts";
 import { Connection } from "./connection.ts";
+import { ErrandStore } from "./errand-store.ts";
 import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
@@ -38,6 +39,14 @@ export class NodeStore {
       if (revision) onPush({ type: "posted", slot: slot as Slot, revision: parseRevision(revision) });
       else if (push === "requests") onPush({ type: "requested" });
     });
+  }
+
+  /** Calls back whenever that node may have an errand to collect. */
+  errands(node: string, onPush: () => void): ErrandStore {
+    this.#listener.listen(this.#keys.pushes, (push) => {
+      if (push === `errands/${node}`) onPush();
+    });
+    return new ErrandStore(this.#keys, this.#connection);
   }
 
   /** Resolves when the first attempt to connect has ended, one way or the other. */

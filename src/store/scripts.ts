@@ -32,11 +32,11 @@ redis.call("HSET", KEYS[1], ARGV[1], ARGV[2])
 redis.call("HSET", KEYS[2], ARGV[1], now)
 return { redis.call("HVALS", KEYS[1]), redis.call("HGETALL", KEYS[3]), redis.call("HLEN", KEYS[4]) }`;
 
-/** KEYS: requests. ARGV: channel, id, request. */
+/** KEYS: requests. ARGV: channel, id, request, and the push if it is an errand. */
 export const SUBMIT = `${NOW_MS}
 redis.call("HSET", KEYS[1], ARGV[2], string.format("%.0f ", now) .. ARGV[3])
 redis.call("PEXPIRE", KEYS[1], 60000)
-return redis.call("PUBLISH", ARGV[1], "requests")`;
+return redis.call("PUBLISH", ARGV[1], ARGV[4] or "requests")`;
 
 /**
  * Empties the requests, and returns those whose client has repeated them lately: one that gave up wants nothing done.
@@ -59,8 +59,8 @@ redis.call("SET", KEYS[1], ARGV[2], "PX", 60000)
 return redis.call("PUBLISH", ARGV[1], "answer")`;
 
 /**
- * KEYS: notices, index, heartbeats, arrivals. ARGV: the greatest age of a heartbeat, in milliseconds.
- * Returns the overview, its revision, and the heartbeats of the nodes that are alive.
+ * KEYS: notices, index, heartbeats, arrivals, audit. ARGV: the greatest age of a heartbeat, in milliseconds.
+ * Returns the overview, its revision, the heartbeats of the nodes that are alive, and the audit's warnings.
  */
 export const LOOK = `${NOW_MS}
 local alive, arrivals = {}, redis.call("HGETALL", KEYS[4])
@@ -69,4 +69,5 @@ for i = 1, #arrivals, 2 do
     alive[#alive + 1] = redis.call("HGET", KEYS[3], arrivals[i])
   end
 end
-return { redis.call("HGET", KEYS[1], "overview") or "", redis.call("HGET", KEYS[2], "overview") or "", alive }`;
+local function field(key, name) return redis.call("HGET", key, name) or "" end
+return { field(KEYS[1], "overview"), field(KEYS[2], "overview"), alive, field(KEYS[5], "warnings") }`;

@@ -49,6 +49,7 @@ describe("settings", () => {
       historyLimit: 100,
       backupSchedule: "@daily",
       backupLimit: 30,
+      lockAuditSchedule: "*/15 * * * *",
     });
   });
 
