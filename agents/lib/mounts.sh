@@ -5,7 +5,7 @@
 # find_mount_within DIRECTORY: sets `inner_mount` to a mount point at or below it. The path must have no links.
 find_mount_within() {
   local _ target
-  [[ -r /proc/self/mountinfo ]] || fail $OCF_ERR_GENERIC "cannot read the mount table of $node"
+  [[ -r /proc/self/mountinfo ]] || fail "$OCF_ERR_GENERIC" "cannot read the mount table"
   while read -r _ _ _ _ target _; do
     printf -v inner_mount %b "${target//\\/\\0}"
     [[ $inner_mount/ != "$1"/* ]] || return 0

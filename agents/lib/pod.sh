@@ -6,6 +6,7 @@ source "${BASH_SOURCE[0]%/*}/volume.sh" || exit 5
 # shellcheck source-path=SCRIPTDIR source=mounts.sh
 source "${BASH_SOURCE[0]%/*}/mounts.sh" || exit 5
 
+# shellcheck disable=SC2034 # For the agents.
 readonly LIB=${BASH_SOURCE[0]%/*}
 # What is known of the pod between its start and its stop.
 readonly pod_dir=$run_dir/systole-pod-$resource
@@ -43,6 +44,7 @@ describe_pod_parameters() {
 # --- Parameters
 
 # read_list NAME: fills the array NAME with the strings of that parameter, in order. Rows are flattened.
+# shellcheck disable=SC2016 # $(spec.nodeName) is a placeholder for this node's name.
 read_list() {
   local -n strings=$1
   local variable=OCF_RESKEY_$1 piece string is_inside=false shape=''
@@ -53,6 +55,7 @@ read_list() {
   while IFS= read -r -d '"' piece; do
     if $is_inside; then
       LC_ALL=C.UTF-8 printf -v string %b "$piece"
+      string=${string//'$(spec.nodeName)'/$node}
       strings+=("$string") shape+=s is_inside=false
     else
       shape+=${piece//[[:space:]]/} is_inside=true
@@ -139,6 +142,8 @@ forget_pod() {
   [[ ! -e $pod_dir ]] || { rm -f -- "$pod_dir"/* && rmdir -- "$pod_dir"; }
 }
 
+# note_launch [KEY=VALUE...]
+# shellcheck disable=SC2120
 note_launch() {
   read_clock
   { mkdir -p -- "$pod_dir" && write_fields "$pod_dir/launch" "at_ms=$now_ms" "$@"; } ||

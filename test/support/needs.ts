@@ -11,6 +11,10 @@ const NEEDS = {
   namespaces: () =>
     ["ip", "nft", "nsenter", "redis-cli"].every(onPath) &&
     spawnSync("unshare", ["--net", "--mount", "--pid", "--fork", "nft", "add table bridge trial"]).status === 0,
+  mounts: () => spawnSync("unshare", ["--mount", "true"]).status === 0,
+  "loop devices": () => ["mkfs.ext4", "mkswap"].every(onPath) && spawnSync("losetup", ["--find"]).status === 0,
+  podman: () => ["podman", "crun"].every(onPath),
+  qemu: () => ["qemu-system-x86_64", "busybox", "cpio", "apt-get"].every(onPath),
   crm_simulate: () => onPath("crm_simulate") || existsSync("/usr/sbin/crm_simulate"),
   openssl: () => onPath("openssl"),
   "systemd-analyze": () => onPath("systemd-analyze"),

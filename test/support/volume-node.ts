@@ -27,7 +27,7 @@ export class VolumeNode {
   readonly env: Variables;
 
   constructor(
-    private readonly agent: "pv" | "rbd",
+    private readonly agent: "pv" | "rbd" | "mount" | "provision" | "pod" | "process",
     readonly name: string,
     readonly parameters: Variables,
   ) {
