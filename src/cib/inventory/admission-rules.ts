@@ -102,8 +102,9 @@ function changedClaim(old: Claim, claim: Claim, hearing: Hearing): Claim {
     "while it is bound",
     hearing,
   );
-  if (bytesOf(claim.request) > Math.max(bytesOf(volume.capacity), bytesOf(old.request))) {
-    const cause = `${id} cannot grow to ${claim.request}: its volume ${volume.name} has ${volume.capacity}.`;
+  const { capacity } = findItem(hearing.wanted, "volumes", volume.name) ?? volume;
+  if (bytesOf(claim.request) > Math.max(bytesOf(capacity), bytesOf(old.request))) {
+    const cause = `${id} cannot grow to ${claim.request}: its volume ${volume.name} has ${capacity}.`;
     hearing.report(error({ id, word: claim.request }, cause, "Enlarge the storage, and then the volume's capacity."));
   }
   return carrying(claim, old, "volumeName", "storageClass");
