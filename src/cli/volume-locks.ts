@@ -46,8 +46,10 @@ async function runBreak(context: Context<{ evict?: boolean }>, id: string): Prom
   const plan = await planBreak(client, id, options);
   const { volume, condemned, spared, gaps } = plan;
   for (const gap of describeGaps(gaps)) output.warn(gap);
-  if (condemned.length === 0)
-    return output.result({ volume, removed: [], blocklisted: [] }, [`${volume} has no lock.`]);
+  if (condemned.length === 0) {
+    output.result({ volume, removed: [], blocklisted: [] }, [`${volume} has no lock.`]);
+    return;
+  }
 
   const removed = condemned.map(({ lock }) => describeLock(lock));
   const addresses = condemned.flatMap(({ site, lock }) => (site.type === "rbd" && lock.address ? lock.address : []));
