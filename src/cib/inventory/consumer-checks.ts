@@ -11,6 +11,9 @@ import { VOLUMES_PARAMETER } from "./parts.ts";
 import { ordinalsOf, podNameOf, setOf } from "./sets.ts";
 import { ownAgent, standIn } from "./stand-in.ts";
 
+/** Each guess at a missing claim goes through all the claims, and warnings have no limit. */
+const MOST_GUESSES = 10;
+
 /** The id of each pod that exists or that a set is about to make, with the subject that asks for it. */
 export const podIdsOf = memoise((configuration: Configuration): ReadonlyMap<string, string> => {
   const { sets, pods } = inventoryOf(configuration);
@@ -60,12 +63,14 @@ export function* checkConsumers(configuration: Configuration): Iterable<Problem>
   for (const template of configuration.templates) yield* checkWritten(template);
 
   const inventory = inventoryOf(configuration);
+  let guessesLeft = MOST_GUESSES;
   for (const { id: resourceId, pod, claims } of consumersOf(configuration)) {
     if (pod?.owner || pod?.deleting) continue;
     const id = pod ? subjectOf("pods", pod) : resourceId;
     if (!pod) yield* checkMayConsume(configuration, id);
     for (const word of claims.filter((key) => !findItem(inventory, "claims", key))) {
-      const remedy = didYouMean(closest(word, inventory.claims.map(keyOf))) ?? "It does not start until there is.";
+      const guess = guessesLeft-- > 0 ? closest(word, inventory.claims.map(keyOf)) : undefined;
+      const remedy = didYouMean(guess) ?? "It does not start until there is.";
       yield warning({ id, word }, `${id}: there is no claim ${quote(word)}.`, remedy);
     }
   }

@@ -38,14 +38,21 @@ function substitute(text: string, pattern: RegExp, environment: Environment): st
   });
 }
 
-/** Undefined for a field that systole does not have. */
-export function fieldOf(pod: Pod, field: string): string | undefined {
-  const [, list, key = ""] = /^metadata\.(labels|annotations)\['(.+)'\]$/.exec(field) ?? [];
-  if (list !== undefined) return labelOf(list === "labels" ? pod.labels : pod.annotations, key) ?? "";
-  if (field === "metadata.name") return pod.name;
-  if (field === "metadata.namespace") return pod.namespace;
-  if (field === "metadata.uid") return pod.uid ?? "";
+const FIELDS = new Map<string, (pod: Pod) => string | undefined>([
+  ["metadata.name", ({ name }) => name],
+  ["metadata.namespace", ({ namespace }) => namespace],
+  ["metadata.uid", ({ uid }) => uid],
   // Only the agent knows where it runs, and it fills this in.
-  if (field === "spec.nodeName") return "$(spec.nodeName)";
-  return undefined;
+  ["spec.nodeName", () => "$(spec.nodeName)"],
+]);
+const ENTRY_FIELD = /^metadata\.(labels|annotations)\['(.+)'\]$/;
+
+/** Whether a variable can take its value from there. A pod's address, for one, is not known beforehand. */
+export function isKnownField(field: string): boolean {
+  return FIELDS.has(field) || ENTRY_FIELD.test(field);
+}
+
+function fieldOf(pod: Pod, field: string): string | undefined {
+  const [, list, key] = ENTRY_FIELD.exec(field) ?? [];
+  return key === undefined ? FIELDS.get(field)?.(pod) : labelOf(list === "labels" ? pod.labels : pod.annotations, key);
 }

@@ -24,7 +24,7 @@ import { PARAMETER_ANNOTATION } from "./pod-parameters.ts";
 import { firstUnmet, formatRequirement } from "./selectors.ts";
 import { claimsFor, podFor } from "./sets.ts";
 import { checkClaim } from "./storage-checks.ts";
-import { fieldOf } from "./variables.ts";
+import { isKnownField } from "./variables.ts";
 import type { Budget, Pod, PodSpec, StatefulSet } from "./workload-schema.ts";
 
 export function* checkPod(configuration: Configuration, pod: Pod): Iterable<Problem> {
@@ -137,7 +137,7 @@ function* checkContainer(id: string, pod: Pod): Iterable<Problem> {
       // What follows an "=" may be a secret.
       const word = variable.name.replace(/=.*/s, "=");
       yield error({ id, word }, `${id}: ${quote(word)} cannot be the name of a variable.`);
-    } else if ("field" in variable && lacks.length === 0 && fieldOf(pod, variable.field) === undefined) {
+    } else if ("field" in variable && lacks.length === 0 && !isKnownField(variable.field)) {
       const cause = `${id}: systole has no field ${quote(variable.field)} to give to ${quote(variable.name)}.`;
       yield error({ id, word: variable.field }, cause, "Give it a value.");
     }

@@ -1,5 +1,6 @@
 // A pod's container. What it needs and cannot be given is added to `lacks`.
 import type * as z from "zod";
+import { isKnownField } from "../../cib/inventory/variables.ts";
 import type { Container, Probe, Variable } from "../../cib/inventory/workload-schema.ts";
 import { quote } from "../../cib/problem.ts";
 import type { Field } from "./field.ts";
@@ -43,7 +44,11 @@ function readVariable(variable: Field, lacks: Set<string>): Variable | undefined
   if (!value.isEmpty) from.fail("is given beside value.", "Keep one of them.");
   const reference = from.get("fieldRef");
   reference.pass("apiVersion");
-  if (reference.isGiven) return { name, field: reference.get("fieldPath").text() };
+  if (reference.isGiven) {
+    const field = reference.get("fieldPath").text();
+    if (!isKnownField(field)) lacks.add(`the variable ${name} from ${field}`);
+    return { name, field };
+  }
   const [secret, map] = [from.get("secretKeyRef"), from.get("configMapKeyRef")];
   noteReference(secret, "Secret", lacks);
   noteReference(map, "ConfigMap", lacks);
