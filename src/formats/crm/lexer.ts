@@ -11,6 +11,13 @@ export interface Word {
   readonly literal: boolean;
   /** Where in `text` the `=` of a `name=value` is; -1 in any other word. */
   readonly equalsAt: number;
+  /** It goes on in another line. */
+  readonly isSplit?: true;
+}
+
+/** Where a part of the word's text is. For a word that is split, its start has to do. */
+export function positionWithin({ at, isSplit }: Word, offset: number): Position {
+  return isSplit ? at : { ...at, column: at.column + offset };
 }
 
 /** The words of one statement, over however many lines. */
@@ -166,7 +173,8 @@ class Lexer {
       text += special;
     }
     this.checkCharacters(this.source.text.slice(start, this.offset), at);
-    return { text, at, literal, equalsAt: equalsAt === -1 ? text.indexOf("=") : equalsAt };
+    const word = { text, at, literal, equalsAt: equalsAt === -1 ? text.indexOf("=") : equalsAt };
+    return this.line === at.line ? word : { ...word, isSplit: true };
   }
 
   /** Reads a quoted or escaped part of the word that so far is `text`. Gives undefined at the word's end. */

@@ -7,7 +7,7 @@ import type { Draft } from "../draft.ts";
 import type { Position, Source } from "../source.ts";
 import { assemble } from "./assemble.ts";
 import { pairOf } from "./cursor.ts";
-import { lex, type Sentence, sentenceOf, type Word } from "./lexer.ts";
+import { lex, positionWithin, type Sentence, sentenceOf, type Word } from "./lexer.ts";
 import { parse, type Parsed } from "./parser.ts";
 import { Library } from "./references.ts";
 import { isItem, isOptions, ITEM_SECTIONS, keyOf, type Statement, statementsOf } from "./statement.ts";
@@ -128,7 +128,7 @@ function findWord(entries: readonly Parsed[], text: string | undefined): Positio
     if (whole) return whole.at;
     for (const word of words) {
       const offset = offsetOfPart(word, text);
-      if (offset !== undefined) return { ...word.at, column: word.at.column + offset };
+      if (offset !== undefined) return positionWithin(word, offset);
     }
     // Options are merged, so the text may well come from an earlier load.
     if (entries.every((entry) => isOptions(entry.statement))) return undefined;

@@ -1,7 +1,7 @@
 // The resources of a constraint: one, a pair, or sets in brackets. Read and printed.
 import type { Constraint, OrderedAction, ResourceSet } from "../../cib/configuration.ts";
 import { type Cursor, pairOf, suggest } from "./cursor.ts";
-import type { Word } from "./lexer.ts";
+import { positionWithin, type Word } from "./lexer.ts";
 import { spellName } from "./quote.ts";
 import { roleOf } from "./scores.ts";
 
@@ -47,7 +47,7 @@ function tokensOf(word: Word): Word[] {
   return [...word.text.matchAll(/[()[\]{}]|[^()[\]{}]+/g)].map(({ 0: text, index }) => ({
     ...word,
     text,
-    at: { ...word.at, column: word.at.column + index },
+    at: positionWithin(word, index),
     equalsAt: text.indexOf("="),
   }));
 }
