@@ -3,7 +3,7 @@ import type { NodeTerms, Requirement, Selector } from "../../cib/inventory/selec
 import { formatRequirement } from "../../cib/inventory/selectors.ts";
 
 const REQUIREMENT =
-  /\s*(!?)([\w./-]+)\s*(?:(==?|!=|<|>)\s*([\w.+-]*)|(?<=\s)(in|notin)\s*\(([\w.,\s-]*)\))?\s*(?:,|$)/gy;
+  /\s*(!?)([\w./-]+)\s*(?:(==?|!=|<|>)\s*([\w.+-]*)|(?<=\s)(in|notin)\s*\(([\w.,\s-]*)\))?\s*(?:,(?!$)|$)/gy;
 
 const OPERATORS = new Map(
   Object.entries<Requirement["operator"]>({
