@@ -184,7 +184,7 @@ replace also deletes whatever the file does not name. "-" is standard input.`,
     aliases: ["del", "rm"],
     summary: "Delete objects, and wait until their resources are stopped everywhere",
     details:
-      "Constraints and fencing levels go with the resources that they name. What a deleted group or clone held stays.",
+      "Constraints and fencing levels go with the resources that they name. What a deleted group or clone held stays.\nA volume or a claim that shares its name with something else is volume/NAME or claim/NAME.",
     examples: ["systole configure delete web"],
     run: async (context, ids) => (await import("./configure-delete.ts")).remove(context, ids),
   });

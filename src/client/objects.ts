@@ -1,13 +1,24 @@
 // The objects of a configuration, by id: picking them out and deleting them.
 import type { Configuration } from "../cib/configuration.ts";
 import { removeObjects } from "../cib/edits.ts";
+import { markDeleted } from "../cib/inventory/edits.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { findResource, parentsOf, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
-import { isOptions, type Statement, statementsOf } from "../formats/crm/statement.ts";
+import {
+  isItem,
+  isOptions,
+  ITEM_SECTIONS,
+  type ItemStatement,
+  type Statement,
+  statementsOf,
+} from "../formats/crm/statement.ts";
 import type { Client, Receipt } from "./client.ts";
 import { SystoleError } from "./errors.ts";
+import { SPELLINGS } from "./kinds.ts";
+import { dependentsOf } from "./removal.ts";
+import type { Entry } from "./selection.ts";
 
 export interface Deletion {
   readonly receipt: Receipt;
@@ -19,11 +30,13 @@ export interface Deletion {
   readonly unmanaged: readonly string[];
   /** What deleted groups and clones held, which stays on its own. */
   readonly ungrouped: readonly string[];
+  /** The objects of the inventory that are now on their way out, and those that may go with them. */
+  readonly outgoing: readonly Entry[];
 }
 
 /**
  * Without ids, everything. `type:KIND` stands for all of a kind, as do `property`, `rsc_defaults` and `op_defaults`;
- * `tag:ID` stands for the members of a tag.
+ * `tag:ID` stands for the members of a tag, and `KIND/KEY` for one object of the inventory.
  */
 export function selectStatements(configuration: Configuration, ids: readonly string[]): Statement[] {
   const statements = statementsOf(configuration);
@@ -33,24 +46,37 @@ export function selectStatements(configuration: Configuration, ids: readonly str
     for (const member of members) tagged.set(member, [...(tagged.get(member) ?? []), `tag:${id}`]);
   }
   const namesOf = (statement: Statement): string[] => [
-    statement.id,
+    ...idsOf(statement),
     `type:${statement.kind === "ticket" ? "rsc_ticket" : statement.kind}`,
-    ...(isOptions(statement) ? [statement.kind] : (tagged.get(statement.id) ?? [])),
+    ...(isOptions(statement) ? [statement.kind] : isItem(statement) ? [] : (tagged.get(statement.id) ?? [])),
   ];
   requireAll(ids, statements.flatMap(namesOf));
   const wanted = new Set(ids);
   return statements.filter((statement) => namesOf(statement).some((name) => wanted.has(name)));
 }
 
+function idsOf(statement: Statement): string[] {
+  if (!isItem(statement)) return [statement.id];
+  const { usual, short } = SPELLINGS[ITEM_SECTIONS[statement.kind]];
+  return [statement.id, ...[statement.kind, usual, short].map((kind) => `${kind}/${statement.id}`)];
+}
+
 /** Resolves once the change is stored; the resources may still be running. */
 export async function deleteObjects(client: Client, ids: readonly string[]): Promise<Deletion> {
-  let effects: Omit<Deletion, "receipt"> = { alsoDeleted: [], primitives: [], unmanaged: [], ungrouped: [] };
+  let effects: Omit<Deletion, "receipt"> = {
+    alsoDeleted: [],
+    primitives: [],
+    unmanaged: [],
+    ungrouped: [],
+    outgoing: [],
+  };
   const receipt = await client.edit(async (current) => {
-    requireAll(
-      ids,
-      statementsOf(current).map(({ id }) => id),
-    );
-    const { configuration, alsoRemoved } = removeObjects(current, ids);
+    const statements = statementsOf(current);
+    requireAll(ids, statements.flatMap(idsOf));
+    const items = itemsMeant(statements, ids);
+    const marked = items.reduce((draft, { kind, id }) => markDeleted(draft, ITEM_SECTIONS[kind], id), current);
+    const entries = items.map(({ kind, item }) => ({ section: ITEM_SECTIONS[kind], item }) as Entry);
+    const { configuration, alsoRemoved } = removeObjects(marked, ids);
     const stays = ({ id }: { id: string }): boolean => findResource(configuration, id) !== undefined;
     const before = primitivesOf(current);
     effects = {
@@ -58,10 +84,24 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
       primitives: before.flatMap(({ primitive }) => (stays(primitive) ? [] : primitive.id)),
       unmanaged: await unmanagedToStop(client, current, configuration),
       ungrouped: configuration.resources.flatMap(({ id }) => (parentsOf(current, id).length > 0 ? id : [])),
+      outgoing: [...entries, ...dependentsOf(current, entries)],
     };
     return configuration;
   });
   return { receipt, ...effects };
+}
+
+/** Data may go with these, so a name never means more than one. Where something else has the name, that is meant. */
+function itemsMeant(statements: readonly Statement[], ids: readonly string[]): ItemStatement[] {
+  const items = statements.filter(isItem);
+  const others = new Set(statements.flatMap((statement) => (isItem(statement) ? [] : statement.id)));
+  const meant = ids.flatMap((id) => {
+    const namesakes = others.has(id) ? [] : items.filter((item) => idsOf(item).includes(id));
+    if (namesakes.length < 2) return namesakes;
+    const choices = namesakes.map((item) => `${item.kind}/${item.id}`).join(" or ");
+    throw new SystoleError("usage", `${quote(id)} names more than one object. Write ${choices}.`);
+  });
+  return [...new Set(meant)];
 }
 
 async function unmanagedToStop(client: Client, before: Configuration, after: Configuration): Promise<string[]> {
