@@ -11,7 +11,7 @@ import { closest } from "./suggest.ts";
 type Path = readonly PropertyKey[];
 
 const FIELD_NAMES = [model, storage, workloads]
-  .flatMap((schemas): object[] => Object.values(schemas))
+  .flatMap((schemas) => Object.values<object>(schemas))
   .flatMap((schema) => ("shape" in schema ? Object.keys(schema.shape as object) : []));
 
 export function readConfiguration(data: unknown): { configuration: model.Configuration } | { problems: Problem[] } {
