@@ -29,7 +29,7 @@ export function* checkVolume(
     const word = source.fsType;
     yield error({ id, word }, `${id}: ${quote(word)} is not a type of filesystem.`, "Name one such as ext4 or xfs.");
   }
-  const tie = `Give it a node affinity for one ${HOSTNAME_LABEL}`;
+  const tie = `Give it a node affinity for one ${HOSTNAME_LABEL} (in crm text, node=NODE)`;
   if (source.type === "local" && !nodeAffinity) {
     yield error({ id }, `${id} is local, and does not say to which node.`, `${tie}.`);
   }
