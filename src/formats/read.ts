@@ -8,7 +8,7 @@ import { isXml, MAX_SOURCE_BYTES, normalize, openingOf, positionAt, type Source,
 import { readXml } from "./xml/read.ts";
 
 /** A marker, a list, or a name and a colon. No statement of crm text starts so. */
-const YAML_OPENING = /^(---|%YAML |- |\[\s*(\{|$)|["']?[\w.-]+["']?:(\s|$)|["']?(apiVersion|kind)["']?\s*:)/;
+const YAML_OPENING = /^(---|%YAML |```ya?ml|- |\[\s*(\{|$)|["']?[\w.-]+["']?:(\s|$)|["']?(apiVersion|kind)["']?\s*:)/;
 
 export function readSource(given: Source): Draft {
   if (isXml(given.text)) return readXml(normalize(given), readItem);

@@ -209,7 +209,6 @@ describe("crm text", () => {
       ['xml <rsc_order id="o" \\\n  first="a" then="b" symmetrical="perhaps"/>', "2:22", "symmetrical"],
       ['xml <bundle id="b"/>', "1:5", "Bundles"],
       ["node n:remote", "1:6", "Remote nodes"],
-      ["# A volume\napiVersion: v1\nkind: PersistentVolume", "2:1", "Kubernetes YAML"],
     ]) {
       it(`locates and explains ${JSON.stringify(text)}`, () => {
         const { messages } = read(text);

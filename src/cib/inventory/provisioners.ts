@@ -32,6 +32,12 @@ const RBD_OPTIONS: Readonly<Record<string, readonly string[]>> = {
   ceph_timeout: [],
 };
 
+/** All that a class can set, in the same way. */
+export const CLASS_SETTINGS: Readonly<Record<Provisioner, Readonly<Record<string, readonly string[]>>>> = {
+  directory: { path: ["nodePath", "pvDir"], shared: [] },
+  rbd: { pool: [], fsType: ["fstype", "csi.storage.k8s.io/fstype"], ...RBD_OPTIONS },
+};
+
 /** Undefined if its volumes must be supplied. Rook puts its namespace before ceph-csi's name. */
 export function provisionerOf({ provisioner }: Pick<StorageClass, "provisioner">): Provisioner | undefined {
   return PROVISIONERS.get(provisioner) ?? (provisioner.endsWith(".rbd.csi.ceph.com") ? "rbd" : undefined);
@@ -89,12 +95,12 @@ function sourceFor(storageClass: StorageClass, name: string): VolumeSource | und
   const provisioner = provisionerOf(storageClass);
   if (provisioner === undefined) return undefined;
   if (provisioner === "directory") {
-    const root = settingOf(storageClass, "path", "nodePath", "pvDir") ?? DEFAULT_ROOT;
+    const root = settingOf(storageClass, "path") ?? DEFAULT_ROOT;
     return { type: provisionsLocally(storageClass) ? "local" : "shared", path: `${root.replace(/\/$/, "")}/${name}` };
   }
-  const fsType = settingOf(storageClass, "fsType", "fstype", "csi.storage.k8s.io/fstype");
-  const options = Object.entries(RBD_OPTIONS).flatMap(([option, aliases]) => {
-    const value = settingOf(storageClass, option, ...aliases);
+  const fsType = settingOf(storageClass, "fsType");
+  const options = Object.keys(RBD_OPTIONS).flatMap((option) => {
+    const value = settingOf(storageClass, option);
     return value === undefined ? [] : [[option, value] as const];
   });
   return {
@@ -107,7 +113,8 @@ function sourceFor(storageClass: StorageClass, name: string): VolumeSource | und
 }
 
 /** An annotation such as `systole/map` leaves the manifest fit for Kubernetes, and outranks a parameter. */
-function settingOf({ annotations, parameters }: StorageClass, name: string, ...aliases: string[]): string | undefined {
+function settingOf({ annotations, parameters }: StorageClass, name: string): string | undefined {
+  const aliases = CLASS_SETTINGS.directory[name] ?? CLASS_SETTINGS.rbd[name] ?? [];
   const given = [name, ...aliases].map((spelling) => labelOf(parameters, spelling));
   return labelOf(annotations, `systole/${name}`) ?? given.find((value) => value !== undefined);
 }

@@ -17,3 +17,8 @@ export const PARAMETER_PREFIX = "systole/param.";
 
 /** The parameters of ocf:systole:rbd that are written `systole/NAME`. The others take `PARAMETER_PREFIX`. */
 export const RBD_OPTIONS = ["map", "cephconf", "namespace", "mon", "user", "keyring", "secret", "ceph_timeout"];
+
+/** These stay annotations, and the pod's resource is made by them. */
+export function steersPod(name: string): boolean {
+  return ["systole/agent", "systole/pull", "systole/start-timeout"].includes(name) || name.startsWith(PARAMETER_PREFIX);
+}

@@ -49,13 +49,19 @@ export class Field {
 
   get(name: string): Field {
     const { fields } = this.tree;
-    if (!fields && this.isGiven) this.fail("must be a mapping of names to values.");
-    if (!this.asked) this.reading.opened.push(this);
-    this.asked ??= new Map();
+    const asked = this.open();
     const { offset, value } = fields?.get(name) ?? { offset: this.offset, value: { offset: this.offset, size: 0 } };
-    const field = this.asked.get(name) ?? new Field(value, this.pathTo(name), offset, this, this.reading);
-    this.asked.set(name, field);
+    const field = asked.get(name) ?? new Field(value, this.pathTo(name), offset, this, this.reading);
+    asked.set(name, field);
     return field;
+  }
+
+  /** From now on its fields are left over unless they are asked for. Gives those that have been. */
+  open(): Map<string, Field> {
+    if (this.asked) return this.asked;
+    this.names();
+    this.reading.opened.push(this);
+    return (this.asked = new Map<string, Field>());
   }
 
   names(): string[] {

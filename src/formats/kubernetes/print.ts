@@ -53,7 +53,7 @@ function printClass(item: StorageClass): object {
     volumeBindingMode: item.bindingMode,
     mountOptions: filled(item.mountOptions),
     allowedTopologies: item.allowedNodes?.map((term) => ({
-      matchLabelExpressions: term.map(({ key, values }) => ({ key, values })),
+      matchLabelExpressions: term.map(({ operator, ...rest }) => (operator === "In" ? rest : { operator, ...rest })),
     })),
   };
 }

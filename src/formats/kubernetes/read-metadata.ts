@@ -1,6 +1,6 @@
 import type { Labels } from "../../cib/inventory/selector-schema.ts";
 import type { Metadata } from "../../cib/inventory/storage-schema.ts";
-import { ANNOTATIONS, PARAMETER_PREFIX } from "./annotations.ts";
+import { ANNOTATIONS } from "./annotations.ts";
 import type { Field } from "./field.ts";
 
 /** What kubectl and Kubernetes' controllers note for themselves. The first holds a copy of the object. */
@@ -32,10 +32,10 @@ export class Annotations {
     return Object.fromEntries(taken.map(([name, value]) => [name.slice(prefix.length), value]));
   }
 
-  rest({ ofPod = false } = {}): Labels {
+  /** `isHeeded` tells which of systole's own are acted on as annotations. */
+  rest(isHeeded: (name: string) => boolean = () => false): Labels {
     for (const name of this.kept.keys()) {
-      const namesAgent = ofPod && (name === "systole/agent" || name.startsWith(PARAMETER_PREFIX));
-      if (name.startsWith("systole/") && !namesAgent) this.field.get(name).skip();
+      if (name.startsWith("systole/") && !isHeeded(name)) this.field.get(name).skip();
     }
     return Object.fromEntries(this.kept);
   }
@@ -48,7 +48,7 @@ export function readMetadata(object: Field): Omit<Metadata, "annotations"> {
   if (finalizers.texts().some((name) => !/^kubernetes\.io\/pvc?-protection$/.test(name))) finalizers.skip();
   const uid = metadata.get("uid").filled?.text();
   const created = metadata.get("creationTimestamp").optional?.text() ?? "";
-  const createdAt = /^\d{4}-.*(Z|[+-]\d\d:\d\d)$/.test(created) ? Date.parse(created) : NaN;
+  const createdAt = /^\d{4}-.*(Z|[+-]\d\d:?\d\d)$/.test(created) ? Date.parse(created) : NaN;
   return {
     name: metadata.get("name").text(),
     uid,

@@ -76,7 +76,7 @@ function sectionOf(object: Field, kind: string, apiVersion: string | undefined):
   // Other projects have kinds of the same or of like names, in groups of their own.
   if (/^(?!storage\.k8s\.io\/)[^/]*\.[^/]*\//.test(apiVersion ?? "")) return undefined;
   if (section === undefined) {
-    const remedy = didYouMean(closest(kind, Object.values(KINDS)));
+    const remedy = didYouMean(closest(kind.normalize("NFKC"), Object.values(KINDS)));
     return remedy === undefined ? undefined : object.get("kind").fail(`cannot be ${quote(kind)}.`, remedy);
   }
   const remedy = `A ${kind} has "${API_VERSIONS[section][0]}".`;

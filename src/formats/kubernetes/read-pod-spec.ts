@@ -121,7 +121,7 @@ function readPodVolume(field: Field, name: string): PodVolume | undefined {
     return { type: "claim", name, claim: claim.get("claimName").text(), readOnly };
   }
   if (hostPath.isGiven) return { type: "hostPath", name, path: hostPath.get("path").text() };
-  emptyDir.get("medium").skip();
+  emptyDir.open();
   // A volume that names no source is an emptyDir.
   return emptyDir.isGiven || kindOf(field) === undefined ? { type: "emptyDir", name } : undefined;
 }

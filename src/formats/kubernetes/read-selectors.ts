@@ -1,6 +1,6 @@
 // Selectors and affinities.
 import { HOSTNAME_LABEL } from "../../cib/inventory/names.ts";
-import type { NodeTerms, Requirement, Selector } from "../../cib/inventory/selector-schema.ts";
+import { type NodeTerms, Requirement, type Selector } from "../../cib/inventory/selector-schema.ts";
 import { selectorFor } from "../../cib/inventory/selectors.ts";
 import type { PodSpec, PodTerm } from "../../cib/inventory/workload-schema.ts";
 import type { Field } from "./field.ts";
@@ -53,13 +53,16 @@ export function readNodeTerms(required: Field): NodeTerms | undefined {
   return terms.filter((term) => term.length > 0);
 }
 
+/** Kubernetes has no `operator` here. It is printed for a class from crm text that needs one. */
 export function readTopologies(field: Field): NodeTerms | undefined {
   return field.filled?.list().map((term) => {
     const expressions = term.get("matchLabelExpressions");
     if (expressions.isEmpty) expressions.missing();
-    return expressions
-      .list()
-      .map((each) => ({ key: each.get("key").text(), operator: "In", values: each.get("values").texts() }));
+    return expressions.list().map((each) => ({
+      key: each.get("key").text(),
+      operator: each.get("operator").optional?.choice(Requirement.shape.operator.options) ?? "In",
+      values: each.get("values").texts(),
+    }));
   });
 }
 

@@ -77,8 +77,7 @@ function readCsi(csi: Field, { annotations }: Surroundings): VolumeSource {
     driver.fail(`is ${quote(driver.text())}, which is not supported.`, USE_ANOTHER);
   }
   const attributes = csi.get("volumeAttributes");
-  const encrypted = attributes.get("encrypted");
-  if (encrypted.filled?.flag()) encrypted.fail("is not supported.", "Copy the data to an image that is not encrypted.");
+  refuseEncryption(attributes.get("encrypted"));
   attributes.pass("storage.kubernetes.io/csiProvisionerIdentity", "journalPool");
   const options = {
     mon: attributes.get("monitors").filled?.text(),
@@ -92,6 +91,11 @@ function readCsi(csi: Field, { annotations }: Surroundings): VolumeSource {
     fsType: csi.get("fsType").filled?.text(),
     options: withAnnotated(options, annotations),
   };
+}
+
+/** To pass over it would put plain data where the operator expects none. */
+export function refuseEncryption(encrypted: Field): void {
+  if (encrypted.filled?.flag()) encrypted.fail("is not supported.", "Use images that are not encrypted.");
 }
 
 /** A static volume's handle is its image's name. A provisioned one's ends in the UUID that its image is named by. */

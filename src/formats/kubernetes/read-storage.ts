@@ -1,5 +1,6 @@
 // StorageClass, PersistentVolume and PersistentVolumeClaim.
 import type * as z from "zod";
+import { CLASS_SETTINGS, provisionerOf } from "../../cib/inventory/provisioners.ts";
 import { readQuantity } from "../../cib/inventory/quantity.ts";
 import {
   AccessMode,
@@ -13,7 +14,7 @@ import { ANNOTATIONS } from "./annotations.ts";
 import type { Field } from "./field.ts";
 import { Annotations, readMetadata } from "./read-metadata.ts";
 import { readNodeTerms, readSelector, readTopologies } from "./read-selectors.ts";
-import { readVolumeSource } from "./read-sources.ts";
+import { readVolumeSource, refuseEncryption } from "./read-sources.ts";
 
 const VOLUME_MODES = ["Filesystem", "Block"] as const;
 const RECLAIM_POLICIES = ["Retain", "Delete"] as const;
@@ -21,6 +22,7 @@ const RECLAIM_POLICIES = ["Retain", "Delete"] as const;
 export function readClass(object: Field): z.input<typeof StorageClass> {
   const annotations = new Annotations(object);
   const marks = [ANNOTATIONS.isDefault, "storageclass.beta.kubernetes.io/is-default-class"];
+  const settings = readSettings(object.get("provisioner"), object.get("parameters"));
   return {
     ...readMetadata(object),
     provisioner: object.get("provisioner").text(),
@@ -30,8 +32,19 @@ export function readClass(object: Field): z.input<typeof StorageClass> {
     mountOptions: object.get("mountOptions").texts(),
     allowedNodes: readTopologies(object.get("allowedTopologies")),
     isDefault: marks.map((name) => annotations.take(name)?.flag()).includes(true) || undefined,
-    annotations: annotations.rest(),
+    annotations: annotations.rest((name) => settings.includes(name.slice("systole/".length))),
   };
+}
+
+/** The names of the settings that its provisioner takes. The other parameters are kept, and not acted on. */
+function readSettings(field: Field, parameters: Field): string[] {
+  const provisioner = provisionerOf({ provisioner: field.text() });
+  if (!provisioner && field.text() !== "kubernetes.io/no-provisioner") field.skip();
+  if (provisioner === "rbd") refuseEncryption(parameters.get("encrypted"));
+  const settings = provisioner ? CLASS_SETTINGS[provisioner] : {};
+  const spellings = Object.entries(settings).flat(2);
+  for (const name of parameters.names()) if (!spellings.includes(name)) parameters.get(name).skip();
+  return Object.keys(settings);
 }
 
 export function readVolume(object: Field, namespace: string): z.input<typeof Volume> {

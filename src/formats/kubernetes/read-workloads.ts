@@ -1,7 +1,7 @@
 // Pod, StatefulSet and PodDisruptionBudget.
 import type * as z from "zod";
 import type { Budget, ClaimTemplate, Pod, StatefulSet } from "../../cib/inventory/workload-schema.ts";
-import { META_PREFIX } from "./annotations.ts";
+import { META_PREFIX, steersPod } from "./annotations.ts";
 import type { Field } from "./field.ts";
 import { Annotations, readMetadata } from "./read-metadata.ts";
 import { readPodSpec } from "./read-pod-spec.ts";
@@ -16,7 +16,7 @@ export function readPod(object: Field, namespace: string): z.input<typeof Pod> {
     namespace,
     spec: readPodSpec(object.get("spec"), annotations),
     meta: Object.keys(meta).length > 0 ? meta : undefined,
-    annotations: annotations.rest({ ofPod: true }),
+    annotations: annotations.rest(steersPod),
   };
 }
 
@@ -50,7 +50,7 @@ function readTemplate(template: Field): z.input<typeof StatefulSet>["template"] 
   return {
     labels: metadata.get("labels").record(),
     spec: readPodSpec(template.get("spec"), annotations),
-    annotations: annotations.rest({ ofPod: true }),
+    annotations: annotations.rest(steersPod),
   };
 }
 

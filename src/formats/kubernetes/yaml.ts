@@ -39,7 +39,10 @@ export class Mistake extends Error {
 
 export function printYaml(object: object): string {
   // Kubernetes reads YAML 1.1, in which `yes` and `0644` need quotes to be text.
-  return stringify(object, { compat: "yaml-1.1", lineWidth: 0, indentSeq: false, aliasDuplicateObjects: false });
+  const compat = "yaml-1.1";
+  // A block scalar loses the blanks of lines that hold nothing else.
+  const blockQuote = false;
+  return stringify(object, { compat, blockQuote, lineWidth: 0, indentSeq: false, aliasDuplicateObjects: false });
 }
 
 /** The documents that are not empty. Throws the first `Mistake` that leaves the text without a meaning. */
@@ -48,7 +51,7 @@ export function readDocuments(text: string, warn: (mistake: Mistake) => void): T
   const spent = { tokens: 0, size: 0 };
   for (const [start, end] of piecesOf(text)) {
     const composer = new Composer({ schema: "failsafe", uniqueKeys: false, merge: false });
-    for (const { contents, errors } of composer.compose(parse(text.slice(start, end), start, spent))) {
+    for (const { contents, errors } of composer.compose(parse(text, start, end, spent))) {
       const [error] = errors;
       if (error) throw syntaxMistake(text, error.pos[0], error.message);
       const tree = new Grower(contents, warn).grow();
@@ -80,10 +83,10 @@ function piecesOf(text: string): [start: number, end: number][] {
   return [...pieces, [start, text.length]];
 }
 
-function* parse(text: string, start: number, spent: { tokens: number }): Iterable<CST.Token> {
+function* parse(text: string, start: number, end: number, spent: { tokens: number }): Iterable<CST.Token> {
   // Lexing is the quick part, so what is too large is refused before any of it is parsed.
   const lexemes: string[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of new Lexer().lex(text.slice(start, end))) {
     if (++spent.tokens > YAML_LIMITS.tokens) {
       throw new Mistake(start, `The input has more than ${YAML_LIMITS.tokens} tokens.`, "Load it in parts.");
     }
@@ -92,7 +95,11 @@ function* parse(text: string, start: number, spent: { tokens: number }): Iterabl
   const parser = new Parser();
   parser.offset = start;
   for (const lexeme of lexemes) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      // The composer would go on collecting these to the end of the text.
+      if (token.type === "error") throw syntaxMistake(text, token.offset, token.message);
+      yield token;
+    }
     if (parser.stack.length > YAML_LIMITS.depth) {
       throw new Mistake(parser.offset, `This is nested more than ${YAML_LIMITS.depth} levels deep.`);
     }
@@ -100,13 +107,21 @@ function* parse(text: string, start: number, spent: { tokens: number }): Iterabl
   yield* parser.end();
 }
 
+const ODD_SPACE = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/;
 const RENDER = 'If this is a template, render it first, as with "helm template".';
 
 function syntaxMistake(text: string, offset: number, message: string): Mistake {
+  const fence = text.search(/^```/m);
+  if (fence !== -1) return new Mistake(fence, "This line is Markdown.", "Take it out.");
+  if (ODD_SPACE.test(text.slice(offset).split("\n", 1).join())) return oddSpace(offset);
   // The parser's message may end in a piece of the text, which may be a secret.
   const cause = message.replace(/(: |(?<=escape sequence) ).*|\n.*/s, "");
   const remedy = text.includes("{{") ? RENDER : "Check the indentation, the quotes and the brackets here and above.";
   return new Mistake(offset, `This is not valid YAML or JSON. ${cause}.`, remedy);
+}
+
+function oddSpace(offset: number): Mistake {
+  return new Mistake(offset, "This line has a no-break or invisible space.", "Replace it with a plain blank.");
 }
 
 function swollen(offset: number): Mistake {
@@ -184,9 +199,7 @@ class Grower {
       const { offset, text: name = isScalar(pair.key) ? pair.key.source : undefined } = key;
       const value = this.find(pair.value, offset);
       if (name === undefined) throw new Mistake(offset, "A field's name must be text.", RENDER);
-      if (/[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.test(name)) {
-        throw new Mistake(offset, "This line has a no-break or invisible space.", "Replace it with a plain blank.");
-      }
+      if (ODD_SPACE.test(name)) throw oddSpace(offset);
       if (name === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
         for (const base of value.items ?? [value]) bases.push(base);
         continue;
