@@ -37,6 +37,8 @@ export function checkAgainstMetadata(
     ...supplied,
     ...strangers.flatMap(({ guess }) => guess ?? []),
   ]);
+  // A pod brings its own command, which meta-data has no way to say.
+  if (agent === "ocf:systole:process" && (given.has("pod_command") || given.has("pod_args"))) given.add("command");
 
   return [
     // Agents do read parameters that they fail to list, so only a likely slip is refused.

@@ -132,6 +132,14 @@ describe("the mount agent", () => {
       await expectUntouched("holds swap, not a filesystem");
     });
 
+    it("refuses one that is mounted elsewhere, and has nothing to stop then", async () => {
+      await node.start();
+      const second = nodeWith("node1", { device, directory: join(parent, "second") });
+      const { reason } = await second.start();
+      expect(await second.stop()).to.include(OK);
+      expect(reason).to.include("already mounted elsewhere");
+    });
+
     it("fails to stop, and names the process, while the filesystem is in use", async () => {
       await node.start();
       const descriptor = fs.openSync(join(directory, "file"), "w");

@@ -170,6 +170,7 @@ describe(PROCESS, () => {
 
   it("describes its parameters", async () => {
     const { parameters } = await readMetadata(agentNamed(PROCESS));
-    expect(parameters.map(({ name }) => name)).to.eql(["command", "user", "workdir", "logfile", "ready"]);
+    const own = parameters.map(({ name }) => name).filter((name) => !name.startsWith("pod_"));
+    expect(own).to.eql(["command", "user", "workdir", "logfile", "ready"]);
   });
 });
