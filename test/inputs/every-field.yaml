@@ -139,7 +139,7 @@ spec:
   persistentVolumeClaimRetentionPolicy: { whenDeleted: Delete, whenScaled: Retain }
   selector: { matchLabels: { app: db } }
   template:
-    metadata: { labels: { app: db }, annotations: { systole/pull: never } }
+    metadata: { labels: { app: db }, annotations: { systole/pull: "false" } }
     spec:
       containers:
         - name: db
