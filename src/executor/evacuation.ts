@@ -1,4 +1,6 @@
 import { dependenciesOf } from "../cib/dependencies.ts";
+import { volumePartId } from "../cib/inventory/names.ts";
+import { volumesHeldBy } from "../cib/inventory/parts.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { isArriving, mayRun, type Dependency, type InstanceStatus } from "../cib/status.ts";
 import type { Executor } from "./executor.ts";
@@ -22,11 +24,13 @@ export function evacuate(executor: Executor, former: readonly Dependency[], how:
   );
   if (running.length === 0) return true;
 
-  const dependencies = [...dependenciesOf(executor.configuration), ...former];
+  const holders = executor.instances.filter((instance) => mayRun(instance) && holdingsOf(instance).length > 0);
+  const dependencies = [...dependenciesOf(executor.configuration), ...former, ...holders.flatMap(holdingsOf)];
   const kept = new Set(how.keepsUnpromoted ? toKeep(executor, running, dependencies) : []);
   const remaining = running.filter((instance) => !kept.has(instance) || mayBePromoted(instance));
   const stuck = remaining.filter(({ failed }) => failed?.action === "stop");
-  const pinned = reachedFrom(stuck, dependencies, "first");
+  const leftAlone = holders.filter(({ resource }) => !executor.isManaged(resource)).flatMap(holdingsOf);
+  const pinned = new Set([...reachedFrom(stuck, dependencies, "first"), ...leftAlone.map(({ first }) => first)]);
   const movable = remaining.filter((instance) => !stuck.includes(instance) && !pinned.has(idOf(instance)));
   const needed = reachedFrom(movable, dependencies, "first");
   const outermost = movable.filter((instance) => !needed.has(idOf(instance)));
@@ -36,6 +40,18 @@ export function evacuate(executor: Executor, former: readonly Dependency[], how:
     if (pending.length === 0) executor.add(resource, { action, why: how.why, unbidden: true });
   }
   return movable.length === 0;
+}
+
+/** A copy needs the volumes that it was started with, whatever the configuration says of them by now. */
+function holdingsOf(instance: InstanceStatus): Dependency[] {
+  return volumesHeldBy(instance.parameters).flatMap((volume) => {
+    const [lock, mount] = [volumePartId(volume, "lock"), volumePartId(volume, "mount")];
+    return [
+      { first: lock, then: mount },
+      { first: lock, then: idOf(instance) },
+      { first: mount, then: idOf(instance) },
+    ];
+  });
 }
 
 function toKeep(

@@ -57,7 +57,7 @@ function admitSection<S extends Section>(section: S, hearing: Hearing, occasion:
 function successorOf<S extends Section>(section: S, old: Item<S>, hearing: Hearing): Item<S> {
   const rules: Rules<Item<S>> = RULES[section];
   const item = findItem(hearing.wanted, section, keyOf(old));
-  if (item && (item === old || isDeliberate(item))) return item;
+  if (item && (item === old || isDeliberate(item, old))) return item;
   if (!item || (item.deleting && !old.deleting))
     return old.deleting ? old : (rules.omitted?.(old, hearing) ?? { ...old, deleting: true });
   if (old.deleting && !item.deleting) {

@@ -8,12 +8,14 @@ import { choreOf } from "./parts.ts";
 import type { Item, Section } from "./schema.ts";
 import { uidFrom } from "./uids.ts";
 
-/** Kept beside the objects, not in them, so that no file and no old version can claim it. */
-const deliberate = new WeakSet<Item>();
+/** What each result of these edits was made from. Kept beside the objects, so that no file or old version can claim it. */
+const origins = new WeakMap<Item, Item>();
 
-/** It comes straight from one of the edits here, so `admit` takes it as it is. */
-export function isDeliberate(item: Item): boolean {
-  return deliberate.has(item);
+/** The edits here have made it out of `stored`, so `admit` takes it as it is. */
+export function isDeliberate(item: Item, stored: Item): boolean {
+  let origin = origins.get(item);
+  while (origin && origin !== stored) origin = origins.get(origin);
+  return origin !== undefined;
 }
 
 /** The cluster removes it once that is safe. A set's pod is then replaced. */
@@ -82,7 +84,7 @@ function changeItem<S extends Section>(
   const old = findItem(inventory, section, key);
   if (!old) throw new Error(`There is no ${KINDS[section]} ${quote(key)} to change.`);
   const changed = change(old);
-  deliberate.add(changed);
+  origins.set(changed, old);
   const items = inventory[section].map((item) => (item === old ? changed : item));
   return withInventory(configuration, { ...inventory, [section]: items });
 }
