@@ -1,6 +1,7 @@
 // Why an instance changes, and why an action waits or is left out. `reasons.ts` has why it goes where it goes.
 import type { OrderedAction } from "../cib/configuration.ts";
 import type { Closure, Hold, Incident, Origin, Veto } from "./reasons.ts";
+import type { Gate } from "./volumes/reasons.ts";
 
 /** Something that the instance depends on is down, is about to start, or is in no state to be relied on. */
 export interface Dependence {
@@ -16,10 +17,13 @@ export interface Dependence {
   readonly node?: string;
 }
 
+/** Why an instance may go on running, but not start. */
+export type Bar = Dependence | Gate;
+
 /** Why an instance that runs has to stop, be it only to start again. */
 export type StopCause =
   | Veto
-  | Dependence
+  | Bar
   | { readonly kind: "stopping" | "clone-removed" | "parameters-changed" | "agent-changed" | "banned" | "displaced" }
   | { readonly kind: "running-twice"; readonly nodes: readonly string[] }
   /** A live migration has begun, and cannot be finished. */
@@ -30,7 +34,7 @@ export type StopCause =
 export type DemoteCause = StopCause | { readonly kind: "not-chosen" | "demoting" };
 
 /** Why an instance that ought to run will not. */
-export type DownCause = Veto | Hold | Dependence | { readonly kind: "nowhere" };
+export type DownCause = Veto | Hold | Bar | { readonly kind: "nowhere" };
 
 /** Why an action can never run. */
 export type Obstacle =

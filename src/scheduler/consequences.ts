@@ -1,6 +1,6 @@
 // What one instance's fate does to those that depend on it: they restart, go down, or may not start.
 import { INFINITY } from "../cib/values.ts";
-import type { Dependence } from "./causes.ts";
+import type { Bar, Dependence } from "./causes.ts";
 import { groupBy } from "./group-by.ts";
 import { type Level, type Need, type Relations, needsBy } from "./relations.ts";
 import { mayBePromoted, recoversByDemotion, settleRole, stops } from "./roles.ts";
@@ -18,7 +18,7 @@ export function spreadConsequences({ instances }: Cluster, { needs }: Relations)
   const affect: Affect = (effect, instance, level, cause) => {
     const before = progressOf(instance);
     effect(instance, level, cause);
-    if (instance.starts && instance.barredBy) takeDown(instance, "Started", instance.barredBy);
+    if (instance.starts && instance.barredBy) keepDown(instance, instance.barredBy);
     settleRole(instance);
     if (progressOf(instance) !== before) workList.add(instance);
   };
@@ -175,6 +175,10 @@ function takeDown(instance: Instance, level: Level, cause: Dependence): void {
     if (instance.promoted && !instance.hold) instance.unpromotedBy ??= cause;
     return;
   }
+  keepDown(instance, cause);
+}
+
+function keepDown(instance: Instance, cause: Bar): void {
   mustStop(instance, cause);
   if (isFixed(instance)) instance.barredBy ??= cause;
   else instance.downCause ??= cause;
@@ -197,6 +201,6 @@ function interrupt(instance: Instance, level: Level, cause: Dependence): void {
   restart(instance, level, cause);
 }
 
-function mustStop(instance: Instance, cause: Dependence): void {
+function mustStop(instance: Instance, cause: Bar): void {
   if (instance.copies.length > 0 && !instance.hold) instance.stopCause ??= cause;
 }

@@ -141,7 +141,13 @@ function banClause(schedule: Schedule, objection: Contribution, nodes: readonly 
     case "stopped-after-failure":
     case "failed-too-often":
     case "health":
+    case "label-missing":
+    case "no-volume":
+    case "pod-affinity":
+    case "requests":
       return describe({ ...source, node: where });
+    case "part-banned":
+      return `${source.part}: ${banClause(schedule, { ...objection, source: source.cause }, nodes)}`;
     default:
       return describe(source);
   }
@@ -175,6 +181,8 @@ export function whyNonePromoted(schedule: Schedule, instances: readonly Instance
 export function whyThere(schedule: Schedule, instance: Instance): string {
   const { scores, node, tied, home, replica, ownTotals } = instance;
   if (!node) return "it has no node";
+  const served = contributionsOf(instance).find(({ source }) => source.kind === "serves");
+  if (served) return describe(served.source);
   const leader = leaderOf(instance);
   if (leader) return `it ${inWords(schedule, needOf(leader.primary.id, leader.origin, leader.role))}`;
   if (replica && !replica.clone.settings.globallyUnique) {

@@ -1,6 +1,6 @@
 // What becomes of an instance once it is placed: the fields that the second half of the pipeline fills in.
 import type { Role } from "../cib/configuration.ts";
-import type { DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait } from "./causes.ts";
+import type { Bar, DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait } from "./causes.ts";
 import type { Node } from "./state.ts";
 
 export interface Migration {
@@ -17,7 +17,7 @@ export interface Fate {
   starts: boolean;
   stopCause: StopCause | undefined;
   /** It may go on running, but not start. */
-  barredBy: Dependence | undefined;
+  barredBy: Bar | undefined;
   downCause: DownCause | undefined;
 
   promotes: boolean;

@@ -9,18 +9,22 @@ import { type Party, type Tie, leadsOf, partiesOf } from "./parties.ts";
 import { addPromotionScores, promote } from "./promotion.ts";
 import { type Cluster, isFixed } from "./state.ts";
 import { type Previous, type Turns, orderTurns } from "./turns.ts";
+import type { Binder } from "./volumes/binder.ts";
+import { placeParts } from "./volumes/rigs.ts";
 import { Hearings } from "./wishes.ts";
 
 interface Pass {
   readonly cluster: Cluster;
   readonly capacity: Capacity;
   readonly hearings: Hearings;
+  readonly parties: ReadonlyMap<string, Party>;
+  readonly binder: Binder | undefined;
 }
 
 /** A turn pauses to name each party that has to be placed first. */
 type Turn = Generator<Party, void, void>;
 
-export function place(cluster: Cluster, previous: Previous | undefined): Turns {
+export function place(cluster: Cluster, previous: Previous | undefined, binder: Binder | undefined): Turns {
   const parties = partiesOf(cluster);
   const capacity = new Capacity(cluster, parties.values());
   const turns = orderTurns(cluster, parties, capacity, previous);
@@ -30,10 +34,14 @@ export function place(cluster: Cluster, previous: Previous | undefined): Turns {
       instance,
       instance.copies.map(({ node }) => node),
     );
+  // The parts of volumes take no turn: they follow their consumers.
+  const rigs = [...(binder?.rigs.values() ?? [])];
+  for (const part of rigs.flatMap(({ parts }) => parts.flatMap(({ id }) => parties.get(id) ?? []))) part.turn = "over";
   takeTurns(
-    { cluster, capacity, hearings: new Hearings(parties.size) },
+    { cluster, capacity, hearings: new Hearings(parties.size), parties, binder },
     turns.order.flatMap((id) => parties.get(id) ?? []),
   );
+  for (const rig of rigs) placeParts(rig, capacity);
   for (const instance of cluster.instances) if (!instance.resource) assign(instance, undefined, capacity);
   linkInstances(cluster, parties.values());
   return turns;
@@ -50,8 +58,8 @@ function takeTurns(pass: Pass, parties: readonly Party[]): void {
 }
 
 /** What must hold goes first, since a mere wish is dropped if it leaves no node. */
-function* turnOfPrimitive({ capacity, hearings }: Pass, party: Party): Turn {
-  const { scores } = party;
+function* turnOfPrimitive({ capacity, hearings, parties, binder }: Pass, party: Party): Turn {
+  const { scores, instances } = party;
   party.turn = "begun";
   party.dependents.forEach(giveWay);
   for (const mandatory of [true, false]) {
@@ -62,13 +70,22 @@ function* turnOfPrimitive({ capacity, hearings }: Pass, party: Party): Turn {
       if (mandatory) obey(tie, party.instances);
       else scores.grant(wishToFollow(tie));
     }
+    // Each pause may have let other consumers take volumes and room.
+    if (binder && (mandatory || party.primaries.length > 0)) {
+      yield* instances.flatMap((instance) => binder.leadersOf(instance).flatMap((id) => parties.get(id) ?? []));
+      for (const instance of instances) binder.narrow(instance);
+    }
     for (const tie of party.dependents) {
       // With one node left, nothing that a dependent says could change the choice.
       if (isMandatory(tie.pairing) === mandatory && scores.hasChoice())
         hearings.hear(tie, (wish) => scores.grant(wish));
     }
   }
-  for (const instance of party.instances) assignBest(instance, capacity);
+  for (const instance of instances) {
+    binder?.advise(instance);
+    assignBest(instance, capacity);
+    binder?.settle(instance);
+  }
   party.turn = "over";
 }
 

@@ -6,6 +6,7 @@ import { type Admissions, addToResource, applyLocations } from "./locations.ts";
 import { applyShutdownLocks } from "./locks.ts";
 import { isSource } from "./migration.ts";
 import { type Cluster, isAnonymous } from "./state.ts";
+import { servesVolume } from "./volumes/rigs.ts";
 
 const RULES: readonly ((cluster: Cluster, admissions: Admissions) => void)[] = [
   banClosedNodes,
@@ -67,15 +68,18 @@ function applyHealth(cluster: Cluster, admissions: Admissions): void {
   const all = health.flatMap(({ contributions }) => contributions);
   const favourable = health.flatMap(({ total, contributions }) => (total > 0 ? contributions : []));
   for (const resource of configuration.resources) {
+    if (servesVolume(cluster, resource.id)) continue;
     const { allowUnhealthyNodes } = resourceSettings(configuration, resource, []);
     addToResource(cluster, resource.id, allowUnhealthyNodes ? favourable : all, admissions);
   }
 }
 
 /** In an opt-in cluster, a node is banned unless some location mentions it. */
-function banUnadmittedNodes({ settings, instances, clones }: Cluster, admissions: Admissions): void {
+function banUnadmittedNodes(cluster: Cluster, admissions: Admissions): void {
+  const { settings, instances, clones } = cluster;
   if (settings.symmetric) return;
-  for (const { scores } of [...instances, ...clones]) {
+  for (const { id, scores } of [...instances, ...clones]) {
+    if (servesVolume(cluster, id)) continue;
     scores.banAllBut([...(admissions.get(scores) ?? [])], { kind: "not-opted-in" });
   }
 }

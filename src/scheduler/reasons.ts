@@ -3,6 +3,7 @@ import type { Role, Rule } from "../cib/configuration.ts";
 import type { RuleContext } from "../cib/rules.ts";
 import type { Failure } from "../cib/status.ts";
 import type { DemoteCause, Dependence, DownCause, Obstacle, StopCause, Wait } from "./causes.ts";
+import type { VolumeScore, VolumeVeto } from "./volumes/reasons.ts";
 
 export interface Incident {
   readonly resource: string;
@@ -37,6 +38,7 @@ export type Closure =
 /** What adds to a node's score, or bans the node. */
 export type ScoreSource =
   | Closure
+  | VolumeScore
   | { readonly kind: "not-opted-in" | "stickiness" }
   /** `resource` is the id that the constraint names. A `rule` comes with what it held in. */
   | {
@@ -71,6 +73,7 @@ export type ScoreSource =
 
 /** Why an instance may run nowhere, whatever its scores. */
 export type Veto =
+  | VolumeVeto
   | { readonly kind: "removed" | "target-role" | "stop-all" | "no-quorum" }
   | { readonly kind: "stopped-for-running-twice"; readonly nodes: readonly string[] }
   /** A copy more than the clone is to have. */

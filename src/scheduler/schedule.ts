@@ -29,7 +29,12 @@ import { applyTickets } from "./tickets.ts";
 import { newWork } from "./tracks.ts";
 import { decideTransitions } from "./transitions.ts";
 import type { Turns } from "./turns.ts";
+import { type Binder, binderFor, type Guide } from "./volumes/binder.ts";
+import { orderHandovers } from "./volumes/handover.ts";
+import { releaseIfUnused } from "./volumes/rigs.ts";
+import { findGuide, isBetter } from "./volumes/search.ts";
 import { NO_SEATING, type Seating } from "./volumes/seating.ts";
+import type { Tenancy } from "./volumes/tenants.ts";
 
 export interface Schedule extends Plan {
   /** As rules saw them, with built-in attributes. */
@@ -45,9 +50,13 @@ export interface Schedule extends Plan {
   readonly turns: Turns;
   /** The bindings and the seats of pods that are to be committed now. */
   readonly seating: Seating;
+  /** What became of each claim and consumer, if there are any. */
+  readonly tenancy: Tenancy | undefined;
   /** What is to stay stopped under `multiple-active=stop_only`. Once it has stopped, the status no longer shows why. */
   readonly toKeepStopped: readonly string[];
 }
+
+type Precedent = Pick<Schedule, "actions" | "restarts" | "turns">;
 
 /**
  * Between the stop and the start of a restart, the status no longer shows where an instance ran. Given the `previous`
@@ -57,8 +66,52 @@ export function schedule(
   configured: Configuration,
   status: ClusterStatus,
   now: number,
-  previous?: Pick<Schedule, "actions" | "restarts" | "turns">,
+  previous?: Precedent,
 ): Schedule {
+  const { cluster, relations, turns, binder } = bestOf((guide) => arrange(configured, status, now, previous, guide));
+
+  // What becomes of each instance?
+  decideTransitions(cluster);
+  settleFates(cluster, relations, binder);
+
+  // How to get there?
+  let steps = orderedSteps(cluster, relations, binder);
+  while (giveUpLoopedMigrations(steps)) {
+    settleFates(cluster, relations, binder);
+    steps = orderedSteps(cluster, relations, binder);
+  }
+
+  return {
+    actions: resolve(steps),
+    recheckAt: cluster.recheckAt,
+    nodes: cluster.nodes,
+    cluster,
+    instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
+    members: membersOf(cluster),
+    restarts: restartsOf(cluster),
+    turns,
+    seating: binder?.seating() ?? NO_SEATING,
+    tenancy: binder?.tenancy,
+    toKeepStopped: cluster.instances
+      .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
+      .flatMap(({ resource }) => resource?.primitive.id ?? []),
+  };
+}
+
+interface Arrangement {
+  readonly cluster: Cluster;
+  readonly relations: Relations;
+  readonly turns: Turns;
+  readonly binder: Binder | undefined;
+}
+
+function arrange(
+  configured: Configuration,
+  status: ClusterStatus,
+  now: number,
+  previous: Precedent | undefined,
+  guide: Guide | undefined,
+): Arrangement {
   // What is the case?
   const { configuration, changesAt } = configurationAt(configured, now);
   const cluster = observe(configuration, status, now);
@@ -78,36 +131,27 @@ export function schedule(
   pinPrerequisites(cluster, relations);
   limitDiscovery(cluster);
   scoreNodes(cluster);
-  const turns = place(cluster, previous);
-
-  // What becomes of each instance?
-  decideTransitions(cluster);
-  spreadConsequences(cluster, relations);
-
-  // How to get there?
-  let steps = orderedSteps(cluster, relations);
-  while (giveUpLoopedMigrations(steps)) {
-    spreadConsequences(cluster, relations);
-    steps = orderedSteps(cluster, relations);
-  }
-
-  return {
-    actions: resolve(steps),
-    recheckAt: cluster.recheckAt,
-    nodes: cluster.nodes,
-    cluster,
-    instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
-    members: membersOf(cluster),
-    restarts: restartsOf(cluster),
-    turns,
-    seating: NO_SEATING,
-    toKeepStopped: cluster.instances
-      .filter(({ veto, hold }) => veto?.kind === "stopped-for-running-twice" && !hold)
-      .flatMap(({ resource }) => resource?.primitive.id ?? []),
-  };
+  const binder = binderFor(cluster, guide);
+  return { cluster, relations, binder, turns: place(cluster, previous, binder) };
 }
 
-function orderedSteps(cluster: Cluster, relations: Relations): Vertex[] {
+/** If a consumer is left without a node, and a search finds room for it, everything is placed once more. */
+function bestOf(arrangeBy: (guide?: Guide) => Arrangement): Arrangement {
+  const first = arrangeBy();
+  const guide = first.binder && findGuide(first.binder);
+  if (!guide) return first;
+  const second = arrangeBy(guide);
+  return isBetter(first.binder, ({ id }) => second.cluster.instancesOf(id).some(({ choice }) => choice))
+    ? second
+    : first;
+}
+
+function settleFates(cluster: Cluster, relations: Relations, binder: Binder | undefined): void {
+  spreadConsequences(cluster, relations);
+  binder?.rigs.forEach(releaseIfUnused);
+}
+
+function orderedSteps(cluster: Cluster, relations: Relations, binder: Binder | undefined): Vertex[] {
   const work = newWork(new Graph(), cluster.instances);
   const nodeActions = createNodeActions(cluster, work);
   createActions(work);
@@ -121,6 +165,7 @@ function orderedSteps(cluster: Cluster, relations: Relations): Vertex[] {
   orderRivals(cluster, work, relations);
   orderByCapacity(cluster, work);
   blockBehindPins(work, relations);
+  if (binder) orderHandovers(binder, work);
 
   delayStartsUntilPrimariesKnown(work);
   delayStopsUntilDependentsKnown(work, relations);

@@ -10,6 +10,10 @@ export function decideTransitions(cluster: Cluster): void {
     if (!instance.hold) instance.stopCause = ownStopCause(cluster, instance);
     if (!instance.node) instance.downCause = instance.hold ?? instance.veto ?? { kind: "nowhere" };
     else if (!isFixed(instance)) instance.starts = instance.copies.length === 0 || instance.stopCause !== undefined;
+    if (instance.starts && instance.barredBy) {
+      instance.downCause = instance.barredBy;
+      instance.starts = false;
+    }
     instance.migration = possibleMigration(cluster, instance);
     settleRole(instance);
   }

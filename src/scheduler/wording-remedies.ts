@@ -1,6 +1,8 @@
 // The command that would lift each reason.
 import { valuesOf } from "../cib/attributes.ts";
 import type { Configuration } from "../cib/configuration.ts";
+import { HOSTNAME_LABEL, readVolumePartId } from "../cib/inventory/names.ts";
+import type { Requirement } from "../cib/inventory/selector-schema.ts";
 import { findResource, parentsOf, primitiveIdOf } from "../cib/resources.ts";
 import type { MissingTicket, Origin, Reason } from "./reasons.ts";
 import type { Node } from "./state.ts";
@@ -72,6 +74,40 @@ const REMEDIES: Remedies = {
   with: ({ origin }) => drop(origin),
   apart: ({ origin }) => drop(origin),
   dependent: ({ origin }) => drop(origin),
+
+  "label-missing": ({ requirement, node }) => relabel(node, requirement),
+  "node-name": null,
+  "claim-missing": ({ claim }) => run(["apply", "-f", "FILE"], `with the claim ${claim}`),
+  "claim-pending": null,
+  "no-volume": null,
+  "volume-elsewhere": ({ volume, stranded }) =>
+    stranded
+      ? { ...run(["volume", "abandon", volume], "only if its node is gone for good: the data is lost"), deletes: true }
+      : undefined,
+  "volume-held": null,
+  "part-banned": ({ part, cause }, setting) => remedyFor(cause, { ...setting, id: part }),
+  "claim-taken": ({ user }) => run(["resource", "stop", user]),
+  "claim-shared": null,
+  sharer: null,
+  "pod-affinity": null,
+  "pod-anti-affinity": null,
+  "host-port": null,
+  requests: ({ attribute, needed, free, total, node }) =>
+    run(["node", "utilization", node, "set", attribute, `${Math.ceil(total + needed - free)}`], "if it has that much"),
+  seat: null,
+  "volume-ready": null,
+  "tightest-fit": null,
+  "preferred-node": null,
+  "preferred-pods": null,
+  "makes-room": null,
+  serves: null,
+  deleting: null,
+  unused: null,
+  lacks: () => run(["apply", "-f", "FILE"], "with a manifest that does without it"),
+  "claim-deleting": null,
+  binding: null,
+  provisioning: null,
+  "awaits-turn": null,
 
   removed: null,
   "target-role": (_, setting) => run(["resource", "start", holderOf("target-role", setting)]),
@@ -153,15 +189,22 @@ export function commandLine(remedies: readonly Remedy[]): string {
   return remedies.map(({ command }) => command).join(" && ") + comment;
 }
 
-function run(words: readonly string[], caution?: string): Remedy {
+export function run(words: readonly string[], caution?: string): Remedy {
   const quoted = words.map((word) =>
-    /^[\p{L}\p{N}_.:=+-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
+    /^[\p{L}\p{N}_.:=+/-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`,
   );
   return { command: ["systole", ...quoted].join(" "), caution };
 }
 
 function startNode(node: string): Remedy {
   return run(["cluster", "start"], `run it on ${node}`);
+}
+
+function relabel(node: string, { key, operator, values: [value = "true"] }: Requirement): Remedy | undefined {
+  if (key === HOSTNAME_LABEL) return undefined;
+  if (operator === "NotIn" || operator === "DoesNotExist") return run(["node", "label", node, `${key}-`]);
+  const wanted = operator === "Gt" ? Number(value) + 1 : operator === "Lt" ? Number(value) - 1 : value;
+  return run(["node", "label", node, `${key}=${wanted}`]);
 }
 
 function restoreQuorum(): Remedy {
@@ -191,7 +234,8 @@ function setMeta(id: string, name: string, value: string, caution?: string): Rem
 }
 
 function drop({ kind, id }: Origin): Remedy | undefined {
-  return kind === "group" ? undefined : remove(id);
+  const isLowered = readVolumePartId(id.split(":")[0] ?? "") !== undefined;
+  return kind === "group" || isLowered ? undefined : remove(id);
 }
 
 function remove(constraint: string, caution?: string): Remedy {

@@ -1,4 +1,6 @@
 // The words for each reason. No parameter's value ever reaches these.
+import { HOSTNAME_LABEL } from "../cib/inventory/names.ts";
+import { formatRequirement } from "../cib/inventory/selectors.ts";
 import { formatDate, INFINITY } from "../cib/values.ts";
 import type { Hold, Incident, MissingTicket, Origin, Reason } from "./reasons.ts";
 
@@ -73,6 +75,10 @@ export function listOf(words: readonly string[]): string {
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} and ${words.at(-1) ?? ""}`;
 }
 
+function describeAmount(attribute: "cpu" | "memory", amount: number): string {
+  return attribute === "cpu" ? `${Math.max(0, Number(amount.toFixed(3)))}` : `${Math.max(0, Math.round(amount))}Mi`;
+}
+
 type Words = { readonly [Kind in Reason["kind"]]: (reason: Reason & { kind: Kind }) => string };
 
 /** Each is a clause about the resource in question, or about a node. */
@@ -110,6 +116,45 @@ const WORDS: Words = {
   with: (it) => `runs with ${partnerIn(it)} (${describeOrigin(it.origin)})`,
   apart: (it) => `keeps apart from ${partnerIn(it)} (${describeOrigin(it.origin)})`,
   dependent: ({ other, origin }) => `the wishes of ${other} (${describeOrigin(origin)})`,
+
+  "label-missing": ({ requirement, node }) =>
+    requirement.operator === "In" || requirement.operator === "Exists"
+      ? `the label ${formatRequirement(requirement)} is missing on ${node}`
+      : `it asks for ${formatRequirement(requirement)}, which does not hold on ${node}`,
+  "node-name": ({ named }) => `its nodeName is ${named}`,
+  "claim-missing": ({ claim }) => `its claim ${claim} does not exist`,
+  "claim-pending": ({ claim }) => `its claim ${claim} is not bound`,
+  "no-volume": ({ claim, node }) => `no free volume suits the claim ${claim} on ${node}`,
+  "volume-elsewhere": ({ volume, nodes, stranded }) => {
+    if (stranded) return `it waits for ${listOf(nodes)}, where its volume ${volume} is`;
+    return `its volume ${volume} ${nodes.length > 0 ? `is tied to ${listOf(nodes)}` : "has an affinity that no node meets"}`;
+  },
+  "volume-held": ({ part, nodes }) => `${part} cannot leave ${listOf(nodes)}`,
+  "part-banned": ({ part, cause }) => `${part}: ${describe(cause)}`,
+  "claim-taken": ({ claim, user }) => `${user} uses the claim ${claim}, which is ReadWriteOncePod`,
+  "claim-shared": ({ claim, user, host }) => `it shares the claim ${claim} with ${user}, which has ${host}`,
+  sharer: ({ claim, user }) => `the wishes of ${user}, which shares the claim ${claim}`,
+  "pod-affinity": ({ selector, node }) =>
+    `its affinity finds no pod with ${selector.map(formatRequirement).join(",") || "any labels"} near ${node}`,
+  "pod-anti-affinity": ({ rival, topologyKey, node }) =>
+    `anti-affinity keeps it from ${rival}, which has ${topologyKey === HOSTNAME_LABEL ? "" : `the ${topologyKey} of `}${node}`,
+  "host-port": ({ rival, port, node }) => `${rival} has port ${port} on ${node}`,
+  requests: ({ attribute, needed, free, node }) =>
+    `it requests ${describeAmount(attribute, needed)} of ${attribute}, and ${describeAmount(attribute, free)} is free on ${node}`,
+  seat: () => "its seat there",
+  "volume-ready": () => "its volume being locked there",
+  "tightest-fit": () => "the smallest volumes that fit",
+  "preferred-node": () => "its preferred node affinity",
+  "preferred-pods": () => "its preferences about other pods",
+  "makes-room": () => "it has to leave room for other consumers",
+  serves: ({ user }) => `it goes where ${user} goes`,
+  deleting: () => "it is being deleted",
+  unused: () => "no consumer of the volume is to run",
+  lacks: ({ things }) => `it needs ${listOf(things)}, which systole does not provide`,
+  "claim-deleting": ({ claim }) => `its claim ${claim} is being deleted`,
+  binding: ({ claim }) => `its claim ${claim} is about to be bound`,
+  provisioning: ({ volume }) => `its volume ${volume} has yet to be made`,
+  "awaits-turn": ({ other }) => `waits for ${other} to be ready, as its set starts in order`,
 
   removed: () => "was removed from the configuration",
   "target-role": () => "target-role is Stopped",
