@@ -49,7 +49,8 @@ export class LabCluster {
     this.#options = options;
   }
 
-  async form(): Promise<void> {
+  /** The nodes alone, with no configuration. */
+  async found(): Promise<void> {
     const { lab } = this;
     const [founder, ...joiners] = NODES;
     for (const node of NODES) {
@@ -62,6 +63,11 @@ export class LabCluster {
 
     await this.ok(founder, ["cluster", "init", "--name", founder, "--address", addressOf(founder)]);
     for (const node of joiners) await this.join(node, founder);
+  }
+
+  async form(): Promise<void> {
+    const { lab } = this;
+    await this.found();
     await this.load(this.#configuration());
     const addresses = this.homes.map((home) => `${serviceOf(home)}=${floatingAddressOf(home)}`);
     await lab.launch("bridge", [process.execPath, join(this.#programs, "visitor.cjs"), ...addresses]);

@@ -31,6 +31,8 @@ export interface RunOptions {
   readonly env?: NodeJS.ProcessEnv;
 }
 
+export const BRIDGE_ADDRESS = "10.200.0.254";
+
 export function addressOf(node: string): string {
   return `10.200.0.${node.slice("node".length)}`;
 }

@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -30,6 +30,11 @@ export class CephLab {
     await this.control("down");
   }
 
+  /** For a handler of "exit", which cannot wait. */
+  downAtOnce() {
+    execFileSync(join(LABS, "ceph-lab"), ["down", this.dir]);
+  }
+
   /** A paused daemon keeps its connections and answers nothing; a stopped one refuses them. */
   async control(command: "up" | "down" | "pause" | "resume" | "stop" | "start", daemon?: Daemon) {
     await execute(join(LABS, "ceph-lab"), [command, this.dir, ...(daemon ? [daemon] : [])]);
@@ -46,7 +51,11 @@ export class CephLab {
 
   /** Runs one of Ceph's tools as the administrator. */
   async run(tool: "rbd" | "rados" | "ceph", ...args: string[]): Promise<string> {
-    return (await execute(tool, ["--conf", this.conf, ...args])).stdout;
+    return (await execute(tool, ["--conf", this.conf, ...args], { maxBuffer: Infinity })).stdout;
+  }
+
+  async images(): Promise<string[]> {
+    return JSON.parse(await this.run("rbd", "ls", "--format", "json"));
   }
 
   async createImage({ name = `image${++this.imagesMade}`, namespace = "", features = "exclusive-lock" } = {}) {
@@ -95,6 +104,10 @@ export class Image {
   async claim(): Promise<string[]> {
     const info = await this.lab.run("rados", "-p", "rbd", "-N", this.namespace, "lock", "info", this.header, "systole");
     return (JSON.parse(info) as { lockers: { cookie: string }[] }).lockers.map((locker) => locker.cookie);
+  }
+
+  content(): Promise<string> {
+    return this.lab.run("rbd", "export", "--no-progress", this.spec, "-");
   }
 
   async locks() {
