@@ -31,8 +31,10 @@ export function subjectOf({ action, resource, node = "", peer, notification, int
   return intervalMs === undefined ? place : `${place} (every ${formatDuration(intervalMs)})`;
 }
 
-export function forecastLines({ actions, later, settles, quorum, resources }: Forecast, verbose = false): Line[] {
+export function forecastLines(forecast: Forecast, verbose = false): Line[] {
+  const { actions, later, settles, quorum, bindings, resources } = forecast;
   const lines: Line[] = quorum ? [] : [[paint("red", "In the end, the cluster has no quorum.")], ""];
+  if (bindings) lines.push([paint("bold", "Bindings")], ...table(bindings.map(bindingRow), "  "), "");
   let told = 0;
   for (const steps of [actions, ...later].filter((round) => round.length > 0)) {
     const shown = steps.filter(({ action }) => action !== "point" && (verbose || !ROUTINE.has(action)));
@@ -49,10 +51,16 @@ export function forecastLines({ actions, later, settles, quorum, resources }: Fo
     lines.push("");
     told += rows.length;
   }
-  if (told === 0) lines.push("There is nothing to do.", "");
+  if (told === 0 && !bindings) lines.push("There is nothing to do.", "");
   if (!settles) lines.push([paint("red", "It does not come to rest: more steps would follow.")], "");
   if (resources.length === 0) return [...lines, "No resources are configured."];
   return [...lines, [paint("bold", "In the end")], ...table(resources.map(destinationRow), "  ")];
+}
+
+function bindingRow(binding: NonNullable<Forecast["bindings"]>[number]): Span[] {
+  if ("volume" in binding) return [binding.claim, binding.volume];
+  const { class: name, node } = binding.provision;
+  return [binding.claim, `a new volume of class ${name}${node === undefined ? "" : `, for ${node}`}`];
 }
 
 function stepRow(step: Step): Span[] {

@@ -5,12 +5,16 @@ import { configurationAt } from "../cib/moment.ts";
 import { isActive, type ClusterStatus } from "../cib/status.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
+import type { Binding } from "../scheduler/volumes/seating.ts";
+import { withReplicas, withSeating } from "./simulation-bindings.ts";
 import { carryOut } from "./simulation-effects.ts";
-import { failNode } from "./simulation-events.ts";
+import { failNode, reconfigure } from "./simulation-events.ts";
 import { type Step, stepsOf } from "./simulation-steps.ts";
 import { planOf, type Scene } from "./simulation.ts";
 
 const MAX_ROUNDS = 12;
+/** A set that starts in order takes a round for each pod. */
+const MAX_ROUNDS_FOR_PODS = 64;
 
 export interface Copy {
   readonly node: string;
@@ -32,6 +36,8 @@ export interface Forecast {
   /** False if there was still something to do after the last of them. */
   readonly settles: boolean;
   readonly quorum: boolean;
+  /** The claims that are bound on the way, if any are. */
+  readonly bindings?: readonly Binding[];
   readonly resources: readonly Destination[];
 }
 
@@ -52,11 +58,15 @@ interface Rest {
 
 /** `onPlan` sees each plan that has anything to do. */
 export function settle(first: Scene, onPlan?: (plan: Schedule, scene: Scene) => void): Rest {
-  let scene = first;
+  let scene = { ...first, configuration: withReplicas(first.configuration) };
   let plan = planOf(scene);
-  for (let round = 0; round < MAX_ROUNDS && hasWork(plan); round++) {
+  const rounds = MAX_ROUNDS + Math.min(MAX_ROUNDS_FOR_PODS, scene.configuration.inventory?.pods.length ?? 0);
+  for (let round = 0; round < rounds; round++) {
+    const seated = withSeating(scene.configuration, plan);
+    if (!hasWork(plan) && seated === scene.configuration) break;
     onPlan?.(plan, scene);
     scene = { ...scene, status: carryOut(inEffect(scene), scene.status, plan.actions, scene.now) };
+    if (seated !== scene.configuration) scene = reconfigure(scene, seated);
     plan = planOf(scene, plan);
   }
   return { scene, plan };
@@ -73,8 +83,10 @@ function inEffect({ configuration, now }: Scene): Configuration {
 /** `sequel` is what happens to the scene once it has come to rest, as the start does in a restart. */
 export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Forecast {
   const rounds: Step[][] = [];
+  const bindings: Binding[] = [];
   const record = (plan: Schedule, at: Scene): void => {
-    rounds.push(stepsOf(plan, inEffect(at)));
+    if (hasWork(plan)) rounds.push(stepsOf(plan, inEffect(at)));
+    bindings.push(...plan.seating.bindings);
   };
   const first = settle(scene, record);
   const rest = sequel ? settle(sequel(first.scene), record) : first;
@@ -84,6 +96,7 @@ export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Foreca
     later,
     settles: !hasWork(rest.plan),
     quorum: rest.scene.status.quorum,
+    ...(bindings.length > 0 && { bindings }),
     resources: destinationsOf(scene.status, rest),
   };
 }

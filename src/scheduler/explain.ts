@@ -8,6 +8,13 @@ import { cloneSummary, lastingTroubleOf, sentenceOn, summaryOf } from "./explain
 import { instancesOf, isSurplus, troubleOf } from "./explain-trouble.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Instance } from "./state.ts";
+import {
+  explainObject,
+  explainPendingClaims,
+  isRoutinePart,
+  type Teller,
+  withClaims,
+} from "./volumes/explain-objects.ts";
 
 export { motive, shortReason } from "./explain-short.ts";
 export { whyPending } from "./volumes/explain.ts";
@@ -21,14 +28,28 @@ export interface Explanation {
   readonly remedies: readonly string[];
 }
 
-/** Of a tag, each member. Without an id, each resource that is in no other, and each that is removed but known. */
+/**
+ * Of a tag, each member. Without an id, each resource that is in no other, each that is removed but known, and each
+ * claim that is Pending. An id that no resource has may name an object of the inventory.
+ */
 export function explainAll(schedule: Schedule, id?: string): Explanation[] {
   const { configuration, instances } = schedule.cluster;
   const ids =
     id === undefined
       ? [...configuration.resources, ...instances.filter(({ resource }) => !resource)].map((each) => each.id)
       : referentsOf(configuration, id);
-  return ids.flatMap((each) => explain(schedule, each) ?? []);
+  const { tenancy } = schedule;
+  if (!tenancy) return ids.flatMap((each) => explain(schedule, each) ?? []);
+  const explainResource: Teller["explainResource"] = (each) => {
+    const explanation = explain(schedule, each);
+    return explanation && id !== undefined ? withClaims(teller, explanation) : explanation;
+  };
+  const teller: Teller = { schedule, tenancy, explainResource };
+  const told = ids.flatMap((each) =>
+    id === undefined && isRoutinePart(schedule, each) ? [] : (explainResource(each) ?? []),
+  );
+  if (id === undefined) return [...told, ...explainPendingClaims(teller)];
+  return told.length > 0 ? told : explainObject(teller, id);
 }
 
 /** A primitive, a group, a clone, or `ID:N`. Undefined if neither the configuration nor any node knows the id. */

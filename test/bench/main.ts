@@ -1,10 +1,12 @@
 // `npm run bench [-- NAME...]`. The method is in docs/benchmarks.md.
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { binding } from "./binding.ts";
 import { failover } from "./failover.ts";
 import { formatFigure } from "./figures.ts";
 import { group } from "./group.ts";
 import { idle } from "./idle.ts";
 import { loss } from "./loss.ts";
+import { release } from "./release.ts";
 import { scheduler } from "./scheduler.ts";
 import { simulator } from "./simulator.ts";
 import { status } from "./status.ts";
@@ -13,9 +15,11 @@ const BENCHMARKS = new Map([
   ["loss", { run: loss, takes: "240 s" }],
   ["failover", { run: failover, takes: "120 s" }],
   ["group", { run: group, takes: "30 s" }],
+  ["release", { run: release, takes: "90 s" }],
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],
   ["scheduler", { run: scheduler, takes: "90 s" }],
+  ["binding", { run: binding, takes: "15 s" }],
   ["simulator", { run: simulator, takes: "3 min" }],
 ]);
 

@@ -49,7 +49,7 @@ export class World {
   quorum = true;
   now = Date.UTC(2030, 0, 1);
   previous: Schedule | undefined;
-  private definitions = new Map<string, { agent: string; parameters: Record<string, string> }>();
+  protected definitions = new Map<string, { agent: string; parameters: Record<string, string> }>();
 
   /** Every resource begins probed and stopped on n1, n2 and so on. */
   constructor(text: string, nodeCount = 2) {

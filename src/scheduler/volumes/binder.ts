@@ -80,8 +80,14 @@ export class Binder {
     if (!tenant || instance.veto) return;
     const { scores } = instance;
     const stay = this.occupancy.set(tenant, undefined);
+    // For a claim that stays Pending, it is worth knowing whether one more volume would help.
+    const isHopeless = tenant.requests.some(({ isLate }) => isLate) && scores.candidates().length === 0;
     for (const node of scores.nodes) {
-      if (scores.of(node) <= -INFINITY) continue;
+      if (scores.of(node) <= -INFINITY) {
+        const crowding = isHopeless ? this.occupancy.crowding(tenant, node) : undefined;
+        if (crowding) scores.ban(node, crowding);
+        continue;
+      }
       const objection = this.occupancy.objection(tenant, node) ?? this.supply(tenant, node);
       if ("kind" in objection) scores.ban(node, objection);
     }

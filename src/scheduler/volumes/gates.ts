@@ -1,6 +1,6 @@
 // What keeps a consumer from starting, although it has its node.
-import { findItem } from "../../cib/inventory/lookup.ts";
-import { keyOf, podId, volumePartId } from "../../cib/inventory/names.ts";
+import { podId, volumePartId } from "../../cib/inventory/names.ts";
+import { podNameOf, setOf } from "../../cib/inventory/sets.ts";
 import type { StatefulSet } from "../../cib/inventory/workload-schema.ts";
 import { isActive, isArriving } from "../../cib/status.ts";
 import type { Instance } from "../state.ts";
@@ -32,7 +32,7 @@ interface Laggard {
 
 function turnOf(tenancy: Tenancy, { pod }: Tenant, laggards: Map<StatefulSet, Laggard>): Gate | undefined {
   if (!pod?.owner || pod.hasStarted) return undefined;
-  const set = findItem(tenancy.inventory, "sets", keyOf({ namespace: pod.namespace, name: pod.owner.set }));
+  const set = setOf(tenancy.inventory, pod);
   if (set?.podManagement !== "OrderedReady") return undefined;
   const laggard = laggards.get(set) ?? laggardOf(tenancy, set);
   laggards.set(set, laggard);
@@ -40,9 +40,9 @@ function turnOf(tenancy: Tenancy, { pod }: Tenant, laggards: Map<StatefulSet, La
 }
 
 /** If all are ready, it is one that does not exist. */
-function laggardOf({ cluster }: Tenancy, { namespace, name, firstOrdinal }: StatefulSet): Laggard {
-  for (let ordinal = firstOrdinal; ; ordinal++) {
-    const id = podId({ namespace, name: `${name}-${ordinal}` });
+function laggardOf({ cluster }: Tenancy, set: StatefulSet): Laggard {
+  for (let ordinal = set.firstOrdinal; ; ordinal++) {
+    const id = podId({ namespace: set.namespace, name: podNameOf(set, ordinal) });
     if (!cluster.instancesOf(id).some(isReady)) return { id, ordinal };
   }
 }
