@@ -131,7 +131,7 @@ function podFields({ container, ...spec }: PodSpec): Fields {
   const { command = [], args = [] } = container;
   return {
     Image: container.image,
-    Command: command.length + args.length > 0 ? shown("", [...command, ...args].join(" ")) : undefined,
+    Command: command.length + args.length > 0 ? commandText([...command, ...args]) : undefined,
     Environment: container.env.map((variable) =>
       "field" in variable ? `${variable.name} from ${variable.field}` : `${variable.name}=${HIDDEN}`,
     ),
@@ -148,6 +148,11 @@ function podFields({ container, ...spec }: PodSpec): Fields {
   };
 }
 
+/** For reading only: a shell would need more than these quotes. */
+function commandText(words: readonly string[]): string {
+  return shown("", words.map((word) => (/^\S+$/.test(word) ? word : `'${word}'`)).join(" "));
+}
+
 function podVolumeText(volume: PodVolume): string {
   if (volume.type === "emptyDir") return `${volume.name}: emptyDir`;
   return `${volume.name}: ${volume.type} ${volume.type === "claim" ? volume.claim : volume.path}`;
@@ -156,7 +161,7 @@ function podVolumeText(volume: PodVolume): string {
 function probeText({ check, periodSeconds, timeoutSeconds }: Probe): string {
   const target =
     check.type === "exec"
-      ? shown("", check.command.join(" "))
+      ? commandText(check.command)
       : `${check.host ?? ""}:${check.port}${check.type === "http" ? check.path : ""}`;
   return `${check.type} ${target}, every ${periodSeconds}s, timeout ${timeoutSeconds}s`;
 }

@@ -46,7 +46,11 @@ export async function apply(context: Context<ApplyOptions>): Promise<void> {
 export async function remove(context: Context<DeleteOptions>, words: readonly string[]): Promise<void> {
   const { options, output } = context;
   const selection = await whatToDelete(options, words);
-  const removal = await deleteItems(await context.client(), selection, options.ignoreNotFound);
+  const client = await context.client();
+  const removal = await deleteItems(client, selection, options.ignoreNotFound).catch((error: unknown) => {
+    if (!(error instanceof SystoleError) || error.kind !== "no-such-object") throw error;
+    throw new SystoleError(error.kind, `${error.message} Nothing was deleted; --ignore-not-found passes over that.`);
+  });
   const { receipt, deleted, dependents } = removal;
   const stock = await seeThrough(context, removal);
   const verb = stock ? "deleted" : "marked for deletion";

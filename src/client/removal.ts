@@ -99,8 +99,7 @@ function obstacleTo(stock: Stock, entry: Entry): string | undefined {
   const note = noteOn(stock, { section: entry.section, key: keyOf(entry.item) });
   const stuck = entry.section === "pods" ? resourceIn(stock, podId(entry.item))?.blocked : undefined;
   const reason = (note?.outlook === "passing" ? undefined : note?.reason) ?? stuck;
-  const retry = note?.outlook === "failed" ? " The cluster will try again." : "";
-  return reason && `${capitalised(titleOf(entry))} cannot go yet: ${reason.replace(/\.$/, "")}.${retry}`;
+  return reason && `${capitalised(titleOf(entry))} cannot go yet: ${reason.replace(/\.$/, "")}.`;
 }
 
 function progressOf(stock: Stock, entry: Entry): string {
