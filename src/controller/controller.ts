@@ -10,7 +10,7 @@ import { Scribe } from "../cluster/scribe.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
-import { dispatch, proclaim, renewWarnings } from "./dispatch.ts";
+import { dispatch, proclaim } from "./dispatch.ts";
 import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
 import { Herald } from "./herald.ts";
@@ -153,7 +153,6 @@ export class Controller {
     this.#desk.explain(situation);
     this.#desk.show(situation);
     if (hearsMajority) {
-      if (renewWarnings(situation)) situation = look();
       if (this.#desk.runErrands(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
       if (!hasLocksToNote(situation)) {

@@ -10,7 +10,7 @@ import { motive } from "../scheduler/explain.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf } from "./front.ts";
 import type { Herald } from "./herald.ts";
-import { idleWarnings, recordOn, unannounced } from "./migrations.ts";
+import { idleWarnings, recordOn } from "./migrations.ts";
 import type { MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 import { Throttle } from "./throttle.ts";
@@ -59,13 +59,6 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
     });
   }
   liftIdleWarnings(situation);
-}
-
-/** Warns again the targets that have forgotten a migration, and says whether there were any. */
-export function renewWarnings(situation: Situation): boolean {
-  const due = unannounced(situation.status.nodes).filter(({ migration }) => onlineMember(situation, migration.target));
-  for (const { resource, migration } of due) warnTarget(resource, migration, situation);
-  return due.length > 0;
 }
 
 function isLaneStep(step: Action): step is LaneStep {

@@ -142,7 +142,9 @@ function runsNothing(member: MemberView): boolean {
   return isIdle(member) && member.instances.every(({ role }) => role === "Stopped");
 }
 
-function isIdle({ unconfirmed, instances }: MemberView): boolean {
+function isIdle({ unconfirmed, instances, report }: MemberView): boolean {
+  // Once it is down or away, nobody waits for the `on` of its fence agents.
+  if (report?.fencing.length) return false;
   return unconfirmed.length === 0 && instances.every(({ pending }) => pending.length === 0);
 }
 

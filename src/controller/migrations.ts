@@ -1,6 +1,6 @@
 // A `migrate_to` can make a resource run on a node that has run no agent. So the target is warned first, and from
 // then on reports the resource as unknown. Should the source and the controller be lost, that keeps it to one owner.
-import { type InstanceStatus, mayRun, type Migration, type NodeStatus } from "../cib/status.ts";
+import { type InstanceStatus, mayRun, type NodeStatus } from "../cib/status.ts";
 
 /** The nodes as the scheduler is to see them. */
 export function withMigrationsJoined(nodes: readonly NodeStatus[]): readonly NodeStatus[] {
@@ -39,20 +39,6 @@ export function idleWarnings(nodes: readonly NodeStatus[]): { resource: string; 
       })
       .map(({ resource }) => ({ resource, node: name })),
   );
-}
-
-/** The migrations whose target has lost its warning, as it does by a reboot. */
-export function unannounced(nodes: readonly NodeStatus[]): { resource: string; migration: Migration }[] {
-  const migrations = [];
-  for (const { name, instances } of nodes) {
-    for (const { resource, migration, failed, pending } of instances) {
-      if (migration?.source !== name || (failed && !pending.includes("migrate_to"))) continue;
-      const target = recordOn(nodes, migration.target, resource);
-      const isUnaware = target?.role === "Stopped" && target.awaits === undefined && target.pending.length === 0;
-      if (isUnaware) migrations.push({ resource, migration });
-    }
-  }
-  return migrations;
 }
 
 /** What may run on its target by now, though no record there says so. */

@@ -44,7 +44,7 @@ export class Unfencer {
   mayBeAtWork(member: MemberView, { configuration, time }: Situation): boolean {
     const { name, since, unfencing, current, report } = member;
     if (!unfencing?.warrant) return false;
-    // The agent of a daemon that has since been restarted is in no report.
+    // Only the daemon that was given the warrant is taken at its word that its agent has ended.
     if (current && report && report.incarnation === unfencing.incarnation && !report.fencing.includes(name))
       return false;
     let truce = this.#truces.get(name);

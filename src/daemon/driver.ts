@@ -29,9 +29,12 @@ import { Journal } from "./journal.ts";
 import { KeptVersions } from "./kept-versions.ts";
 import type { Log } from "./log.ts";
 import { Loop } from "./loop.ts";
+import { MigrationWarnings } from "./migration-warnings.ts";
 import { WatchdogDevice } from "./watchdog-device.ts";
 
 const SAVE_RETRY_MS = 1000;
+
+type AgentEffect = Extract<NodeEffect, { type: "run" | "outwait" | "describe" | "fence" | "outwait-fence" }>;
 
 /** Carries out a `Node`'s effects on the disk, the store and the agents, and tells it the results. It decides nothing. */
 export class Driver {
@@ -46,6 +49,7 @@ export class Driver {
   readonly #heartbeats: Heartbeats;
   readonly #runner: AgentRunner;
   readonly #journal: Journal;
+  readonly #warnings: MigrationWarnings;
   readonly #counter: Counter;
   readonly #watchdog: WatchdogDevice;
   readonly #chronicle: Chronicle;
@@ -63,6 +67,7 @@ export class Driver {
     this.#log = log;
     this.#onBallot = onBallot;
     this.#journal = new Journal(runDir, log);
+    this.#warnings = new MigrationWarnings(dir, log);
     this.#watchdog = new WatchdogDevice(runDir, log);
     this.#runner = new AgentRunner({
       ...{ node: name, cluster: address.cluster, dir, stateDir: join(dir, "agents"), runDir, rscTmp, varRun },
@@ -72,7 +77,9 @@ export class Driver {
     const left = {
       instances: this.#journal.read(),
       attributes: this.#journal.readAttributes(),
+      warnings: this.#warnings.read(),
       survivors: this.#runner.survivors(),
+      fencing: this.#runner.fenceTargets(),
       watchdog: this.#watchdog.armedWith,
       release: thisRelease(),
       machine: thisMachine(),
@@ -158,12 +165,39 @@ export class Driver {
       case "remember":
         this.#journal.write(effect.resource, effect.instance);
         return;
+      case "note-warning":
+        this.#await(this.#warnings.note(effect.resource, effect.warning), (isSynced) => ({
+          type: "warning-noted",
+          resource: effect.resource,
+          isSynced,
+        }));
+        return;
+      case "erase-warning":
+        this.#warnings.erase(effect.resource);
+        return;
       case "keep":
         this.#journal.writeAttributes(effect.attributes);
         return;
       case "reply":
         this.#counter.reply(effect.id, effect.reply);
         return;
+      case "disarm":
+        this.#watchdog.disarm();
+        return;
+      case "feed":
+      case "record":
+        return;
+      case "exit":
+        if (this.#newerFormat) this.#fail(this.#newerFormat);
+        else this.#finish(effect);
+        return;
+      default:
+        this.#performOnAgent(effect);
+    }
+  }
+
+  #performOnAgent(effect: AgentEffect): void {
+    switch (effect.type) {
       case "run":
         this.#await(this.#runner.run(effect.call), (result) => ({
           type: "exited",
@@ -184,15 +218,11 @@ export class Driver {
       case "fence":
         this.#await(this.#runner.fence(effect.shot.call), (result) => ({ type: "fenced", shot: effect.shot, result }));
         return;
-      case "disarm":
-        this.#watchdog.disarm();
-        return;
-      case "feed":
-      case "record":
-        return;
-      case "exit":
-        if (this.#newerFormat) this.#fail(this.#newerFormat);
-        else this.#finish(effect);
+      case "outwait-fence":
+        this.#await(this.#runner.outwaitFence(effect.target), () => ({
+          type: "fence-outwaited",
+          target: effect.target,
+        }));
         return;
     }
   }

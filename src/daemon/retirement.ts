@@ -5,7 +5,16 @@ import { disband } from "../servers/steward.ts";
 import { identityPath, writeIdentity, type Identity } from "./founding.ts";
 
 /** What a directory holds only for as long as its node is a member. The ledger is last, as it marks a former node. */
-export const MEMBERSHIP = ["credentials", "tokens", "versions", "redis", "sentinel", "store.json", "ledger.json"];
+export const MEMBERSHIP = [
+  "credentials",
+  "tokens",
+  "versions",
+  "arrivals",
+  "redis",
+  "sentinel",
+  "store.json",
+  "ledger.json",
+];
 
 export function dismissalOf({ name }: Identity): string {
   return `${name} has been removed from its cluster. To make this machine a member again, run "systole cluster join".`;

@@ -7,7 +7,7 @@ import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult, InstanceStatus } from "../cib/status.ts";
 import type { Instant } from "../cluster/time.ts";
 import { probedOnOrderOnly } from "./discovery.ts";
-import type { Instance } from "./instance.ts";
+import { withWarnings, type Instance } from "./instance.ts";
 import { ADVANCES, type Job } from "./job.ts";
 import { Lane, type LaneContext, type LaneEffect } from "./lane.ts";
 
@@ -29,9 +29,11 @@ export interface Share {
   readonly nodeCount: number;
 }
 
-/** What an earlier daemon left behind since the machine booted. */
+/** What an earlier daemon left behind. Only the warnings may be from before the machine booted. */
 export interface Inheritance {
   readonly instances: readonly Instance[];
+  /** The resources that a live migration may yet bring here. */
+  readonly warnings?: readonly Instance[];
   /** The resources whose agent is still running. */
   readonly survivors: readonly string[];
 }
@@ -69,7 +71,7 @@ export class Executor {
       reloadingOf: (agent) => this.#reloading.get(agentName(agent)),
       wallAt: (now) => now + this.#wallOffsetMs,
     };
-    for (const instance of left.instances) {
+    for (const instance of withWarnings(left.instances, left.warnings ?? [])) {
       this.#lanes.set(instance.definition.id, new Lane(instance.definition.id, this.#context, instance));
     }
     const exempt = probedOnOrderOnly(configuration);
@@ -142,6 +144,10 @@ export class Executor {
 
   exited(resource: string, result: AgentResult, time: Instant): void {
     this.#lane(resource).exited(result, time);
+  }
+
+  warningNoted(resource: string, isSynced: boolean, now: number): void {
+    this.#lane(resource).warningNoted(isSynced, now);
   }
 
   described(agent: Agent, reloading: Reloading | undefined): void {

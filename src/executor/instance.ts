@@ -11,6 +11,17 @@ export interface Instance extends Pick<InstanceStatus, "role" | "failed" | "fail
   readonly swept?: true;
 }
 
+/** The records that a daemon starts from. A warning stands in for any that does not have its resource as active. */
+export function withWarnings(instances: readonly Instance[], warnings: readonly Instance[]): Instance[] {
+  const records = new Map(instances.map((instance) => [instance.definition.id, instance]));
+  for (const warning of warnings) {
+    const record = records.get(warning.definition.id);
+    if (!record || !isActive(record))
+      records.set(warning.definition.id, { ...warning, failures: record?.failures ?? [] });
+  }
+  return [...records.values()];
+}
+
 /** An operation that has ended. */
 export interface Run {
   readonly operation: OperationDefinition;

@@ -13,6 +13,9 @@ import { Monitors } from "./monitors.ts";
 export type LaneEffect =
   /** Note this on disk, before any later effect; without `instance`, erase the note. */
   | { readonly type: "remember"; readonly resource: string; readonly instance?: Instance }
+  /** Note the warning of a live migration where a reboot does not erase it, and say whether that is synced. */
+  | { readonly type: "note-warning"; readonly resource: string; readonly warning: Instance }
+  | { readonly type: "erase-warning"; readonly resource: string }
   | { readonly type: "run"; readonly call: AgentCall }
   | { readonly type: "record"; readonly happening: Happening };
 
@@ -35,6 +38,8 @@ interface Flight {
   readonly definition: Definition;
   readonly operation: OperationDefinition;
   readonly since: number;
+  /** In place of an agent, this record is on its way to the disk. */
+  readonly warning?: Instance;
 }
 
 /** One resource on one node: one operation at a time, in the order asked. Only its exit ends an operation (G3). */
@@ -154,6 +159,16 @@ export class Lane {
     this.scheduleMonitors(now);
   }
 
+  /** The migration sets out once a report shows the warning, so none shows it before it would outlast a reboot. */
+  warningNoted(isSynced: boolean, now: number): void {
+    const flight = this.#flight;
+    assert(typeof flight === "object" && flight.warning, "only a warning in flight can be noted");
+    this.#flight = undefined;
+    if (isSynced) this.#update(flight.warning);
+    this.restate();
+    this.scheduleMonitors(now);
+  }
+
   /** Monitors follow the configuration at once; everything else waits for an order. */
   scheduleMonitors(now: number): void {
     const instance = this.#instance;
@@ -181,9 +196,10 @@ export class Lane {
     const known = (this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] });
     const { action, migration } = job;
     if (action === "probe" && migration) {
-      const awaits = migration.source;
-      if (!isActive(known)) this.#update({ ...known, definition, role: "Unknown", awaits, swept: undefined });
-      this.scheduleMonitors(now);
+      if (isActive(known)) return;
+      const warning: Instance = { ...known, definition, role: "Unknown", awaits: migration.source, swept: undefined };
+      this.#flight = { job, definition, operation: definition.operations.probe, since: now, warning };
+      this.#context.emit({ type: "note-warning", resource: this.id, warning });
       return;
     }
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
@@ -219,6 +235,8 @@ export class Lane {
   }
 
   #update(instance: Instance | undefined): void {
+    const isLifted = this.#instance?.awaits !== undefined && instance?.awaits === undefined;
+    if (isLifted) this.#context.emit({ type: "erase-warning", resource: this.id });
     this.#instance = instance;
     this.#status = undefined;
     this.#remember(instance && (mayRun(instance) || instance.failures.length > 0) ? instance : undefined);

@@ -27,10 +27,12 @@ export type NodeEvent =
   /** The results of `fetch` and `collect`. They may never come. */
   | { readonly type: "fetched"; readonly notices: readonly Notice[] }
   | { readonly type: "collected"; readonly requests: readonly Request[] }
-  /** The results of `run`, `outwait` and `fence`. They always come. */
+  /** The results of `run`, `outwait`, `note-warning`, `fence` and `outwait-fence`. They always come. */
   | { readonly type: "exited"; readonly resource: string; readonly result: AgentResult }
   | { readonly type: "outwaited"; readonly resource: string }
+  | { readonly type: "warning-noted"; readonly resource: string; readonly isSynced: boolean }
   | { readonly type: "fenced"; readonly shot: Shot; readonly result: AgentResult }
+  | { readonly type: "fence-outwaited"; readonly target: string }
   /** Something on this machine reads or writes a transient attribute. One `reply` follows. */
   | ({ readonly type: "attribute" } & AttributeRequest)
   /** The result of `describe`. Until it comes, a change of parameters means a restart. */
@@ -51,6 +53,8 @@ export type NodeEffect =
   /** Note these for the next daemon, before any later effect. A reboot must erase the note. */
   | { readonly type: "keep"; readonly attributes: KeptAttributes }
   | { readonly type: "reply"; readonly id: number; readonly reply: AttributeReply }
+  /** Wait for the fence agents that an earlier daemon left running against a node, and end each when its time is up. */
+  | { readonly type: "outwait-fence"; readonly target: string }
   /** Hand this to the heartbeat thread. */
   | { readonly type: "pulse"; readonly pulse: Pulse }
   /** Take the clients' requests out of the store. */

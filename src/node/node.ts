@@ -28,6 +28,8 @@ const TURN_LIMIT = 16;
 export interface Outset extends Inheritance {
   /** What an earlier daemon has armed the watchdog with since the machine booted. */
   readonly watchdog?: WatchdogTerms;
+  /** The nodes against which a fence agent of an earlier daemon still runs. */
+  readonly fencing?: readonly string[];
   readonly attributes?: KeptAttributes;
   /** The version of systole. */
   readonly release?: string;
@@ -56,7 +58,7 @@ export class Node {
   #kept: KeptAttributes;
   #controller: Controller | undefined;
   readonly #effects: NodeEffect[] = [];
-  /** The targets of its running fence agents, which outlive the term that launched them. */
+  /** The targets of its running fence agents, which outlive the term and the daemon that launched them. */
   #fencing: readonly string[] = [];
   #seenChanges = 0;
   #leads = 0;
@@ -82,6 +84,7 @@ export class Node {
       this.#emit({ type: "reply", id, reply }),
     );
     this.#followStanding();
+    for (const target of left.fencing ?? []) this.#emit({ type: "outwait-fence", target });
     this.#vitals = { release: left.release, machine: left.machine };
   }
 
@@ -132,6 +135,12 @@ export class Node {
         return;
       case "outwaited":
         this.#executor.survivorEnded(event.resource);
+        return;
+      case "warning-noted":
+        this.#executor.warningNoted(event.resource, event.isSynced, time.now);
+        return;
+      case "fence-outwaited":
+        this.#fenceAgentEnded(event.target);
         return;
       case "described":
         this.#executor.described(event.agent, event.reloading);
@@ -198,7 +207,8 @@ export class Node {
 
   #exitIfDone(now: number): void {
     const isOnRecord = (this.#voter.isSynced && !this.#controller?.isWriting) || this.#voter.cannotSave(now);
-    if (!this.#worker.hasLeft || !isOnRecord) return;
+    // Nobody would report a fence agent that it left behind, or end one that hangs.
+    if (!this.#worker.hasLeft || !isOnRecord || this.#fencing.length > 0) return;
     this.#hasExited = true;
     if (this.#worker.isHarmless) this.#watchdog.disarm();
     this.#emit({ type: "exit", dismissed: this.#voter.isDismissed });
@@ -291,10 +301,14 @@ export class Node {
     const error = ok ? undefined : (result.exitReason ?? `exit code ${result.rc}`);
     const happening = { type: "fence", target, device: device.id, action, level, ok, why: shot.why, error } as const;
     this.#emit({ type: "record", happening });
-    this.#fencing = this.#fencing.toSpliced(this.#fencing.indexOf(target), 1);
+    this.#fenceAgentEnded(target);
     this.#controller?.fenced(shot, result, now);
     this.#selfFence.fenced(shot, result, now);
     this.#unfence.fenced(shot, result);
+  }
+
+  #fenceAgentEnded(target: string): void {
+    this.#fencing = this.#fencing.toSpliced(this.#fencing.indexOf(target), 1);
   }
 
   #pulse(now: number): void {
@@ -318,6 +332,7 @@ export class Node {
 
   readonly #emit = (effect: NodeEffect): void => {
     if (effect.type === "fence") this.#fencing = [...this.#fencing, effect.shot.call.target];
+    if (effect.type === "outwait-fence") this.#fencing = [...this.#fencing, effect.target];
     this.#effects.push(effect);
   };
 }

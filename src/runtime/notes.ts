@@ -8,6 +8,8 @@ import { endGroup, holdsWithin, isRunning, monotonicMs } from "./processes.ts";
 
 interface Note extends ProcessIdentity {
   readonly resource: string;
+  /** The node that a fence agent acts on. Such an agent is in no lane. */
+  readonly target?: string;
   /** On the monotonic clock. */
   readonly deadlineMs: number;
 }
@@ -39,12 +41,24 @@ export class Notes {
   }
 
   survivors(): string[] {
-    return [...new Set([...this.#inherited].filter(isRunning).map((note) => note.resource))];
+    const inLanes = [...this.#inherited].filter((note) => note.target === undefined && isRunning(note));
+    return [...new Set(inLanes.map((note) => note.resource))];
   }
 
-  async outwait(resource: string): Promise<void> {
-    for (const note of this.#inherited) {
-      if (note.resource !== resource) continue;
+  fenceTargets(): string[] {
+    return [...new Set([...this.#inherited].filter(isRunning).flatMap((note) => note.target ?? []))];
+  }
+
+  outwait(resource: string): Promise<void> {
+    return this.#outwaitEach((note) => note.target === undefined && note.resource === resource);
+  }
+
+  outwaitFence(target: string): Promise<void> {
+    return this.#outwaitEach((note) => note.target === target);
+  }
+
+  async #outwaitEach(isMeant: (note: Note) => boolean): Promise<void> {
+    for (const note of [...this.#inherited].filter(isMeant).sort((a, b) => a.deadlineMs - b.deadlineMs)) {
       const isGone = (): boolean => !isRunning(note);
       if (!(await holdsWithin(note.deadlineMs - monotonicMs(), isGone))) {
         await endGroup(note.pid);
@@ -63,9 +77,9 @@ export class Notes {
 /** Undefined for a note that a crash cut short. Its agent was never let through the gate. */
 function parseNote(text: string): Note | undefined {
   try {
-    const { resource, pid, startTicks, deadlineMs } = JSON.parse(text) as Partial<Note>;
+    const { resource, target, pid, startTicks, deadlineMs } = JSON.parse(text) as Partial<Note>;
     if (resource === undefined || startTicks === undefined || deadlineMs === undefined) return undefined;
-    return pid !== undefined && pid > 1 ? { resource, pid, startTicks, deadlineMs } : undefined;
+    return pid !== undefined && pid > 1 ? { resource, target, pid, startTicks, deadlineMs } : undefined;
   } catch {
     return undefined;
   }

@@ -38,7 +38,7 @@ export interface RunnerOptions {
 }
 
 /** Whose run it is, and which secrets it may spill. */
-type Subject = FenceCall["device"] & { readonly action: string; readonly meta?: Variables };
+type Subject = FenceCall["device"] & { readonly action: string; readonly meta?: Variables; readonly target?: string };
 
 type Arguments = ReadonlyMap<string, string>;
 
@@ -106,7 +106,7 @@ export class AgentRunner {
 
   /** Runs a fence agent against a node, whether or not its device is started. Never rejects. */
   fence(call: FenceCall): Promise<AgentResult> {
-    const subject = { ...call.device, action: call.action };
+    const subject = { ...call.device, action: call.action, target: call.target };
     return settle(subject, this.#fenceIfReached(subject, call));
   }
 
@@ -123,6 +123,15 @@ export class AgentRunner {
   /** Waits for a surviving agent until its own timeout, and then ends it. */
   outwait(resource: string): Promise<void> {
     return this.#notes.outwait(resource);
+  }
+
+  /** The nodes against which a fence agent was launched by an earlier daemon, and still runs. */
+  fenceTargets(): string[] {
+    return this.#notes.fenceTargets();
+  }
+
+  outwaitFence(target: string): Promise<void> {
+    return this.#notes.outwaitFence(target);
   }
 
   async #runOcf(subject: Subject, call: AgentCall): Promise<AgentResult> {
@@ -193,10 +202,15 @@ export class AgentRunner {
     const onLaunch = (agent: ProcessIdentity): void => {
       noted = agent;
       try {
-        this.#notes.write({ ...agent, resource: subject.id, deadlineMs: monotonicMs() + command.timeoutMs });
+        this.#notes.write({
+          ...agent,
+          resource: subject.id,
+          target: subject.target,
+          deadlineMs: monotonicMs() + command.timeoutMs,
+        });
       } catch (error) {
-        // A full disk may refuse a start. It must not fail a healthy service, or keep one from being stopped.
-        if (subject.action === "start" || subject.action === "promote") throw error;
+        // A full disk may refuse a start or an `on`. It must not fail a healthy service, or hold up a stop or a fence.
+        if (["start", "promote", "on"].includes(subject.action)) throw error;
       }
     };
     const execution = await execute({ ...command, onLaunch }, this.#pipes);

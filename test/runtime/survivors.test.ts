@@ -6,13 +6,13 @@ import { join } from "node:path";
 import { Notes } from "../../src/runtime/notes.ts";
 import { identify } from "../../src/runtime/processes.ts";
 import { AgentRunner } from "../../src/runtime/runner.ts";
-import { awaitFile, callOf, createRig, isAlive, type Rig } from "../support/agent-rig.ts";
+import { agentNamed, awaitFile, callOf, createRig, isAlive, type Rig } from "../support/agent-rig.ts";
 import { until } from "../support/until.ts";
 
 const DAEMON = `
   import { AgentRunner } from ${JSON.stringify(new URL("../../src/runtime/runner.ts", import.meta.url))};
   const [options, call] = JSON.parse(process.argv[1]);
-  await new AgentRunner({ ...options, env: process.env }).run(call);`;
+  await new AgentRunner({ ...options, env: process.env })[call.target ? "fence" : "run"](call);`;
 
 describe("an agent that outlives its daemon", () => {
   let rig: Rig;
@@ -22,7 +22,11 @@ describe("an agent that outlives its daemon", () => {
   /** The agent's first act is to kill the daemon that launched it. */
   async function crashDuringStart(script: string, timeoutMs: number) {
     rig.install("test/mock", `kill -KILL $PPID; echo $$ > "$RIG/pid"; ${script}`);
-    const input = JSON.stringify([{ ...rig.options, env: {} }, callOf("ocf:test:mock", "start", { timeoutMs })]);
+    return crashDuring(callOf("ocf:test:mock", "start", { timeoutMs }));
+  }
+
+  async function crashDuring(call: object) {
+    const input = JSON.stringify([{ ...rig.options, env: {} }, call]);
     const args = ["--import", "tsx", "--input-type=module", "-e", DAEMON, input];
     await once(spawn(process.execPath, args, { env: rig.env, stdio: "inherit" }), "exit");
     return rig.pidIn("pid");
@@ -64,6 +68,19 @@ describe("an agent that outlives its daemon", () => {
     const child = await rig.pidIn("child");
     await new AgentRunner(rig.options).outwait("db");
     expect([agent, child].map(isAlive)).to.eql([false, false]);
+  });
+
+  it("is known by its target, and holds no lane, if it is a fence agent", async () => {
+    rig.install("stonith/fence_mock", `cat >/dev/null; kill -KILL $PPID; echo $$ > "$RIG/pid"; ${awaitFile("go")}`);
+    const device = { id: "pdu", agent: agentNamed("stonith:fence_mock"), parameters: {} };
+    const agent = await crashDuring({ device, target: "node2", plug: "2", action: "on", timeoutMs: 60_000 });
+    const next = new AgentRunner(rig.options);
+    expect([next.fenceTargets(), next.survivors()]).to.eql([["node2"], []]);
+    const aliveAfterWait = next.outwaitFence("node2").then(() => isAlive(agent));
+    await next.outwaitFence("node3");
+    rig.touch("go");
+    expect(await aliveAfterWait).to.equal(false);
+    expect(next.fenceTargets()).to.eql([]);
   });
 
   it("is not confused with a later process that has its pid, nor made up from a torn note", async () => {

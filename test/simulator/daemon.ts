@@ -38,8 +38,15 @@ export class Daemon {
     this.#world = world;
     this.incarnation = ballot.incarnation + 1;
     const { journal, agents, watchdog } = machine;
-    const left = { instances: [...journal.values()], survivors: agents.survivors(), watchdog: watchdog.terms };
-    this.node = new Node(machine.name, ballot, { ...left, attributes: machine.attributes }, machine.now);
+    const left = {
+      instances: [...journal.values()],
+      warnings: [...machine.warnings.values()],
+      survivors: agents.survivors(),
+      fencing: [...new Set([...machine.fenceAgents].map(({ target }) => target))],
+      watchdog: watchdog.terms,
+      attributes: machine.attributes,
+    };
+    this.node = new Node(machine.name, ballot, left, machine.now);
     machine.link.onPush = this.handle;
     this.#advanceSoon();
     machine.after(world.random.between(5, HEARTBEAT_MS), this.#tick);
@@ -153,6 +160,12 @@ export class Daemon {
         if (effect.instance) journal.set(effect.resource, effect.instance);
         else journal.delete(effect.resource);
         return;
+      case "note-warning":
+        return machine.noteWarning(effect.resource, effect.warning, (isSynced) =>
+          handle({ type: "warning-noted", resource: effect.resource, isSynced }),
+        );
+      case "erase-warning":
+        return void machine.warnings.delete(effect.resource);
       case "keep":
         machine.attributes = effect.attributes;
         return;
@@ -171,6 +184,10 @@ export class Daemon {
       case "fence":
         return this.#world.fences.run(machine, effect.shot.call, (result) =>
           handle({ type: "fenced", shot: effect.shot, result }),
+        );
+      case "outwait-fence":
+        return this.#world.fences.outwait(machine, effect.target, () =>
+          handle({ type: "fence-outwaited", target: effect.target }),
         );
       case "feed":
         return machine.watchdog.feed(effect.terms, (error) => handle({ type: "watchdog", error }));

@@ -27,6 +27,25 @@ export class Fences {
   }
 
   run(from: Machine, call: FenceCall, onExit: (result: AgentResult) => void): void {
+    const agent: { target: string; onEnd?: () => void } = { target: call.target };
+    from.fenceAgents.add(agent);
+    this.#act(from, call, (result) => {
+      from.fenceAgents.delete(agent);
+      onExit(result);
+      agent.onEnd?.();
+    });
+  }
+
+  /** Waits for the agents that run against a node now. */
+  outwait(from: Machine, target: string, onEnd: () => void): void {
+    this.#world.happen("fence agents that outlived a daemon", `${from.name} waits for its old fence agents`);
+    const agents = [...from.fenceAgents].filter((agent) => agent.target === target);
+    const check = () => agents.some((agent) => from.fenceAgents.has(agent)) || onEnd();
+    for (const agent of agents) agent.onEnd = check;
+    check();
+  }
+
+  #act(from: Machine, call: FenceCall, onExit: (result: AgentResult) => void): void {
     const world = this.#world;
     const { target, device, action, timeoutMs } = call;
     const victim = world.machine(target);

@@ -46,6 +46,10 @@ export class Machine {
   isMainConnectionBroken = false;
   /** Unsynced, so a power cut empties it. */
   readonly journal = new Map<string, Instance>();
+  /** The live migrations that it has been warned of. They are synced. */
+  readonly warnings = new Map<string, Instance>();
+  /** The fence agents that run here, and who waits for each. They outlive a daemon. */
+  readonly fenceAgents = new Set<{ readonly target: string; onEnd?: () => void }>();
   attributes: KeptAttributes | undefined;
   readonly #world: World;
   #bootedAt = 0;
@@ -124,6 +128,7 @@ export class Machine {
     this.#endDaemon();
     this.#endServers();
     this.journal.clear();
+    this.fenceAgents.clear();
     this.attributes = undefined;
     this.agents.powerOff();
     const unsynced = this.#unsynced;
@@ -188,6 +193,15 @@ export class Machine {
       });
     };
     write();
+  }
+
+  noteWarning(resource: string, warning: Instance, onEnd: (isSynced: boolean) => void): void {
+    const { daemon, isDiskFull } = this;
+    this.after(isDiskFull ? 1000 : 3 + this.diskDelayMs, () => {
+      if (daemon !== this.daemon) return;
+      if (!isDiskFull) this.warnings.set(resource, warning);
+      onEnd(!isDiskFull);
+    });
   }
 
   #endDaemon(): void {

@@ -76,6 +76,7 @@ export class Rehearsal {
     this.running = this.running.filter((run) => run.node !== node);
     machine.executor = new Executor(node, this.#share(), left, (effect) => {
       if (effect.type === "remember") machine.notes.set(effect.resource, effect.instance);
+      if (effect.type === "note-warning") machine.executor.warningNoted(effect.resource, true, this.#now);
       if (effect.type === "describe") machine.executor.described(effect.agent, RELOADING);
       if (effect.type !== "run") return;
       const run = { name: `${actionOf(effect.call)} ${effect.call.resource.id} on ${node}`, node, call: effect.call };
@@ -187,7 +188,11 @@ export class Rehearsal {
   #views() {
     return this.#ledger.members.map((member) => {
       const { state, reported, attributes, outbox, executor } = this.machines.get(member.name);
-      const news = { report: { number: 1 }, instances: executor.instances, unconfirmed: outbox.unconfirmed };
+      const news = {
+        report: { number: 1, vitals: {} },
+        instances: executor.instances,
+        unconfirmed: outbox.unconfirmed,
+      };
       return { ...member, ...news, state, reported, attributes, outbox, heard: state === "online" };
     });
   }

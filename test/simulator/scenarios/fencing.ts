@@ -8,7 +8,42 @@ const LEVELS = `
   primitive feed-b stonith:fence_model
   fencing_topology pattern:node power feed-a,feed-b`;
 
+const SLOW_FEEDS = `${serviceOn("node2")}
+  primitive power stonith:fence_model
+  primitive feed-a stonith:fence_model
+  primitive feed-b stonith:fence_model params pcmk_delay_base=8s
+  fencing_topology node1: power node2: feed-a,feed-b`;
+
+const SWITCHED_ON_SLOWLY = [
+  { when: "cut off node2", expect: ["through feed-b"] },
+  { when: "fences cut after 1s and confirm after 18s", expect: ["node2 is down"] },
+];
+
+/** How the daemon that has launched an `on` comes to an end. */
+const ENDINGS = {
+  "has restarted": "crash node1; boot node1",
+  "has been asked to shut down": "shut down node1",
+  "has been asked to shut down, and is cut off": "shut down node1; wait 500ms; cut off node1",
+};
+
+const NOT_SWITCHED_ON_LATE = Object.entries(ENDINGS).map(([what, ending]) => ({
+  name: `a node is not let back in while its feed is being switched on for a daemon that ${what}`,
+  nodes: 5,
+  sweep: 1,
+  configuration: SLOW_FEEDS,
+  steps: [
+    ...SWITCHED_ON_SLOWLY,
+    {
+      when: `fences work; device power fails; ${ending}; heal node2; wait 1s; boot node2; wait 12s`,
+      notYet: ["node1's daemon exits"],
+    },
+    { when: "cut off node2; wait 15s" },
+    { when: "heal node1 node2; boot node1 node2", expect: ["node2 is up"] },
+  ],
+}));
+
 export default [
+  ...NOT_SWITCHED_ON_LATE,
   {
     name: "a lost node's resource starts elsewhere only after the fence is confirmed",
     configuration: serviceOn("node2"),
@@ -102,14 +137,9 @@ export default [
     name: "a node is not let back in while a controller that is cut off may yet switch one of its feeds on",
     nodes: 5,
     sweep: 1,
-    configuration: `${serviceOn("node2")}
-      primitive power stonith:fence_model
-      primitive feed-a stonith:fence_model
-      primitive feed-b stonith:fence_model params pcmk_delay_base=8s
-      fencing_topology node1: power node2: feed-a,feed-b`,
+    configuration: SLOW_FEEDS,
     steps: [
-      { when: "cut off node2", expect: ["through feed-b"] },
-      { when: "fences cut after 1s and confirm after 18s", expect: ["node2 is down"] },
+      ...SWITCHED_ON_SLOWLY,
       { when: "fences work; device power fails; cut off node1; heal node2; wait 1s; boot node2; wait 12s" },
       { when: "cut off node2; wait 15s" },
       { when: "heal node1 node2", expect: ["node2 is up"] },

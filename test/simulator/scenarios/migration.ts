@@ -108,7 +108,7 @@ export default [
     ],
   },
   {
-    name: "a target that reboots while a migration is queued is warned again",
+    name: "a target that reboots while a migration is queued looks for what arrives",
     configuration: MOBILE,
     nodes: 5,
     sweep: 1,
@@ -117,6 +117,29 @@ export default [
       { when: "kill node5; boot node5", expect: ["vm migrates from node2 to node5"] },
       { when: "kill node2; wait 1s; node standby node5" },
       RUNS_ONCE,
+    ],
+  },
+  {
+    name: "a target that reboots just before a migration sets out still awaits it",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      { when: "before node2's next run of migrate_to, kill node5 and deafen node5 and boot node5" },
+      { when: "migrate_to of vm takes 2s; node standby node2", expect: ["migrate_to vm on node2"] },
+      { when: "node standby node5", expect: ["vm migrates from node2 to node5"] },
+      { when: "kill node1 node2; the store is wiped; heal node5; boot node1" },
+      RUNS_ONCE,
+    ],
+  },
+  {
+    name: "a migration waits while its target cannot put the warning on its disk",
+    configuration: MOBILE,
+    nodes: 5,
+    sweep: 1,
+    steps: [
+      { when: "fill the disk of node5; node standby node2; wait 4s", notYet: ["migrate_to vm"] },
+      { when: "free the disk of node5", expect: ["vm migrates from node2 to node5"] },
     ],
   },
   {
