@@ -1,6 +1,7 @@
 // Draws a cluster. Its constraints can always be met, so once the faults are over, everything must run.
 import { Configuration } from "../../src/cib/configuration.ts";
 import type { Random } from "./random.ts";
+import { EVEN, type Skew } from "./skews.ts";
 
 const FEEDS = ["feed-a", "feed-b"];
 /** The ways to cut a machine's power, in the order to try them. */
@@ -17,11 +18,8 @@ export interface Size {
   readonly resources: number;
 }
 
-export function drawSize(random: Random): Size {
-  return {
-    nodes: random.pick([1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 5, 5, 5, 6, 7]),
-    resources: random.pick([1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 10]),
-  };
+export function drawSize(random: Random, skew = EVEN): Size {
+  return { nodes: random.pick(skew.nodes), resources: random.pick(skew.resources) };
 }
 
 /** Mostly none, and never so many that they make a majority. */
@@ -32,8 +30,13 @@ export function drawWitnesses(random: Random, nodes: readonly string[]): string[
   return nodes.slice(first, first + count);
 }
 
-export function drawConfiguration(random: Random, nodes: readonly string[], ids: readonly string[]): Configuration {
-  const resources = drawResources(random, ids);
+export function drawConfiguration(
+  random: Random,
+  nodes: readonly string[],
+  ids: readonly string[],
+  skew = EVEN,
+): Configuration {
+  const resources = drawResources(random, ids, skew);
   const constraints = resources.flatMap((each, i) => drawConstraints(random, nodes, each, resources.slice(0, i)));
   const hasWatchdogs = random.chance(0.3);
   const levels = hasWatchdogs && random.chance(0.6) ? [] : random.pick(LEVELS);
@@ -68,15 +71,15 @@ function drawDevice(random: Random, id: string) {
   return { kind: "primitive", id, agent: { class: "stonith", type: "fence_model" }, parameters: [{ values }] };
 }
 
-function drawResources(random: Random, ids: readonly string[]): Drawn[] {
+function drawResources(random: Random, ids: readonly string[], skew: Skew): Drawn[] {
   const resources = [];
-  const cloneShare = random.pick([0, 0.4, 0.7]);
+  const cloneShare = random.pick(skew.cloneShares);
   for (let next = 0; next < ids.length;) {
-    const values = random.chance(cloneShare) ? drawCloneMeta(random) : undefined;
-    const types = !values ? ["volume", "service", "service"] : values.promotable ? ["stateful"] : ["service"];
+    const values = random.chance(cloneShare) ? drawCloneMeta(random, skew) : undefined;
+    const types = !values ? skew.plainTypes : values.promotable ? ["stateful"] : ["service"];
     const members = ids
       .slice(next, next + random.pick([1, 1, 1, 2, 3]))
-      .map((id) => drawPrimitive(random, id, random.pick(types)));
+      .map((id) => drawPrimitive(random, id, random.pick(types), skew));
     const child = members.length === 1 ? members[0] : { kind: "group", id: `group${next + 1}`, members };
     resources.push(values ? { kind: "clone", id: `clone${next + 1}`, meta: [{ values }], child } : child);
     next += members.length;
@@ -85,25 +88,28 @@ function drawResources(random: Random, ids: readonly string[]): Drawn[] {
 }
 
 /** Any one node can hold and promote all the instances of a unique clone. */
-function drawCloneMeta(random: Random): Record<string, string> {
+function drawCloneMeta(random: Random, skew: Skew): Record<string, string> {
   const anonymous = random.chance(0.3) && { "clone-max": random.pick(["1", "2", "3"]) };
   const unique = { "globally-unique": "true", "clone-max": "2", "clone-node-max": "2", "promoted-node-max": "2" };
   return {
     ...(random.chance(0.25) ? unique : anonymous),
-    ...(random.chance(0.65) && { promotable: "true", "promoted-max": random.pick(["1", "1", "1", "2"]) }),
+    ...(random.chance(skew.promotableShare) && {
+      promotable: "true",
+      "promoted-max": random.pick(["1", "1", "1", "2"]),
+    }),
     notify: String(random.chance(0.5)),
     ordered: String(random.chance(0.2)),
     interleave: String(random.chance(0.5)),
   };
 }
 
-function drawPrimitive(random: Random, id: string, type: string) {
+function drawPrimitive(random: Random, id: string, type: string, skew: Skew) {
   const onFail = random.pick(["restart", "restart", "restart", "restart", "stop", "block", "fence", "standby"]);
   const meta = {
     ...(random.chance(0.3) && { "migration-threshold": random.pick(["1", "2"]) }),
     ...(random.chance(0.2) && { "failure-timeout": "5s" }),
     ...(random.chance(0.2) && { "multiple-active": random.pick(["stop_only", "stop_unexpected"]) }),
-    ...(type === "service" && random.chance(0.5) && { "allow-migrate": "true" }),
+    ...(type === "service" && random.chance(skew.migratingShare) && { "allow-migrate": "true" }),
   };
   const operations: object[] = [
     { name: "monitor", options: { interval: random.pick(["3s", "5s", "10s"]), "on-fail": onFail } },
