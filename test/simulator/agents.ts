@@ -15,6 +15,9 @@ const exit = (rc: number, exitReason?: string): AgentResult => ({ ending: "exite
 const [OK, NOT_RUNNING, PROMOTED, FAILED] = [exit(0), exit(7), exit(8), exit(1, "bad luck")];
 const TIMED_OUT: AgentResult = { ending: "timeout", rc: 1 };
 
+/** The agents that hold a lock on the storage. */
+const LOCKS = new Set(["volume", "rbd", "pv"]);
+
 export const USUAL_MERIT = 5;
 /** What a `stateful` agent adds to its promotion score while it is promoted. */
 const INCUMBENCY = 5;
@@ -32,6 +35,8 @@ export class Agents {
   readonly #running = new Map<string, { readonly call: AgentCall; readonly waiters: (() => void)[] }>();
   /** The migrations on their way here. A power cut breaks them off. */
   readonly #inbound = new Set<AgentCall>();
+  /** The chores that have been done here, and not been stopped since. */
+  readonly #chores = new Set<string>();
 
   constructor(machine: Machine, world: World) {
     this.#machine = machine;
@@ -57,6 +62,7 @@ export class Agents {
     this.services.clear();
     this.promoted.clear();
     this.#inbound.clear();
+    this.#chores.clear();
     this.#running.clear();
   }
 
@@ -87,7 +93,8 @@ export class Agents {
     this.#world.checker.launched(this.#machine, call);
     const running = { call, waiters: [] as (() => void)[] };
     this.#running.set(resource.id, running);
-    if (operation.action === "start") this.services.set(resource.id, resource.parameters.tag ?? "");
+    if (operation.action === "start" && resource.agent.type !== "provision")
+      this.services.set(resource.id, resource.parameters.tag ?? "");
     if (operation.action === "promote" && this.#sees(call)) this.promoted.add(resource.id);
     const target = this.#targetOf(call);
     if (target?.isOn) target.agents.#inbound.add(call);
@@ -113,8 +120,9 @@ export class Agents {
 
   #succeed(call: AgentCall): AgentResult {
     const { id, agent } = call.resource;
+    if (agent.type === "provision") return this.#doChore(call);
     const isMine = this.#sees(call);
-    const volumes = agent.type === "volume" ? this.#world.volumes : undefined;
+    const volumes = LOCKS.has(agent.type) ? this.#world.volumes : undefined;
     switch (call.operation.action) {
       case "start":
         if (volumes?.take(this.#machine, call) !== false) return OK;
@@ -141,10 +149,20 @@ export class Agents {
     }
   }
 
+  #doChore(call: AgentCall): AgentResult {
+    const [{ id }, { action }] = [call.resource, call.operation];
+    if (action === "stop") this.#chores.delete(id);
+    if (action === "start") {
+      this.#chores.add(id);
+      this.#world.storage.choreDone(call);
+    }
+    return action === "monitor" && !this.#chores.has(id) ? NOT_RUNNING : OK;
+  }
+
   /** An action that fails may or may not leave the service running, promoted, or where it was. */
   #fail(call: AgentCall, hangs: boolean): AgentResult {
     const [{ id, agent }, { action }] = [call.resource, call.operation];
-    const mayChange = action !== "monitor" && action !== "notify" && agent.type !== "volume";
+    const mayChange = action !== "monitor" && action !== "notify" && !LOCKS.has(agent.type);
     if (mayChange && this.#world.random.chance(this.#world.odds.failureEndsService)) {
       if (action === "promote" || action === "demote") this.promoted.delete(id);
       else if (action === "migrate_to") this.#send(call);

@@ -1,10 +1,11 @@
-// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline]
+// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline] [--volumes] [--favour migration]
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { addTo, emptyTally, playHistory, type Tally } from "./batch.ts";
 import { bundleSimulator } from "./bundle.ts";
 import { readFlags } from "./flags.ts";
+import { FAVOURS } from "./skews.ts";
 
 const BATCH_SIZE = 50;
 const FAILURES_TO_STOP_AT = 20;
@@ -13,7 +14,7 @@ const PROGRESS_EVERY = 5000;
 const WORKER = `
   const { parentPort, workerData } = require("node:worker_threads");
   const { playBatch } = require(workerData);
-  parentPort.on("message", ([from, count]) => parentPort.postMessage(playBatch(from, count)));`;
+  parentPort.on("message", (batch) => parentPort.postMessage(playBatch(...batch)));`;
 
 async function playSeeds(from: number, seeds: number, jobs: number): Promise<Tally> {
   const workerData = await bundleSimulator();
@@ -28,7 +29,7 @@ async function playSeeds(from: number, seeds: number, jobs: number): Promise<Tal
     });
     while (next < from + seeds && tally.failures.length < FAILURES_TO_STOP_AT) {
       const count = Math.min(BATCH_SIZE, from + seeds - next);
-      worker.postMessage([next, count]);
+      worker.postMessage([next, count, options]);
       next += count;
       addTo(tally, (await once(worker, "message"))[0]);
       if (tally.histories % PROGRESS_EVERY === 0)
@@ -41,7 +42,7 @@ async function playSeeds(from: number, seeds: number, jobs: number): Promise<Tal
 }
 
 function printTimeline(seed: number): void {
-  const { world, failure } = playHistory(seed, { traced: true });
+  const { world, failure } = playHistory(seed, { ...options, traced: true });
   console.log(`Seed ${seed}:\n\n${world.describe()}\n\n${failure ? failure.stack : "No violation."}\n`);
 }
 
@@ -52,12 +53,20 @@ function printReached({ reached }: Tally): void {
   }
 }
 
-const { from, seeds, jobs, timeline } = readFlags("simulate", {
+const { from, seeds, jobs, timeline, volumes, favour } = readFlags("simulate", {
   from: 1,
   seeds: 1000,
   jobs: availableParallelism(),
   timeline: false,
+  volumes: false,
+  favour: "",
 });
+if (favour && !FAVOURS.has(favour)) {
+  console.error(`--favour takes ${[...FAVOURS.keys()].join(" or ")}, not "${favour}".`);
+  process.exit(64);
+}
+const options = { volumes: volumes || undefined, skew: FAVOURS.get(favour) };
+const drawFlags = (volumes ? " --volumes" : "") + (favour ? ` --favour ${favour}` : "");
 const startedAt = performance.now();
 const tally = await playSeeds(from, seeds, Math.max(1, jobs));
 const failures = tally.failures.sort((a, b) => a.seed - b.seed);
@@ -66,7 +75,8 @@ if (timeline) for (let seed = from; seed < from + seeds; seed++) printTimeline(s
 else if (failures.length > 0) printTimeline(failures[0].seed);
 else printReached(tally);
 for (const { seed, message } of failures) console.log(`seed ${seed}: ${message}`);
-if (failures.length > 0) console.log(`Replay one with: npm run simulate -- --from ${failures[0].seed} --seeds 1`);
+if (failures.length > 0)
+  console.log(`Replay one with: npm run simulate -- --from ${failures[0].seed} --seeds 1${drawFlags}`);
 
 const [hours, seconds] = [tally.virtualMs / 3_600_000, (performance.now() - startedAt) / 1000];
 console.log(

@@ -53,6 +53,10 @@ export class Checker {
     return clusterSettings(this.committed.edition.configuration).fencingEnabled;
   }
 
+  get editions(): Edition[] {
+    return [...this.#committedEditions];
+  }
+
   fail(guarantee: string, what: string): never {
     throw new Violation(`${guarantee}: ${what}`);
   }
@@ -81,6 +85,7 @@ export class Checker {
     this.committed = ledger;
     this.#committedEditions.add(ledger.edition);
     this.#released.clear();
+    this.#world.storage.refounded();
     for (const { name } of this.#world.machines) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
   }
 
@@ -103,11 +108,13 @@ export class Checker {
     if (other) this.fail("G3", `${action} of ${id} overlaps its ${other} on ${machine.name}`);
     if (intervalMs === 0) this.#world.note(`${nameOf(call)} ${id} on ${machine.name}`);
     if (this.memberFor(machine)?.witness) this.fail("G1", `${machine.name} is a witness, and runs an agent`);
+    this.#world.storage.launched(machine, call);
     if (action === "promote") this.#checkPromotion(machine, id);
     if (action !== "start") return;
     const { version } = this.#checkSequence(machine, call);
-    // A fence device owns nothing, and by default waits for no fence.
-    if (call.resource.agent.class !== "stonith") this.arrives(machine, id, version);
+    // A fence device owns nothing, and by default waits for no fence. Nor does a chore own anything.
+    const { agent } = call.resource;
+    if (agent.class !== "stonith" && agent.type !== "provision") this.arrives(machine, id, version);
   }
 
   /** A service is about to run on a machine, by a start that was planned on that version, or by a migration. */
@@ -149,6 +156,7 @@ export class Checker {
   released(id: string, node?: string): void {
     this.#world.happen("waits that reported a release");
     this.#released.set(id, node);
+    this.#world.storage.released(id, node);
     for (const { name, agents } of this.#world.machines) {
       // With fencing off, nobody can know what a node runs once it has been counted down.
       const isBeyondReach = !this.#isFencingOn && (this.#downs.get(name) ?? 0) > 0;
@@ -197,6 +205,7 @@ export class Checker {
       return this.#checkDescent(ledger.edition, before.edition);
     }
     this.#checkDescent(before.edition, ledger.edition);
+    this.#world.storage.committed(before.edition, ledger.edition);
     this.committed = ledger;
     this.#committedEditions.add(ledger.edition);
     for (const machine of this.#world.machines) {

@@ -1,6 +1,8 @@
 // What an operator can do. Commands about one resource take turns, so that the checker knows what each has promised.
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
+import { markDeleted } from "../../src/cib/inventory/edits.ts";
+import type { Section } from "../../src/cib/inventory/schema.ts";
 import { banNode, clearMoves, preferNode } from "../../src/cib/moves.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import { absentFrom, atRest, fenced, started, stopped, vacated, type Goal } from "../../src/client/goals.ts";
@@ -62,6 +64,10 @@ export class Commands {
   *delete(id: string): Task {
     const change: Change = (configuration) => removeObjects(configuration, [id]).configuration;
     yield* this.#onResource(id, `delete ${id}`, change, stopped([id]), () => this.#world.checker.released(id));
+  }
+
+  *deleteItem(section: Section, key: string): Task {
+    yield* this.#change(`delete ${key}`, (configuration) => markDeleted(configuration, section, key));
   }
 
   /** Brings a deleted resource back under its old name, with another parameter. */

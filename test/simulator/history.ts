@@ -2,16 +2,28 @@
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { setMeta, setNodeAttribute } from "../../src/cib/edits.ts";
 import { withValue } from "../../src/cib/attributes.ts";
+import { lower } from "../../src/cib/inventory/lower.ts";
+import { readVolumePartId } from "../../src/cib/inventory/names.ts";
 import { clearMoves } from "../../src/cib/moves.ts";
 import { primitiveIdOf, primitivesOf } from "../../src/cib/resources.ts";
 import { settled } from "../../src/client/goals.ts";
 import { USUAL_MERIT } from "./agents.ts";
 import type { Checker } from "./checker.ts";
 import { drawConfiguration, drawSize, drawWitnesses, type Size } from "./draw.ts";
+import {
+  flawOfInventory,
+  INVENTORY_TROUBLES,
+  replenished,
+  USERS,
+  withDrawnInventory,
+  withoutStranded,
+  withoutUsersOfDeleted,
+} from "./inventory.ts";
 import type { Machine } from "./machine.ts";
 import type { Task } from "./operator.ts";
 import { promotedOn, quotaOf } from "./owners.ts";
 import { Random } from "./random.ts";
+import { EVEN, type Skew } from "./skews.ts";
 import { changeMerit, TROUBLES } from "./troubles.ts";
 import { NO_MISHAPS, World } from "./world.ts";
 
@@ -20,8 +32,11 @@ const SNAPSHOT_MS = 700;
 
 export interface Options {
   readonly traced?: boolean;
+  readonly skew?: Skew;
   /** In place of those that the seed would draw. */
   readonly size?: Size;
+  /** Whether it has claims and a StatefulSet. A seed that ends in 5 has, unless this says otherwise. */
+  readonly volumes?: boolean;
   readonly troubledMs?: number;
   /** The mean time from one trouble to the next. */
   readonly gapMs?: number;
@@ -35,10 +50,14 @@ export interface History {
 
 export function playHistory(seed: number, options: Options = {}): History {
   const random = new Random(seed);
-  const size = options.size ?? drawSize(random);
+  const size = options.size ?? drawSize(random, options.skew);
   const nodes = Array.from({ length: size.nodes }, (_, i) => `node${i + 1}`);
   const resources = Array.from({ length: size.resources }, (_, i) => `r${i + 1}`);
-  const configuration = drawConfiguration(random, nodes, resources);
+  let configuration = drawConfiguration(random, nodes, resources, options.skew);
+  if (options.volumes ?? (!options.size && seed % 10 === 5)) {
+    configuration = withDrawnInventory(random, configuration);
+    resources.push(...USERS);
+  }
   const [witnesses, ownsStore] = [drawWitnesses(random, nodes), random.chance(0.4)];
   const world = new World({ nodes, witnesses, ownsStore, configuration, random, traced: options.traced ?? false });
   try {
@@ -52,21 +71,22 @@ export function playHistory(seed: number, options: Options = {}): History {
 }
 
 /** Each seed leaves most kinds of trouble out, so that the few it keeps meet often. */
-function trouble(world: World, resources: readonly string[], { troubledMs, gapMs }: Options): void {
+function trouble(world: World, resources: readonly string[], { troubledMs, gapMs, skew = EVEN }: Options): void {
   const { clock, random, machines } = world;
   const sometimes = (highest: number) => (random.chance(0.5) ? random.anyScale(highest / 20, highest) : 0);
   world.odds = {
     agentFails: sometimes(0.2),
     agentHangs: sometimes(0.05),
-    agentIsSlow: sometimes(0.6),
+    agentIsSlow: skew.slowness ? random.pick(skew.slowness) : sometimes(0.6),
     fenceMisbehaves: sometimes(1),
     failureEndsService: 0.5,
     unsyncedSurvives: 0.5,
   };
-  const share = random.between(0.1, 0.5);
+  const share = random.between(0.1, 0.5) * skew.otherTroubles;
   const troubles = Object.values(TROUBLES).filter(() => random.chance(share));
+  troubles.push(...skew.troubles.map((name) => TROUBLES[name]));
   const hasRoles = resources.some((id) => quotaOf(world.founding, id)?.promoted);
-  const [meanGapMs, longestMs] = [gapMs ?? random.anyScale(700, 4000), random.pick([3000, 8000, 20_000])];
+  const [meanGapMs, longestMs] = [gapMs ?? random.anyScale(...skew.gapMs), random.pick([3000, 8000, 20_000])];
 
   let isOver = false;
   const after = (delayMs: number, step: () => void) => clock.after(delayMs, () => isOver || step());
@@ -74,6 +94,7 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   const strike = () => {
     const occasion = { world, machine: drawVictim(world), resource: random.pick(resources), later };
     if (troubles.length > 0) random.pick(troubles)(occasion);
+    if (world.founding.inventory && random.chance(0.5)) random.pick(INVENTORY_TROUBLES)(occasion);
     if (hasRoles && random.chance(0.4)) changeMerit({ ...occasion, machine: random.pick(machines) });
     after(random.chance(0.3) ? random.anyScale(1, 300) : random.between(0, 2 * meanGapMs), strike);
   };
@@ -89,7 +110,7 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   }
   snapshot();
   after(random.between(1000, 4000), strike);
-  world.troubledUntil = troubledMs ?? random.between(10_000, 40_000);
+  world.troubledUntil = troubledMs ?? random.between(...skew.troubledMs);
   clock.run(world.troubledUntil);
   isOver = true;
 }
@@ -155,10 +176,20 @@ function* mendAll(world: World, deadline: number): Task {
   for (let round = 1; ; round++) {
     yield* operator.request({ type: "cleanup" }, deadline);
     yield* settle(world, deadline);
-    const flaw = flawOf(world);
+    if (world.founding.inventory) yield* replenish(world, deadline);
+    const flaw = flawOf(world) ?? flawOfInventory(world);
     if (flaw === undefined) return;
     if (round === 4) checker.fail("Progress", flaw);
     yield 8000;
+  }
+}
+
+function* replenish(world: World, deadline: number): Task {
+  const clear = (old: Configuration) => withoutUsersOfDeleted(withoutStranded(old));
+  const refill = (old: Configuration) => replenished(withoutRestrictions(old, world), world);
+  for (const change of [clear, refill]) {
+    yield* world.operator.edit("mend the inventory", change, deadline);
+    yield* settle(world, deadline);
   }
 }
 
@@ -193,11 +224,12 @@ function flawOf({ machines, checker }: World): string | undefined {
   const { edition, members } = checker.committed;
   const workers = members.filter(({ witness }) => !witness).length;
   const wanted: string[] = [];
-  for (const { primitive } of primitivesOf(edition.configuration)) {
+  for (const { primitive } of primitivesOf(lower(edition.configuration))) {
     const { id, parameters } = primitive;
+    if (readVolumePartId(id)?.part.match(/create|delete/)) return `the cluster has settled with ${id} undone`;
     const quota = quotaOf(edition.configuration, id) ?? { isUnique: true, copies: 1, promoted: 0 };
     const copies = Math.min(quota.copies ?? workers, quota.isUnique ? Infinity : workers);
-    wanted.push(...Array<string>(copies).fill(`${id}${parameters[0]?.values.tag ?? ""}`));
+    wanted.push(...Array<string>(copies).fill(`${id}${parameters.at(-1)?.values.tag ?? ""}`));
     const [promoted, due] = [promotedOn(machines, id).length, Math.min(quota.promoted, copies)];
     if (quota.promoted > 0 && promoted !== due) return `the cluster has settled with ${promoted} of ${id} promoted`;
   }

@@ -1,6 +1,7 @@
 // Clients, as coroutines that yield how long to sleep. They ask as `src/client` does, and judge by its very goals.
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { setNodeAttribute } from "../../src/cib/edits.ts";
+import { admit } from "../../src/cib/inventory/admission.ts";
 import { nodeSettings } from "../../src/cib/settings.ts";
 import { anyOverview, judge, type Goal, type Verdict } from "../../src/client/goals.ts";
 import type { Notice, Slot } from "../../src/cluster/messages.ts";
@@ -82,7 +83,10 @@ export class Operator {
       const edition = (yield* this.#read("edition"))?.body;
       if (!edition) continue;
       const { version: base, configuration: before } = edition;
-      const configuration = setNodeAttribute(change(before), "node1", "trail", trailOf(before) + mark);
+      const wanted = setNodeAttribute(change(before), "node1", "trail", trailOf(before) + mark);
+      const { configuration, problems } = admit(before, wanted, { seed: `${mark} ${base}`, now: world.clock.now });
+      const objection = problems.find(({ severity }) => severity === "error");
+      if (objection) world.checker.fail("G4", `a valid edit was not admitted: ${objection.cause}`);
       const outcome = yield* this.ask({ type: "edit", base, configuration }, deadline);
       if (outcome?.type === "refused") world.checker.fail("G4", `a valid edit was refused: ${outcome.reason}`);
       if (outcome?.type === "conflict") world.happen("edit conflicts", `"${what}" meets a conflict`);

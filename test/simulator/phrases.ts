@@ -197,6 +197,10 @@ const PHRASES: [string, Action][] = [
   ["resource (cleanup|refresh) (\\S+)", command(({ commands }, type, id) => commands.reprobe(type as "cleanup", id))],
   ["configure delete (\\S+)", command(({ commands }, id) => commands.delete(id))],
   ["configure primitive (\\S+)", command(({ commands }, id) => commands.create(id))],
+  [
+    "delete (pod|pvc) (\\S+)",
+    command(({ commands }, kind, key) => commands.deleteItem(kind === "pod" ? "pods" : "claims", key)),
+  ],
   ["property (\\S+)=(\\S+)", command(({ commands }, name, value) => commands.setProperty(name, value))],
   [
     "requests pour in for (\\S+)",

@@ -228,6 +228,21 @@ const TOPOLOGY = [
     "return this.#job ? undefined : { confirmed: method };",
     "return { confirmed: method };",
   ]),
+  rule("a daemon that has restarted reports the feeds that are still being switched on", [
+    "node/node",
+    "of left.fencing ?? []",
+    "of []",
+  ]),
+  rule("a daemon that shuts down is not counted down while a feed is being switched on", [
+    "controller/membership",
+    "if (report?.fencing.length) return false;",
+    "",
+  ]),
+  rule("a daemon that shuts down does not exit while a feed is being switched on", [
+    "node/node",
+    "|| this.#fencing.length > 0",
+    "",
+  ]),
 ];
 
 const WATCHDOG = [
@@ -407,10 +422,11 @@ const LANES = [
     "of unseenArrivals(situation.status.nodes)",
     "of []",
   ]),
-  rule("the target of a migration is warned again after a reboot", [
-    "controller/controller",
-    "if (renewWarnings(situation))",
-    "if (false)",
+  rule("the target of a migration still awaits it after a reboot", ["executor/executor", "left.warnings ?? []", "[]"]),
+  rule("a target reports the warning of a migration only once it is on its disk", [
+    "executor/lane",
+    "if (isSynced)",
+    "",
   ]),
   rule("a queued migration is dropped once its target is condemned", [
     "node/node",
@@ -490,6 +506,29 @@ const MIGRATION = [
   rule("a target that stops everything by itself still awaits a migration", ["executor/instance", "&& !unbidden", ""]),
 ];
 
+const CLAIMS = [
+  rule("a deleted claim is removed only when nothing uses its volume", [
+    "controller/inventory/disposal",
+    "|| whatKeepsClaim(claim, configuration, activity).length > 0",
+    "",
+  ]),
+  rule("a deleted pod is removed only when it runs nowhere, and its claim is free", [
+    "controller/inventory/disposal",
+    "&& whatKeepsPod(pod, configuration, activity).length === 0",
+    "",
+  ]),
+  rule("the wait for a consumer covers the release of its claim's volume", [
+    "controller/inventory/waits",
+    "of activity.leftoversOf(volume)",
+    "of []",
+  ]),
+  rule("a deleted consumer is remembered until the release of its claim's volume", [
+    "controller/editions",
+    "|| releasingOf(situation).size > 0",
+    "",
+  ]),
+];
+
 export const RULES: readonly Rule[] = [
   ...LEDGER,
   ...MESSAGES,
@@ -501,4 +540,5 @@ export const RULES: readonly Rule[] = [
   ...LANES,
   ...PROMOTION,
   ...MIGRATION,
+  ...CLAIMS,
 ];

@@ -1,4 +1,5 @@
 // Plays a scenario: a history that is written down rather than drawn. The checker watches it like any other.
+import { admit } from "../../src/cib/inventory/admission.ts";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
 import { readSource } from "../../src/formats/read.ts";
 import type { History } from "./history.ts";
@@ -60,7 +61,7 @@ function playOnce(scenario: Scenario, play: number): History {
     nodes: names,
     witnesses,
     ownsStore,
-    configuration,
+    configuration: admit(emptyConfiguration(), configuration, { seed: "founding", now: 0 }).configuration,
     random: new Random(play),
     traced: true,
   });

@@ -60,6 +60,7 @@ describe("simulated histories", function () {
     const roles = ["promotions", "failed promotions", "failed demotions", "power cuts of a promoted node"];
     const clones = ["notifications", "failed notifications", "demotions for lack of quorum", "live migrations"];
     expect(tally.reached).to.include.keys([...hard, ...more, ...members, ...machines, ...roles, ...clones]);
+    expect(tally.reached).to.include.keys(["bindings", "bound claims removed", "pods removed", "volumes reclaimed"]);
     expect(tally.reached["controllers elected"][0]).to.be.above(2 * tally.histories);
   });
 
@@ -68,7 +69,8 @@ describe("simulated histories", function () {
   });
 
   it("keep one owner when parameters change during a migration, and when a power feed is switched on late", () => {
-    for (const seed of [2988, 3035]) expect(simulator.playBatch(seed, 1).failures).to.deep.equal([]);
+    for (const seed of [2988, 3035])
+      expect(simulator.playBatch(seed, 1, { volumes: false }).failures).to.deep.equal([]);
   });
 
   it("replay exactly, with a timeline or without", () => {

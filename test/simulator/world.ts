@@ -18,6 +18,7 @@ import { Members } from "./members.ts";
 import { Network } from "./network.ts";
 import { Operator } from "./operator.ts";
 import type { Random } from "./random.ts";
+import { Storage } from "./storage.ts";
 import { Volumes } from "./volumes.ts";
 
 /** The chances of mishap for each run of an agent or a device, and for each write that a power cut interrupts. */
@@ -56,6 +57,7 @@ export class World {
   readonly network = new Network(this);
   readonly fences = new Fences(this);
   readonly volumes = new Volumes(this);
+  readonly storage = new Storage(this);
   readonly operator = new Operator(this);
   readonly commands = new Commands(this);
   readonly members = new Members(this);

@@ -1,4 +1,5 @@
 import type { Scenario } from "../scenario.ts";
+import claims from "./claims.ts";
 import fencing from "./fencing.ts";
 import ledger from "./ledger.ts";
 import members from "./members.ts";
@@ -18,6 +19,7 @@ export const SCENARIOS: Record<string, readonly Scenario[]> = {
   quorum,
   promotion,
   migration,
+  claims,
   members,
   store,
   regressions,

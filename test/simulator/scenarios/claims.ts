@@ -1,0 +1,52 @@
+import type { Scenario } from "../scenario.ts";
+import { serviceOn } from "./common.ts";
+
+const CLAIM = `
+  volume disk rbd=rbd/disk size=1Gi
+  claim data size=1Gi`;
+const DB = `${CLAIM}${serviceOn("node2").replace("meta", "meta claims=data")}`;
+const POD = `${CLAIM}
+  pod web '{"spec": {"container": {"name": "web", "image": "web"}, "volumes": [{"type": "claim", "name": "data", "claim": "data"}]}}'
+  location web-home web 100: node2`;
+
+export default [
+  {
+    name: "a deleted claim is removed only when its consumer has stopped and its lock is free",
+    configuration: DB,
+    steps: [
+      { when: "delete pvc data; wait 3s", notYet: ["stop db", "the claim data is removed"] },
+      {
+        when: "stop of volume_disk.lock takes 2s; resource stop db",
+        expect: ["stop db", "stop of volume_disk.lock is done", "the claim data is removed"],
+      },
+    ],
+  },
+  {
+    name: "a deleted pod is removed only when its lost node is down",
+    configuration: POD,
+    steps: [
+      { when: "fences fail; pause node2; delete pod web; wait 15s", notYet: ["the pod web is removed"] },
+      { when: "fences work", expect: ["node2 is down", "the pod web is removed"] },
+    ],
+  },
+  {
+    name: "the wait for a consumer to stop lasts until the release of its volume",
+    configuration: DB,
+    steps: [
+      {
+        when: "stop of volume_disk.lock takes 3s; resource stop db",
+        expect: ["stop of volume_disk.lock is done", '"stop db" is reached'],
+      },
+    ],
+  },
+  {
+    name: "a deleted consumer is remembered until the release of a volume that another names too",
+    configuration: `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`,
+    steps: [
+      {
+        when: "stop of volume_disk.lock takes 3s; configure delete db",
+        expect: ["stop of volume_disk.lock is done", '"delete db" is reached'],
+      },
+    ],
+  },
+] satisfies Scenario[];
