@@ -50,16 +50,15 @@ export function lockOf(volume: Volume): Outline {
 
 function mountOf(volume: Volume, directory: string | undefined): Outline {
   const { source, mountOptions } = volume;
+  // The agent asks an image's lock for the device, which with map=nbd has no link under /dev/rbd.
   const what =
     source.type === "rbd"
       ? { rbd: volumePartId(volume.name, "lock"), fstype: source.fsType }
       : source.type === "block"
         ? { device: source.path, fstype: source.fsType }
         : { source: source.path };
-  // The agent then asks the lock for the device, which with map=nbd has no link under /dev/rbd.
-  const rbd = source.type === "rbd" ? volumePartId(volume.name, "lock") : undefined;
   // A first start formats, and a stop writes back all that is cached.
-  return part("mount", { ...what, rbd, directory, options: mountOptions.join(",") || undefined }, "120s");
+  return part("mount", { ...what, directory, options: mountOptions.join(",") || undefined }, "120s");
 }
 
 function part(type: string, parameters: Values, timeout: string): Outline {
