@@ -40,14 +40,13 @@ const REMARKS: { readonly [S in Section]: (item: Item<S>, scene: Scene) => Remar
 
 export function notesOf(situation: Situation, waits: Waits): Note[] {
   const scene = { situation, inventory: inventoryOf(situation.configuration), activity: activityOf(situation), waits };
-  const notes = SECTIONS.flatMap((section) => notesOn(section, scene));
+  const notes = SECTIONS.flatMap((section) => notesOn(section, scene.inventory[section], scene));
   // The next edit, or a node that is on its way in, may lift any blockage.
   const isInFlux = upkeepOf(situation) !== undefined || waits.joining.length > 0;
   return isInFlux ? notes.map((note) => (note.outlook === "blocked" ? { ...note, outlook: "passing" } : note)) : notes;
 }
 
-function notesOn<S extends Section>(section: S, scene: Scene): Note[] {
-  const items: readonly Item<S>[] = scene.inventory[section];
+function notesOn<S extends Section>(section: S, items: readonly Item<S>[], scene: Scene): Note[] {
   return items.flatMap((item) => {
     const remark = REMARKS[section](item, scene);
     return remark ? { section, key: keyOf(item), ...remark } : [];
