@@ -69,7 +69,7 @@ class Rig {
   sendDeletion(): Promise<unknown> {
     return deleteItems(this.client, {
       type: "named",
-      references: [{ section: "pods", key: `default/${this.workload.pod}` }],
+      references: [{ section: "pods", key: this.workload.pod }],
     });
   }
 
