@@ -1,6 +1,6 @@
 // The working state of one pass for consumers and claims.
 import { consumersOf } from "../../cib/inventory/consumers.ts";
-import { findItem, inventoryOf, volumeOf } from "../../cib/inventory/lookup.ts";
+import { inventoryOf, volumeOf } from "../../cib/inventory/lookup.ts";
 import { keyOf } from "../../cib/inventory/names.ts";
 import { isExclusive, partsOf } from "../../cib/inventory/parts.ts";
 import { provisionsLocally } from "../../cib/inventory/provisioners.ts";
