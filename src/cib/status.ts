@@ -54,7 +54,7 @@ export interface InstanceStatus {
   readonly agent: string;
   /** As of the last operation that ended. Whatever may be running counts as running, even after a failure. An unpromoted instance is `Started`. */
   readonly role: Role | "Unknown";
-  /** What it was started or found with, or last failed with. Absent while it is stopped and has no failures. */
+  /** What it was started or found with, last failed with, or a pending start's order brought. Else absent. */
   readonly parameters?: Readonly<Record<string, string>>;
   /** The parameters whose change its agent can take by a reload. */
   readonly reloadable?: readonly string[];

@@ -2,6 +2,7 @@
 import assert from "node:assert";
 import { lanesByName } from "../cib/define.ts";
 import type { Grant } from "../cib/definition.ts";
+import { findConsumer } from "../cib/inventory/consumers.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { clusterSettings, hasParameterRules, parametersOf } from "../cib/settings.ts";
 import { bringsUp, isActive, isArriving, type LaneAction, type Migration, type NodeStatus } from "../cib/status.ts";
@@ -72,7 +73,7 @@ function onlineMember({ members }: Situation, node: string): MemberView | undefi
 /**
  * A node has another clock, and knows less of its attributes, so what rules decide comes with the order.
  * So does what a reload is for: the configuration may by then hold a change that takes a restart.
- * What migrates keeps the parameters that it runs with.
+ * A consumer must start with the volumes that were locked for it. What migrates keeps the parameters that it runs with.
  */
 function parametersFor(
   { action, resource, migration }: Errand,
@@ -83,7 +84,8 @@ function parametersFor(
   if (migration?.target === node) return recordOn(status.nodes, migration.source, resource)?.parameters;
   const lane = lanesByName(configuration, status.nodes.length).get(resource);
   if (!lane || action === "notify") return undefined;
-  if (action !== "reload" && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
+  const startsConsumer = action === "start" && findConsumer(configuration, lane.primitive.id) !== undefined;
+  if (action !== "reload" && !startsConsumer && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
   return parametersOf(lane.primitive, lane.parents, plan.nodes.find(({ name }) => name === node)?.attributes);
 }
 
@@ -97,7 +99,11 @@ function warnTarget(resource: string, migration: Migration, situation: Situation
   const target = onlineMember(situation, migration.target);
   const record = recordOn(situation.status.nodes, migration.target, resource);
   if (!target || record?.pending.length) return false;
-  if (record && (record.awaits === migration.source || isActive(record))) return true;
+  // A stop there would have it report the resource as stopped just as that arrives.
+  const stopsThere = (step: Action): boolean =>
+    step.action === "stop" && step.resource === resource && step.node === migration.target;
+  if (record && isActive(record)) return !situation.plan.actions.some(stopsThere);
+  if (record?.awaits === migration.source) return true;
   order(target, situation, { action: "probe", resource, why: "it is about to migrate here", migration });
   return false;
 }

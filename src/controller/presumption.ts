@@ -28,7 +28,8 @@ function withOrders(
     const agent = configured ? agentName(configured.agent) : "";
     const instance = instances.get(resource) ?? blank(resource, agent, "Unknown", []);
     const migration = (action === "probe" ? undefined : order.migration) ?? instance.migration;
-    instances.set(resource, { ...instance, migration, pending: instance.pending.concat(action) });
+    const parameters = (action === "start" && !isActive(instance) && order.parameters) || instance.parameters;
+    instances.set(resource, { ...instance, migration, parameters, pending: instance.pending.concat(action) });
   }
   return [...instances.values()];
 }

@@ -261,11 +261,12 @@ export class Lane {
     if (!definition) return undefined;
     const { role, failed, failures, awaits } = this.#instance ?? { role: "Unknown", failures: [] };
     const moving = jobs.findLast(({ action }) => action === "migrate_to" || action === "migrate_from");
+    const ordered = isActive({ role }) ? undefined : jobs.findLast(({ action }) => action === "start")?.parameters;
     return {
       resource: this.id,
       agent: agentName(definition.agent),
       role,
-      parameters: isActive({ role }) || failures.length > 0 ? definition.parameters : undefined,
+      parameters: ordered ?? (isActive({ role }) || failures.length > 0 ? definition.parameters : undefined),
       reloadable: isActive({ role }) ? this.#context.reloadingOf(definition.agent)?.parameters : undefined,
       cloned: (isActive({ role }) && definition.meta.clone !== undefined) || undefined,
       migration: moving?.migration ?? this.#instance?.migration,

@@ -79,7 +79,7 @@ function sight(
     stopping: record.pending.lastIndexOf("stop") > arrival,
     failed,
     response: failed && response,
-    // What a pending start was given is not on record yet.
+    // What a pending start was given may not be on record yet.
     outdated: resource && differenceOf(record, resource, node, arrival >= 0),
     forgiven: false,
   };

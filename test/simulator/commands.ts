@@ -61,6 +61,10 @@ export class Commands {
     yield* this.#onResource(id, `change ${id}`, (configuration) => setParameter(configuration, id, "tag", tag));
   }
 
+  *deleteMeta(id: string, name: string): Task {
+    yield* this.#onResource(id, `change ${id}`, (configuration) => setMeta(configuration, id, name, undefined));
+  }
+
   *delete(id: string): Task {
     const change: Change = (configuration) => removeObjects(configuration, [id]).configuration;
     yield* this.#onResource(id, `delete ${id}`, change, stopped([id]), () => this.#world.checker.released(id));

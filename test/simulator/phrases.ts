@@ -194,6 +194,7 @@ const PHRASES: [string, Action][] = [
   ["resource start (\\S+)", command(({ commands }, id) => commands.start(id))],
   ["resource ban (\\S+) (\\S+)", command(({ commands }, id, node) => commands.ban(id, node))],
   ["resource param (\\S+)", command(({ commands }, id) => commands.changeParameter(id))],
+  ["resource meta (\\S+) delete (\\S+)", command(({ commands }, id, name) => commands.deleteMeta(id, name))],
   ["resource (cleanup|refresh) (\\S+)", command(({ commands }, type, id) => commands.reprobe(type as "cleanup", id))],
   ["configure delete (\\S+)", command(({ commands }, id) => commands.delete(id))],
   ["configure primitive (\\S+)", command(({ commands }, id) => commands.create(id))],

@@ -407,6 +407,11 @@ const LANES = [
     "if (!instance || !isActive(instance)) return configured;",
     "return configured;",
   ]),
+  rule("a consumer's start brings the volumes that it was planned with", [
+    "controller/dispatch",
+    "&& !startsConsumer",
+    "",
+  ]),
   rule("what may have arrived is looked for with the parameters that it came with", [
     "executor/job",
     "isActive(instance) || mayHaveArrived",
@@ -502,6 +507,11 @@ const MIGRATION = [
     "controller/dispatch",
     "&& !warnTarget(resource, migration, situation)",
     "&& false",
+  ]),
+  rule("a migration waits for the stop of an instance on its target", [
+    "controller/dispatch",
+    "return !situation.plan.actions.some(stopsThere);",
+    "return true;",
   ]),
   rule("a target that stops everything by itself still awaits a migration", ["executor/instance", "&& !unbidden", ""]),
 ];

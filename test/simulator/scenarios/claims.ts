@@ -49,4 +49,13 @@ export default [
       },
     ],
   },
+  {
+    name: "a lock stays under a consumer whose claims change while it starts",
+    configuration: `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`,
+    steps: [
+      { when: "start of db takes 5s; node standby node2; wait 2s", expect: ["start db"] },
+      { when: "resource meta db delete claims; wait 1s", notYet: ["stop volume_disk.lock"] },
+      { when: "settle", expect: ["stop of db is done", "stop volume_disk.lock"] },
+    ],
+  },
 ] satisfies Scenario[];
