@@ -154,6 +154,23 @@ export default [
     ],
   },
   {
+    name: "a migration waits for the stop of a failed instance on its target, which would lift the warning",
+    configuration: `
+      primitive vm ocf:model:service meta allow-migrate=true
+      clone vms vm meta clone-max=1 notify=true
+      location home vms 100: node2
+      location next vms 50: node3`,
+    sweep: 1,
+    steps: [
+      { when: "property maintenance-mode=true; wait 1s; probe of vm fails on node3; crash node3; boot node3; wait 2s" },
+      { when: "agents work; node standby node2; wait 1s; migrate_to of vm takes 2s" },
+      {
+        when: "property maintenance-mode=false",
+        expect: ["stop of vm is done on node3", "migrate_to vm on node2", "migrate_from vm on node3"],
+      },
+    ],
+  },
+  {
     name: "two instances of an anonymous clone do not migrate to one node",
     configuration: `
       primitive vm ocf:model:service meta allow-migrate=true
