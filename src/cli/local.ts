@@ -48,7 +48,7 @@ export function registerLocal(program: Command): void {
   }
   addCommand(local, {
     usage: "down",
-    summary: "End every process of the cluster, and keep its files",
+    summary: "End every process of the cluster, release its volumes, and keep its files",
     examples: ["systole local down"],
     run: down,
   });
@@ -157,7 +157,11 @@ async function down(context: Context): Promise<void> {
   const { dir, options, output } = context;
   const cluster = LocalCluster.find(dir);
   if (cluster && options.dryRun) return context.sayInstead(`end every process of the local cluster in ${dir}`);
-  await cluster?.powerOff();
+  if (cluster) {
+    await cluster.powerOff();
+    const { releaseVolumes } = await import("../local/down.ts");
+    for (const trouble of await releaseVolumes(cluster, patienceOf(context).deadline)) output.warn(trouble);
+  }
   output.result({ dir, power: "off" }, [
     cluster ? `The local cluster is down. Its files stay in ${dir}.` : `There is no local cluster in ${dir}.`,
   ]);

@@ -6,7 +6,8 @@ import type { KeptAttributes } from "../node/attribute-table.ts";
 import { decode, decodeIfSound, encode, NewerFormatError } from "../store/format.ts";
 import { messageOf } from "../system/errors.ts";
 import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
-import type { Log } from "./log.ts";
+
+type Log = Readonly<Record<"warn" | "error", (message: string) => unknown>>;
 
 /**
  * What may be running on this node, its fail counts and its transient attributes, for the next daemon to adopt: one

@@ -201,6 +201,15 @@ describe("systole local", () => {
       }
     });
 
+    it("leaves its volumes free when it goes down", async () => {
+      const [volume, record] = ["data", ".data.systole-owner"].map((name) => join(cluster.scratch, name));
+      const text = `primitive disk ocf:systole:pv path=${volume} create=true\n`;
+      expect((await cluster.pipe(text, "local", "up", "--nodes", "1", "-")).code).to.equal(0);
+      expect(existsSync(record)).to.equal(true);
+      expect(await cluster.run("local", "down")).to.include({ code: 0, stderr: "" });
+      expect([volume, record].map(existsSync)).to.eql([true, false]);
+    });
+
     it("tells two nodes what they lack", async () => {
       const { code, stderr } = await cluster.run("local", "up", "--nodes", "2");
       expect(code).to.equal(0);
