@@ -1,20 +1,24 @@
 // Plans, carries the plan out on paper, and plans again until nothing is left: the steps, and where everything ends up.
 import type { Configuration } from "../cib/configuration.ts";
+import { inventoryOf, withInventory } from "../cib/inventory/lookup.ts";
+import { keyOf } from "../cib/inventory/names.ts";
+import { uidFrom } from "../cib/inventory/uids.ts";
 import { primitiveIdOf, primitivesOf } from "../cib/resources.ts";
 import { configurationAt } from "../cib/moment.ts";
 import { isActive, type ClusterStatus } from "../cib/status.ts";
+import { upkeep } from "../controller/inventory/upkeep.ts";
 import { shortReason } from "../scheduler/explain.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
 import type { Binding } from "../scheduler/volumes/seating.ts";
-import { withReplicas, withSeating } from "./simulation-bindings.ts";
 import { carryOut } from "./simulation-effects.ts";
 import { failNode, reconfigure } from "./simulation-events.ts";
 import { type Step, stepsOf } from "./simulation-steps.ts";
 import { planOf, type Scene } from "./simulation.ts";
 
 const MAX_ROUNDS = 12;
-/** A set that starts in order takes a round for each pod. */
-const MAX_ROUNDS_FOR_PODS = 64;
+/** A set replaces its pods in turn: each is marked, stopped, made anew, seated and started. */
+const ROUNDS_PER_POD = 6;
+const MAX_ROUNDS_FOR_PODS = 192;
 
 export interface Copy {
   readonly node: string;
@@ -58,18 +62,29 @@ interface Rest {
 
 /** `onPlan` sees each plan that has anything to do. */
 export function settle(first: Scene, onPlan?: (plan: Schedule, scene: Scene) => void): Rest {
-  let scene = { ...first, configuration: withReplicas(first.configuration) };
+  let scene = { ...first, configuration: withClaimUids(first.configuration) };
   let plan = planOf(scene);
-  const rounds = MAX_ROUNDS + Math.min(MAX_ROUNDS_FOR_PODS, scene.configuration.inventory?.pods.length ?? 0);
+  const { pods, sets, claims } = inventoryOf(scene.configuration);
+  const count = sets.reduce((sum, { replicas }) => sum + replicas, pods.length + Math.min(claims.length, 1));
+  const rounds = MAX_ROUNDS + Math.min(MAX_ROUNDS_FOR_PODS, ROUNDS_PER_POD * count);
   for (let round = 0; round < rounds; round++) {
-    const seated = withSeating(scene.configuration, plan);
-    if (!hasWork(plan) && seated === scene.configuration) break;
+    const { configuration, status, now } = scene;
+    const kept = upkeep({ configuration, version: round }, { configuration: inEffect(scene), status, plan }, now);
+    if (!hasWork(plan) && !kept) break;
     onPlan?.(plan, scene);
-    scene = { ...scene, status: carryOut(inEffect(scene), scene.status, plan.actions, scene.now) };
-    if (seated !== scene.configuration) scene = reconfigure(scene, seated);
+    scene = { ...scene, status: carryOut(inEffect(scene), status, plan.actions, now) };
+    if (kept) scene = reconfigure(scene, kept);
     plan = planOf(scene, plan);
   }
   return { scene, plan };
+}
+
+/** A claim that comes from a file has none yet, and a binding goes by it. */
+function withClaimUids(configuration: Configuration): Configuration {
+  const inventory = inventoryOf(configuration);
+  if (inventory.claims.every(({ uid }) => uid !== undefined)) return configuration;
+  const claims = inventory.claims.map((claim) => ({ ...claim, uid: claim.uid ?? uidFrom(keyOf(claim)) }));
+  return withInventory(configuration, { ...inventory, claims });
 }
 
 function hasWork({ actions }: Schedule): boolean {

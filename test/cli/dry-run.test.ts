@@ -9,6 +9,7 @@ import { Withheld } from "../../src/client/dry-run.ts";
 import { powerOffNode } from "../../src/client/simulation-events.ts";
 import { settle } from "../../src/client/simulation-forecast.ts";
 import { forecastWish } from "../../src/client/simulation-wishes.ts";
+import { statefulSet, stocked } from "../cib/inventory/samples.ts";
 import { isDecision, label } from "../conformance/plan.mjs";
 import { sceneWith } from "../support/cib.ts";
 import { tempDir } from "../support/temp.ts";
@@ -38,6 +39,35 @@ describe("a dry run of what befalls a node", () => {
     const pair = { ...rested(), voters: new Map(["n1", "n2"].map((name) => [name, true])) };
     expect(outlook(pair, "dismiss").quorum).to.equal(true);
     expect(outlook(pair, "shutdown").quorum).to.equal(false);
+  });
+});
+
+describe("a dry run of what befalls a set", () => {
+  const withSet = (scene, change) => {
+    const { inventory } = scene.configuration;
+    const sets = inventory.sets.map((set) => ({ ...set, ...change }));
+    return { ...scene.configuration, inventory: { ...inventory, sets } };
+  };
+  const steps = (change) => {
+    const empty = sceneWith("property stonith-enabled=false");
+    const { inventory } = stocked({ sets: [statefulSet("web", { replicas: 2 })] });
+    const { scene } = settle({ ...empty, configuration: { ...empty.configuration, inventory } });
+    const wish = { type: "edit", base: 1, configuration: withSet(scene, change) } as const;
+    const { actions, later, settles } = forecastWish(scene, new Withheld(wish));
+    expect(settles).to.equal(true);
+    const decisions = [actions, ...later].flat().filter(({ action }) => action === "start" || action === "stop");
+    return decisions.map(({ action, resource }) => `${action} ${resource}`);
+  };
+
+  it("stops the pods of one that is deleted or scaled down", () => {
+    expect(steps({ deleting: true })).to.have.members(["stop web-0", "stop web-1"]);
+    expect(steps({ replicas: 1 })).to.eql(["stop web-1"]);
+  });
+
+  it("replaces them from the top when the template changes", () => {
+    const [{ template }] = stocked({ sets: [statefulSet("web")] }).inventory.sets;
+    const changed = { template: { ...template, labels: { release: "2" } } };
+    expect(steps(changed)).to.eql(["stop web-1", "start web-1", "stop web-0", "start web-0"]);
   });
 });
 

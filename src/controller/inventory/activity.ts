@@ -9,6 +9,8 @@ import { type Failure, type InstanceStatus, isArriving, mayRun } from "../../cib
 import type { Action } from "../../scheduler/plan.ts";
 import type { Situation } from "../situation.ts";
 
+export type Outlook = Pick<Situation, "configuration" | "status" | "plan">;
+
 export interface Presence {
   readonly resource: string;
   readonly node: string;
@@ -28,7 +30,7 @@ export class Activity {
   /** Copies of which it is not known what they hold. */
   readonly #strangers: Sighting[] = [];
 
-  constructor({ configuration, status, plan }: Situation) {
+  constructor({ configuration, status, plan }: Outlook) {
     this.#configuration = configuration;
     for (const { name: node, state, instances } of status.nodes) {
       for (const record of instances) {
@@ -121,12 +123,14 @@ export class Activity {
 }
 
 /** A plan stands for one configuration and one status, so what follows from those is worked out once for it. */
-export function oncePerPlan<Value>(compute: (situation: Situation) => Value): (situation: Situation) => Value {
+export function oncePerPlan<Value, Given extends Outlook = Situation>(
+  compute: (situation: Given) => Value,
+): (situation: Given) => Value {
   const cellOf = memoise<Situation["plan"], { known?: { readonly value: Value } }>(() => ({}));
   return (situation) => (cellOf(situation.plan).known ??= { value: compute(situation) }).value;
 }
 
-export const activityOf = oncePerPlan((situation) => new Activity(situation));
+export const activityOf = oncePerPlan((situation: Outlook) => new Activity(situation));
 
 function mayBeThere(record: InstanceStatus): boolean {
   return mayRun(record) || isArriving(record) || record.awaits !== undefined;

@@ -9,20 +9,25 @@ import type { Inventory } from "../../cib/inventory/schema.ts";
 import type { Claim, Volume } from "../../cib/inventory/storage-schema.ts";
 import { resourcesNamedBy } from "../../cib/resources.ts";
 import type { Binding, Seating } from "../../scheduler/volumes/seating.ts";
-import { type Activity, activityOf, oncePerPlan } from "./activity.ts";
+import { type Activity, activityOf, oncePerPlan, type Outlook } from "./activity.ts";
 import { dispose } from "./disposal.ts";
 import { keepSets } from "./set-keeper.ts";
 import { Worksheet } from "./worksheet.ts";
 
 /** Undefined if none is due. */
-export const upkeepOf = oncePerPlan((situation): Configuration | undefined => {
-  const { configuration, version } = situation.ledger.edition;
+export const upkeepOf = oncePerPlan((situation) => upkeep(situation.ledger.edition, situation, situation.time.wall));
+
+/** `configuration` is the stored one, and the outlook has it lowered. A forecast plays the controller with this. */
+export function upkeep(
+  { configuration, version }: { readonly configuration: Configuration; readonly version: number },
+  outlook: Outlook,
+  wall: number,
+): Configuration | undefined {
   const { inventory } = configuration;
   if (!inventory) return undefined;
-  const { wall } = situation.time;
-  const activity = activityOf(situation);
+  const activity = activityOf(outlook);
   const sheet = new Worksheet(inventory, `${wall} ${version}`, wall);
-  commitSeating(sheet, inventory, situation.plan.seating);
+  commitSeating(sheet, inventory, outlook.plan.seating);
   noteProgress(sheet, inventory, activity);
   dispose(sheet, configuration, activity);
   keepSets(sheet, configuration, activity);
@@ -30,7 +35,7 @@ export const upkeepOf = oncePerPlan((situation): Configuration | undefined => {
   return kept === inventory
     ? undefined
     : withInventory(withoutMentionsOfGonePods(configuration, inventory, kept), kept);
-});
+}
 
 function commitSeating(sheet: Worksheet, inventory: Inventory, { bindings, seats }: Seating): void {
   for (const binding of bindings) {

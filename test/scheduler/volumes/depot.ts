@@ -3,9 +3,9 @@ import { lower } from "../../../src/cib/inventory/lower.ts";
 import { Inventory } from "../../../src/cib/inventory/schema.ts";
 import { agentName, primitivesOf } from "../../../src/cib/resources.ts";
 import { parametersOf } from "../../../src/cib/settings.ts";
-import { withSeating } from "../../../src/client/simulation-bindings.ts";
 import { explainAll } from "../../../src/scheduler/explain.ts";
 import { World } from "../world.ts";
+import { withSeating } from "./seating-edit.ts";
 
 export const HOST = "kubernetes.io/hostname";
 export const LATE = { name: "late", provisioner: "none", bindingMode: "WaitForFirstConsumer" };

@@ -1,31 +1,14 @@
-// What a controller would write into the inventory after a plan, as far as the next plan depends on it.
-import type { Configuration } from "../cib/configuration.ts";
-import { findItem, inventoryOf, withInventory } from "../cib/inventory/lookup.ts";
-import { keyOf, volumePartId } from "../cib/inventory/names.ts";
-import { volumeFor } from "../cib/inventory/provisioners.ts";
-import type { Inventory } from "../cib/inventory/schema.ts";
-import { claimsFor, ordinalsOf, podFor } from "../cib/inventory/sets.ts";
-import type { Claim, Volume } from "../cib/inventory/storage-schema.ts";
-import { uidFrom } from "../cib/inventory/uids.ts";
-import { isActive } from "../cib/status.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import type { Binding } from "../scheduler/volumes/seating.ts";
-
-/** With the pods and claims that its sets have yet to get. The same object if there are none. */
-export function withReplicas(configuration: Configuration): Configuration {
-  const inventory = inventoryOf(configuration);
-  const places = inventory.sets.flatMap((set) => (set.deleting ? [] : ordinalsOf(set).map((n) => [set, n] as const)));
-  const pods = places.map((place) => podFor(...place)).filter((pod) => !findItem(inventory, "pods", keyOf(pod)));
-  if (pods.length === 0) return configuration;
-  const claims = places
-    .flatMap((place) => claimsFor(...place))
-    .filter((claim) => !findItem(inventory, "claims", keyOf(claim)));
-  return withInventory(configuration, {
-    ...inventory,
-    pods: [...inventory.pods, ...pods],
-    claims: [...inventory.claims, ...claims],
-  });
-}
+// The part of the controller's own edits that the scheduler asks for, without its sets and removals.
+import type { Configuration } from "../../../src/cib/configuration.ts";
+import { findItem, inventoryOf, withInventory } from "../../../src/cib/inventory/lookup.ts";
+import { keyOf, volumePartId } from "../../../src/cib/inventory/names.ts";
+import { volumeFor } from "../../../src/cib/inventory/provisioners.ts";
+import type { Inventory } from "../../../src/cib/inventory/schema.ts";
+import type { Claim, Volume } from "../../../src/cib/inventory/storage-schema.ts";
+import { uidFrom } from "../../../src/cib/inventory/uids.ts";
+import { isActive } from "../../../src/cib/status.ts";
+import type { Schedule } from "../../../src/scheduler/schedule.ts";
+import type { Binding } from "../../../src/scheduler/volumes/seating.ts";
 
 /** With the plan's bindings and seats, and the volumes that it found made. The same object if there are none. */
 export function withSeating(configuration: Configuration, { seating, instances }: Schedule): Configuration {
