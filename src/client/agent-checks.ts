@@ -1,8 +1,12 @@
 // Holds primitives against their agents' meta-data, as far as this machine has those agents.
 import { checkAgainstMetadata } from "../cib/agent-checks.ts";
-import type { Agent, Configuration } from "../cib/configuration.ts";
+import type { Agent, Configuration, Primitive } from "../cib/configuration.ts";
+import { blueprintsOf } from "../cib/inventory/blueprints.ts";
+import { inventoryOf } from "../cib/inventory/lookup.ts";
+import { AGENT_ANNOTATION, podPrimitive } from "../cib/inventory/lower-pod.ts";
+import { PARAMETER_ANNOTATION } from "../cib/inventory/pod-parameters.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
-import { didYouMean, formatProblem, type Problem, warning } from "../cib/problem.ts";
+import { didYouMean, formatProblem, type Problem, type Subject, warning } from "../cib/problem.ts";
 import { agentName, type NestedPrimitive, primitivesOf } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
 import { findAgent, installedAgents, mayCallOut, readMetadata } from "../runtime/catalog.ts";
@@ -44,6 +48,20 @@ export class AgentChecker {
     });
   }
 
+  /** The same for the agents that pods name. It only warns, as a pod is bound and placed whether or not it can start. */
+  async checkPods(after: Configuration, before: Configuration): Promise<Problem[]> {
+    const resources = annotatedPods(after);
+    if (resources.length === 0) return [];
+    const earlier = { ...before, resources: annotatedPods(before) };
+    const nested = resources.map((primitive) => ({ primitive, parents: [] }));
+    return (await this.check(nested, earlier)).map(({ subject, remedy, ...problem }) => ({
+      ...problem,
+      severity: "warning",
+      subject: subject && { id: subject.id, word: wordInManifest(subject, resources) },
+      remedy: remedy?.replace(/^Add "params (.*)=VALUE"/, `Add the annotation "${PARAMETER_ANNOTATION}$1"`),
+    }));
+  }
+
   async #ask(agents: readonly Agent[]): Promise<void> {
     const queue = new Map(agents.map((agent) => [agentName(agent), agent])).entries();
     const work = async (): Promise<void> => {
@@ -61,6 +79,26 @@ export class AgentChecker {
     const guess = closest(agentName(agent), installed.map(agentName)) ?? (namesake && agentName(namesake));
     return didYouMean(guess) ?? "Only nodes that have it can run its resources.";
   }
+}
+
+/** Each has its manifest's subject for an id, and only the parameters that its author wrote. */
+function annotatedPods(configuration: Configuration): Primitive[] {
+  return blueprintsOf(configuration).flatMap(({ id, pod }) => {
+    if (!Object.hasOwn(pod.annotations, AGENT_ANNOTATION)) return [];
+    const primitive = podPrimitive(inventoryOf(configuration), pod);
+    const all = primitive.parameters[0]?.values ?? {};
+    const written = Object.entries(all).filter(([name]) => Object.hasOwn(pod.annotations, PARAMETER_ANNOTATION + name));
+    const values = Object.fromEntries(written);
+    const agent = agentName(primitive.agent);
+    if (agent === "ocf:systole:pod") values.image ??= pod.spec.container.image;
+    if (agent === "ocf:systole:process") values.command ??= all.pod_command ?? all.pod_args ?? "";
+    return { ...primitive, id, parameters: [{ values }] };
+  });
+}
+
+function wordInManifest({ id, word }: Subject, pods: readonly Primitive[]): string {
+  const isAgent = word === undefined || pods.some((pod) => pod.id === id && pod.agent.type === word);
+  return isAgent ? AGENT_ANNOTATION : PARAMETER_ANNOTATION + word;
 }
 
 /** All that the checks look at. */

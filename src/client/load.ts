@@ -101,7 +101,9 @@ async function examine(
   const disputed = (await checker.check(primitives, current)).map((problem): Problem =>
     force ? { ...problem, severity: "warning" } : problem,
   );
-  const all = [...unresolved, ...objections, ...invalid, ...disputed].filter(
+  // Only a valid pod can be lowered.
+  const doubted = invalid.some(isError) ? [] : await checker.checkPods(configuration, current);
+  const all = [...unresolved, ...objections, ...invalid, ...disputed, ...doubted].filter(
     (problem) => !followsFromSyntaxError(problem, drafts),
   );
   const found = abridged(all).map((problem) => located(problem, drafts));

@@ -59,6 +59,14 @@ describe("reading manifests", () => {
     ]);
   });
 
+  it("names the object whose annotation it does not act on", () => {
+    const text = `{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: none,
+      metadata: {name: fast, annotations: {systole/agent: x}}}`;
+    expect(read(`---\n${text}`).messages.join()).to.contain(
+      "in the StorageClass fast, metadata.annotations.systole/agent.",
+    );
+  });
+
   it("takes kubectl's list, with its uids and without a word on its bookkeeping", () => {
     const { inventory, messages } = read(input("kubectl-list"));
     expect(messages).to.deep.equal([]);
@@ -78,7 +86,8 @@ describe("reading manifests", () => {
 
   it("acts on every field that it knows", () => {
     const { inventory, messages, configuration } = read(input("every-field"));
-    expect([...messages, ...validate(configuration).map(formatProblem)]).to.deep.equal([]);
+    expect(messages).to.deep.equal([]);
+    expect(validate(configuration).map(formatProblem).join("\n")).to.match(/^warning: .*map=none.*$/);
     expect(inventory.classes[0]).to.deep.include({ isDefault: true, annotations: { "systole/map": "nbd" } });
     expect(inventory.volumes[0].source).to.deep.equal({
       type: "rbd",

@@ -5,6 +5,7 @@ import { repeated } from "../essential-checks.ts";
 import { error, type Problem, quote } from "../problem.ts";
 import { checkConsumers, checkReservedIds } from "./consumer-checks.ts";
 import { checkLabels, checkMetadata } from "./field-checks.ts";
+import { checkMounts } from "./mount-checks.ts";
 import { HOSTNAME_LABEL, SECTIONS, subjectOf } from "./names.ts";
 import { labelOf } from "./selectors.ts";
 import { checkSharing } from "./sharing-checks.ts";
@@ -37,6 +38,7 @@ export function* checkInventory(configuration: Configuration): Iterable<Problem>
   yield* checkSharing(configuration);
   for (const set of inventory.sets) yield* checkSet(configuration, set);
   for (const pod of inventory.pods) yield* checkPod(configuration, pod);
+  yield* checkMounts(configuration);
   for (const budget of inventory.budgets) yield* checkBudget(budget);
 }
 

@@ -1,5 +1,5 @@
 // One manifest, of whatever kind.
-import { DEFAULT_NAMESPACE, KINDS, SECTIONS } from "../../cib/inventory/names.ts";
+import { DEFAULT_NAMESPACE, keyOf, KINDS, SECTIONS } from "../../cib/inventory/names.ts";
 import type { Item, Section } from "../../cib/inventory/schema.ts";
 import { Claim, StorageClass, Volume } from "../../cib/inventory/storage-schema.ts";
 import { Budget, Pod, StatefulSet } from "../../cib/inventory/workload-schema.ts";
@@ -24,6 +24,8 @@ const READERS = {
 export interface Unheeded {
   readonly kind: string;
   readonly path?: string;
+  /** The object's, for an annotation: one that is heeded on another object is no news about the whole kind. */
+  readonly name?: string;
   readonly offset: number;
 }
 
@@ -65,9 +67,13 @@ export function readObject({ tree, implied }: Manifest, namespace: string | unde
   object.pass("status");
   const { read, schema } = READERS[section];
   const fields = read(object, namespaceOf(object, section, namespace));
-  const unheeded = object.leftOver().map(({ path, offset }) => ({ kind, path, offset }));
+  const leftOver = object.leftOver();
   // The model leaves out what is not given, and so does JSON.
-  return { object: { section, item: schema.parse(JSON.parse(JSON.stringify(fields))) }, unheeded };
+  const item = schema.parse(JSON.parse(JSON.stringify(fields)));
+  const nameFor = (path: string): string | undefined =>
+    path.includes("metadata.annotations") ? shown(keyOf(item)) : undefined;
+  const unheeded = leftOver.map(({ path, offset }) => ({ kind, path, name: nameFor(path), offset }));
+  return { object: { section, item }, unheeded };
 }
 
 function sectionOf(object: Field, kind: string, apiVersion: string | undefined): Section | undefined {

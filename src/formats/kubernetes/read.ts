@@ -135,14 +135,15 @@ function offsetOf(word: string, root: Tree): number | undefined {
 function withWarning(draft: ManifestDraft, unheeded: readonly Located[]): ManifestDraft {
   const [first] = unheeded;
   if (!first) return draft;
-  const distinct = [...new Map(unheeded.map((each) => [`${each.kind} ${each.path ?? ""}`, each])).values()];
-  const pathsByKind = new Map<string, string[]>();
-  for (const { kind, path } of distinct.slice(0, MAX_NAMES_LISTED)) {
-    pathsByKind.set(kind, [...(pathsByKind.get(kind) ?? []), ...(path === undefined ? [] : [path])]);
+  const placeOf = ({ kind, name, path }: Unheeded): string =>
+    path === undefined ? kind : name === undefined ? `in a ${kind}` : `in the ${kind} ${name}`;
+  const distinct = [...new Map(unheeded.map((each) => [`${placeOf(each)} ${each.path ?? ""}`, each])).values()];
+  const pathsByPlace = new Map<string, string[]>();
+  for (const each of distinct.slice(0, MAX_NAMES_LISTED)) {
+    const place = placeOf(each);
+    pathsByPlace.set(place, [...(pathsByPlace.get(place) ?? []), ...(each.path === undefined ? [] : [each.path])]);
   }
-  const names = [...pathsByKind].map(([kind, paths]) =>
-    paths.length > 0 ? `in a ${kind}, ${paths.sort().join(", ")}` : kind,
-  );
+  const names = [...pathsByPlace].map(([place, paths]) => [place, ...paths.sort()].join(", "));
   if (distinct.length > MAX_NAMES_LISTED) names.push(`and ${distinct.length - MAX_NAMES_LISTED} more`);
   const at = positionAt(first.source, first.offset);
   const warning: Problem = { severity: "warning", at, cause: `Not acted on: ${names.join("; ")}.` };

@@ -112,6 +112,15 @@ describe("the validation of an inventory", () => {
     expect(problem?.subject).to.eql({ id: "PersistentVolumeClaim shop/a", word: "30GB" });
   });
 
+  it("warns of a mount of an image that is not mapped, before its claim is bound", () => {
+    const volumes = [{ name: "v", type: "claim", claim: "data" }];
+    const pods = [pod("web", { mounts: [{ volume: "v", path: "/data" }] }, { volumes })];
+    const problems = (map) =>
+      validate(stocked({ volumes: [volume("a", image({ map }))], claims: [claim("data")], pods })).map(formatProblem);
+    expect(problems("none").join()).to.match(/^warning: Pod web: .* not mounted, .*"\/data"/);
+    expect(problems("krbd")).to.eql([]);
+  });
+
   it("only warns of what the cluster's own edits can bring about", () => {
     const mounted = { mountPoint: "/srv/db" };
     const given = stocked({ claims: [claim("date", mounted), claim("logs", mounted)] }, { resources: [user] });
