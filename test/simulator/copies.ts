@@ -12,6 +12,8 @@ const DOWN_AFTER_MS = 1000;
 const REVOTE_MS = 4000;
 /** An old primary that is reconnected takes writes for up to this long. */
 const DEMOTION_MS = 10_000;
+/** A keeper's steward deposes a primary that has been no keeper for this long, whatever the Sentinels can agree on. */
+const OUTSIDER_LIMIT_MS = 10_000;
 
 /** Who is the primary, according to a Sentinel. The highest epoch wins. */
 interface Reign {
@@ -29,6 +31,8 @@ class Copy implements Host {
   saved = new Data();
   /** When its Sentinel gives up on a primary that it cannot reach. */
   givesUpAt = Infinity;
+  /** When its steward deposes a primary that is no keeper. */
+  deposesAt = Infinity;
   #ledger: Ledger | undefined;
   #keepers: readonly Member[] = [];
 
@@ -48,7 +52,11 @@ class Copy implements Host {
   }
 
   get isKeeper(): boolean {
-    return this.keepers.some((keeper) => this.machine.holds(keeper));
+    return this.countsAsKeeper(this);
+  }
+
+  countsAsKeeper({ machine }: Copy): boolean {
+    return this.keepers.some((keeper) => machine.holds(keeper));
   }
 
   /** One that is no longer wanted goes on until another has taken over. */
@@ -114,7 +122,11 @@ export class Copies {
     const reign = newestReign(copy.link, running)!;
     if (reign !== copy.reign) this.#follow(copy, reign);
     const { primary } = reign;
-    if (primary === copy) {
+    const seesOutsider = copy.machine.daemon && copy.isKeeper && !copy.countsAsKeeper(primary);
+    copy.deposesAt = seesOutsider ? Math.min(copy.deposesAt, clock.now + OUTSIDER_LIMIT_MS) : Infinity;
+    if (clock.now >= copy.deposesAt) {
+      this.#failOver(copy, "primaries deposed as outsiders");
+    } else if (primary === copy) {
       const heir = copy.isKeeper ? undefined : running.find((other) => isHeir(other, copy));
       if (heir) this.#failOver(heir, "handovers of the store");
     } else if (running.includes(primary) && areConnected(copy.link, primary.link)) {
@@ -123,8 +135,8 @@ export class Copies {
     } else if (copy.givesUpAt === Infinity) {
       copy.givesUpAt = clock.now + DOWN_AFTER_MS + random.between(0, random.chance(0.1) ? REVOTE_MS : 500);
     } else if (clock.now >= copy.givesUpAt) {
-      const agrees = ({ givesUpAt, link, machine }: Copy) =>
-        clock.now >= givesUpAt && areConnected(link, copy.link) && copy.keepers.some((each) => machine.holds(each));
+      const agrees = (other: Copy) =>
+        clock.now >= other.givesUpAt && areConnected(other.link, copy.link) && copy.countsAsKeeper(other);
       const voters = running.filter(agrees);
       if (voters.length >= majorityOf(copy.keepers.length)) this.#failOver(random.pick(voters), "store failovers");
     }
@@ -177,6 +189,5 @@ function newestReign(link: Link, running: readonly Copy[]): Reign | undefined {
 
 /** It knows that the primary is no longer wanted, and can take over from it. */
 function isHeir(copy: Copy, primary: Copy): boolean {
-  const knows = !copy.keepers.some((keeper) => primary.machine.holds(keeper));
-  return knows && copy.isKeeper && areConnected(copy.link, primary.link);
+  return !copy.countsAsKeeper(primary) && copy.isKeeper && areConnected(copy.link, primary.link);
 }

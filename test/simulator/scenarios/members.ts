@@ -143,6 +143,22 @@ export default [
     ],
   },
   {
+    name: "the last keeper takes the store when the primary's node and the controller leave at once",
+    ownsStore: true,
+    configuration: `${serviceOn("node3")}\nlocation power-home power 100: node3`,
+    sweep: 8,
+    steps: [
+      { when: "crash node1", expect: ["node2 leads"] },
+      { when: "boot node1; settle; cluster leave node1; cluster leave node2", expect: ["node1's daemon exits"] },
+      {
+        when: "",
+        expect: ["node2's daemon exits, dismissed"],
+        never: ["fence ", "stop db"],
+      },
+      { when: "settle" },
+    ],
+  },
+  {
     name: "a member whose removal was written but never committed stays",
     configuration: serviceOn("node2") + PATIENT,
     steps: [
