@@ -537,6 +537,16 @@ const CLAIMS = [
     "|| releasingOf(situation).size > 0",
     "",
   ]),
+  rule("a node that acts alone stops a copy before the volumes that it was started with", [
+    "executor/evacuation",
+    ", ...holders.flatMap(holdingsOf)]",
+    "]",
+  ]),
+  rule("a node that acts alone keeps the volumes of an unmanaged consumer", [
+    "executor/evacuation",
+    ", ...leftAlone.map(({ first }) => first)]",
+    "]",
+  ]),
 ];
 
 export const RULES: readonly Rule[] = [

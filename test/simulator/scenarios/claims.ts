@@ -5,6 +5,8 @@ const CLAIM = `
   volume disk rbd=rbd/disk size=1Gi
   claim data size=1Gi`;
 const DB = `${CLAIM}${serviceOn("node2").replace("meta", "meta claims=data")}`;
+/** The lock stays in the configuration, whatever becomes of db. */
+const SHARED = `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`;
 const POD = `${CLAIM}
   pod web '{"spec": {"container": {"name": "web", "image": "web"}, "volumes": [{"type": "claim", "name": "data", "claim": "data"}]}}'
   location web-home web 100: node2`;
@@ -41,7 +43,7 @@ export default [
   },
   {
     name: "a deleted consumer is remembered until the release of a volume that another names too",
-    configuration: `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`,
+    configuration: SHARED,
     steps: [
       {
         when: "stop of volume_disk.lock takes 3s; configure delete db",
@@ -51,11 +53,31 @@ export default [
   },
   {
     name: "a lock stays under a consumer whose claims change while it starts",
-    configuration: `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`,
+    configuration: SHARED,
     steps: [
       { when: "start of db takes 5s; node standby node2; wait 2s", expect: ["start db"] },
       { when: "resource meta db delete claims; wait 1s", notYet: ["stop volume_disk.lock"] },
       { when: "settle", expect: ["stop of db is done", "stop volume_disk.lock"] },
+    ],
+  },
+  {
+    name: "a node without quorum keeps the lock until a consumer that has lost its claim has stopped",
+    configuration: `${SHARED}\nproperty quorum-timeout=6s`,
+    steps: [
+      { when: "stop of db takes 15s; fences fail; resource meta db delete claims", expect: ["stop db"] },
+      {
+        when: "cut off node2",
+        expect: ["stop of db is done", "stop of volume_disk.lock is done on node2: quorum was lost"],
+      },
+    ],
+  },
+  {
+    name: "a node without quorum keeps the mount and the lock of an unmanaged consumer",
+    configuration: DB + serviceOn("node2", "web"),
+    steps: [
+      { when: "resource unmanage db; wait 1s; fences fail" },
+      { when: "cut off node2", expect: ["stop of web is done on node2: quorum was lost"], never: ["stop volume_"] },
+      { when: "wait 10s" },
     ],
   },
 ] satisfies Scenario[];
