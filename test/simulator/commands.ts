@@ -56,10 +56,6 @@ export class Commands {
     yield* this.#onResource(id, `${managed ? "manage" : "unmanage"} ${id}`, change);
   }
 
-  *dropClaims(id: string): Task {
-    yield* this.#onResource(id, `drop the claims of ${id}`, (old) => setMeta(old, id, "claims", undefined));
-  }
-
   *changeParameter(id: string): Task {
     const tag = `v${++this.#tags}`;
     yield* this.#onResource(id, `change ${id}`, (configuration) => setParameter(configuration, id, "tag", tag));

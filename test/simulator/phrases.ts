@@ -71,12 +71,14 @@ function status(world: World): void {
   }
 }
 
+/** The id "*.create" stands for all that end so, as a provisioned volume's name is not known beforehand. */
 function script(world: World, action: string, id: string, node: string | undefined, conduct: Conduct): void {
   const earlier = world.conductOf;
   const nameOf = ({ operation }: AgentCall) =>
     operation.action === "monitor" && operation.intervalMs === 0 ? "probe" : operation.action;
+  const isMeant = (other: string) => (id.startsWith("*") ? other.endsWith(id.slice(1)) : other === id);
   world.conductOf = (call, machine) =>
-    nameOf(call) === action && call.resource.id === id && (node ?? machine.name) === machine.name
+    nameOf(call) === action && isMeant(call.resource.id) && (node ?? machine.name) === machine.name
       ? conduct
       : earlier(call, machine);
 }
@@ -194,7 +196,6 @@ const PHRASES: [string, Action][] = [
   ["resource start (\\S+)", command(({ commands }, id) => commands.start(id))],
   ["resource ban (\\S+) (\\S+)", command(({ commands }, id, node) => commands.ban(id, node))],
   ["resource unmanage (\\S+)", command(({ commands }, id) => commands.manage(id, false))],
-  ["resource meta (\\S+) delete claims", command(({ commands }, id) => commands.dropClaims(id))],
   ["resource param (\\S+)", command(({ commands }, id) => commands.changeParameter(id))],
   ["resource meta (\\S+) delete (\\S+)", command(({ commands }, id, name) => commands.deleteMeta(id, name))],
   ["resource (cleanup|refresh) (\\S+)", command(({ commands }, type, id) => commands.reprobe(type as "cleanup", id))],

@@ -537,6 +537,11 @@ const CLAIMS = [
     "|| releasingOf(situation).size > 0",
     "",
   ]),
+  rule("a start that a new daemon has yet to probe does not count as done", [
+    "controller/inventory/activity",
+    "&& sighting.record.pending.length === 0",
+    "",
+  ]),
   rule("a node that acts alone stops a copy before the volumes that it was started with", [
     "executor/evacuation",
     ", ...holders.flatMap(holdingsOf)]",

@@ -3,8 +3,10 @@ import type { AgentCall } from "../../src/cib/definition.ts";
 import { consumersOfClaim, findConsumer } from "../../src/cib/inventory/consumers.ts";
 import { inventoryOf } from "../../src/cib/inventory/lookup.ts";
 import { podId, readVolumePartId, volumePartId } from "../../src/cib/inventory/names.ts";
+import { choreOf } from "../../src/cib/inventory/parts.ts";
 import { clusterSettings } from "../../src/cib/settings.ts";
 import type { Edition } from "../../src/cluster/ledger.ts";
+import { homeOf } from "./locality.ts";
 import type { Machine } from "./machine.ts";
 import type { World } from "./world.ts";
 
@@ -16,6 +18,8 @@ export class Storage {
   readonly #world: World;
   /** By machine and consumer, the volumes that its last start there was given. */
   readonly #given = new Map<Machine, Map<string, string[]>>();
+  /** The node of each local volume that was ever committed. */
+  readonly #homes = new Map<string, string | undefined>();
   #hasForgotten = false;
 
   constructor(world: World) {
@@ -37,6 +41,11 @@ export class Storage {
     const { volume, part } = readVolumePartId(resource.id) ?? {};
     if (action === "start" && volume === undefined) this.#checkConsumer(machine, resource);
     if (volume === undefined) return;
+    const home = this.#homes.get(volume);
+    if (action === "start" && home !== undefined) {
+      this.#world.happen("starts of a local volume's parts");
+      if (home !== machine.name) checker.fail("G2", `${resource.id} starts on ${machine.name}, and not on ${home}`);
+    }
     if (action === "stop" && (part === "lock" || part === "mount") && machine.agents.services.has(resource.id)) {
       const [user] = this.#consumersOn(machine, volume);
       if (user) checker.fail("G2", `${resource.id} stops on ${machine.name} under ${user}`);
@@ -58,6 +67,7 @@ export class Storage {
     const [was, is] = [inventoryOf(before.configuration), inventoryOf(after.configuration)];
     if (was === is) return;
     const { checker, machines } = this.#world;
+    for (const volume of is.volumes) this.#homes.set(volume.name, homeOf(volume));
     for (const { name, uid, claimRef } of is.volumes) {
       const earlier = was.volumes.find((volume) => volume.uid === uid)?.claimRef?.uid;
       if (earlier === claimRef?.uid) continue;
@@ -77,6 +87,10 @@ export class Storage {
       this.#world.happen("bound claims removed", `the claim ${name} is removed`);
       const [user] = this.#isVouchedFor ? this.usersOf(volumeName) : [];
       if (user) checker.fail("G5", `the claim ${name} is removed while ${user} runs`);
+    }
+    for (const volume of was.volumes.filter(({ uid }) => !is.volumes.some((each) => each.uid === uid))) {
+      if (choreOf(was, volume) === "delete" && this.made.has(volume.name) && this.#isVouchedFor)
+        checker.fail("G5", `${volume.name} is removed, and its storage is left behind`);
     }
     for (const pod of was.pods.filter(({ uid }) => !is.pods.some((each) => each.uid === uid))) {
       this.#world.happen("pods removed", `the pod ${pod.name} is removed`);

@@ -49,16 +49,22 @@ export class Activity {
     }
   }
 
-  /** Its start has succeeded, and it has not failed since. */
+  /**
+   * Its start has succeeded, and it has not failed since. A new daemon reports a start that the last one launched as
+   * done, until its probe, and the stop that may follow, have ended.
+   */
   hasStarted(id: string): boolean {
-    return this.#sightingsOf(id).some(
-      ({ record, isOnline }) => isOnline && record.role === "Started" && !record.failed,
-    );
+    return this.#sightingsOf(id).some((sighting) => looksWell(sighting) && sighting.record.pending.length === 0);
   }
 
   /** It has started, and nothing is about to change that. */
   isReady(id: string): boolean {
-    return this.hasStarted(id) && !this.#actions.get(id)?.some(({ action }) => action === "stop");
+    return this.hasStarted(id) && !this.#isStopping(id);
+  }
+
+  /** It is ready, or a probe that is under way may find it so. */
+  mayBeReady(id: string): boolean {
+    return this.#sightingsOf(id).some(looksWell) && !this.#isStopping(id);
   }
 
   isStarting(id: string): boolean {
@@ -117,6 +123,10 @@ export class Activity {
     return [...this.presencesOf(volumePartId(name, "mount")), ...this.presencesOf(volumePartId(name, "lock"))];
   }
 
+  #isStopping(id: string): boolean {
+    return this.#actions.get(id)?.some(({ action }) => action === "stop") ?? false;
+  }
+
   #sightingsOf(id: string): readonly Sighting[] {
     return this.#sightings.get(id) ?? [];
   }
@@ -131,6 +141,10 @@ export function oncePerPlan<Value, Given extends Outlook = Situation>(
 }
 
 export const activityOf = oncePerPlan((situation: Outlook) => new Activity(situation));
+
+function looksWell({ record, isOnline }: Sighting): boolean {
+  return isOnline && record.role === "Started" && !record.failed;
+}
 
 function mayBeThere(record: InstanceStatus): boolean {
   return mayRun(record) || isArriving(record) || record.awaits !== undefined;

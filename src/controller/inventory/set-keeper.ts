@@ -93,7 +93,7 @@ function outdatedToReplace(set: StatefulSet, pods: readonly Pod[], activity: Act
   const wanted = pods.filter((pod) => wantsOrdinal(set, ordinalOf(pod)));
   if (wanted.length < set.replicas || wanted.length < pods.length || pods.some(({ deleting }) => deleting)) return [];
   const isReady = (pod: Pod): boolean => activity.isReady(podId(pod));
-  const mustBeReady = isReady(next) ? pods : pods.filter((pod) => ordinalOf(pod) > ordinalOf(next));
+  const mustBeReady = activity.mayBeReady(podId(next)) ? pods : pods.filter((pod) => ordinalOf(pod) > ordinalOf(next));
   return mustBeReady.every(isReady) ? [next] : [];
 }
 

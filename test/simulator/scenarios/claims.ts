@@ -7,6 +7,9 @@ const CLAIM = `
 const DB = `${CLAIM}${serviceOn("node2").replace("meta", "meta claims=data")}`;
 /** The lock stays in the configuration, whatever becomes of db. */
 const SHARED = `${DB}\nprimitive idle ocf:model:service meta claims=data target-role=Stopped`;
+const PROVISIONED = `
+  storage_class near provisioner=systole/directory binding=WaitForFirstConsumer
+  claim data size=1Gi class=near${serviceOn("node2").replace("meta", "meta claims=data target-role=Stopped")}`;
 const POD = `${CLAIM}
   pod web '{"spec": {"container": {"name": "web", "image": "web"}, "volumes": [{"type": "claim", "name": "data", "claim": "data"}]}}'
   location web-home web 100: node2`;
@@ -78,6 +81,24 @@ export default [
       { when: "resource unmanage db; wait 1s; fences fail" },
       { when: "cut off node2", expect: ["stop of web is done on node2: quorum was lost"], never: ["stop volume_"] },
       { when: "wait 10s" },
+    ],
+  },
+  {
+    name: "storage does not count as made while a crashed daemon's agent is still making it",
+    configuration: PROVISIONED,
+    steps: [
+      { when: "start of *.create takes 10s; resource start db", expect: [".create on node2"] },
+      { when: "wait 1s; crash node2; boot node2", expect: ["waits for the old agent", "start db"] },
+    ],
+  },
+  {
+    name: "a volume is not removed while a crashed daemon's agent is still deleting its storage",
+    configuration: PROVISIONED,
+    steps: [
+      { when: "resource start db", expect: ['"start db" is reached'] },
+      { when: "settle; start of *.delete takes 10s; delete pvc data; resource stop db", expect: [".delete on node2"] },
+      { when: "wait 1s; crash node2; boot node2", expect: ["waits for the old agent"] },
+      { when: "settle" },
     ],
   },
 ] satisfies Scenario[];
