@@ -138,8 +138,14 @@ function banClause(schedule: Schedule, objection: Contribution, nodes: readonly 
     case "not-opted-in":
       return `${describe(source)} on ${where}`;
     case "hard-error":
+    case "failed-too-often": {
+      // The agents of pods and volumes name their node, which would make a clause of its own for each.
+      const isShared = nodes.length !== 1 && schedule.tenancy !== undefined;
+      const said = source.failure.exitReason;
+      const exitReason = isShared ? said?.replaceAll(` on ${source.node}`, " there") : said;
+      return describe({ ...source, node: where, failure: { ...source.failure, exitReason } });
+    }
     case "stopped-after-failure":
-    case "failed-too-often":
     case "health":
     case "label-missing":
     case "no-volume":

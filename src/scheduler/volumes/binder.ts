@@ -2,6 +2,7 @@
 import { consumersOf } from "../../cib/inventory/consumers.ts";
 import { keyOf } from "../../cib/inventory/names.ts";
 import type { Volume } from "../../cib/inventory/storage-schema.ts";
+import { isActive } from "../../cib/status.ts";
 import { INFINITY } from "../../cib/values.ts";
 import { byMerits } from "../merits.ts";
 import { type Cluster, type Instance, isFixed, type Node } from "../state.ts";
@@ -18,6 +19,7 @@ import { Stock } from "./stock.ts";
 import {
   bind,
   canProvision,
+  hasFailedOn,
   provision,
   type Request,
   seatOf,
@@ -132,7 +134,10 @@ export class Binder {
     const seats = new Map<string, string>();
     for (const { instance, pod } of this.tenancy.tenants.values()) {
       const node = instance.node ?? instance.choice;
-      if (pod && node && !pod.deleting && node.name !== pod.node) seats.set(keyOf(pod), node.name);
+      if (!pod || !node || pod.deleting || node.name === pod.node) continue;
+      // One that cannot start anywhere goes round the nodes at every retry, which must not cost a version each time.
+      const hasStarted = instance.copies.some((copy) => copy.node === node && isActive(copy.record) && !copy.failed);
+      if (hasStarted || !hasFailedOn(instance, pod.node)) seats.set(keyOf(pod), node.name);
     }
     return { bindings: [...this.tenancy.requests.values()].flatMap(({ binding }) => binding ?? []), seats };
   }

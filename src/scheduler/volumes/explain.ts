@@ -1,5 +1,5 @@
 // Why a claim is Pending: the first cause on each node and for each volume, and the commands that would mend it.
-import { findItem } from "../../cib/inventory/lookup.ts";
+import { claimOf, findItem } from "../../cib/inventory/lookup.ts";
 import { isExclusive } from "../../cib/inventory/parts.ts";
 import type { Volume } from "../../cib/inventory/storage-schema.ts";
 import { memoise } from "../../cib/memoise.ts";
@@ -115,7 +115,11 @@ function candidatesFor({ inventory }: Tenancy, { claim }: Request, volumes: read
     volume,
     mismatch: mismatchOf(inventory, claim, volume),
   }));
-  return byMerits(candidates, ({ mismatch }) => [-DISTANCES.indexOf(mismatch?.kind)]);
+  return byMerits(candidates, ({ volume, mismatch }) => [
+    // One that is another claim's comes last, whatever else is wrong with it.
+    mismatch === undefined || claimOf(inventory, volume) === undefined,
+    -DISTANCES.indexOf(mismatch?.kind),
+  ]);
 }
 
 const takersIn = memoise(

@@ -108,3 +108,12 @@ export function provision(request: Request, maker: StorageClass, node: Node | un
 export function seatOf({ terrain }: Tenancy, { instance, pod }: Tenant): Node | undefined {
   return instance.copies.length > 0 ? (instance.home ?? instance.copies[0]?.node) : terrain.named(pod?.node);
 }
+
+/** Whether a failure, its own or that of a part of its volumes, rules that node out. */
+export function hasFailedOn({ scores }: Instance, name: string | undefined): boolean {
+  if (name === undefined) return false;
+  return scores.contributions.some(({ node, source }) => {
+    const { kind } = source.kind === "part-banned" ? source.cause : source;
+    return node.name === name && (kind === "hard-error" || kind === "failed-too-often");
+  });
+}

@@ -108,6 +108,14 @@ describe("a pod", () => {
     expect([depot.rest(), depot.inventory.pods[0].node]).to.eql([[], "n1"]);
   });
 
+  it("gives up the seat where it failed only once it has started elsewhere", () => {
+    const depot = new Depot({ pods: [pod("p", "")] }).commit();
+    const fail = (node) => depot.failed("p", node, "start", { exitReason: `the image is not on ${node}` });
+    expect(fail("n1").seats()).to.eql({});
+    expect([fail("n2").rest(), depot.inventory.pods[0].node]).to.eql([["start p n3"], "n3"]);
+    expect(fail("n3").reason("p")).to.include("start failed on n1, n2 and n3 (the image is not there)");
+  });
+
   it("arrives only after a rival has left", () => {
     const depot = new Depot({ pods: ["a", "b"].map((name) => pod(name, "", apart("db"), { labels: { app: "db" } })) });
     depot.rest();
