@@ -2,7 +2,6 @@
 import assert from "node:assert";
 import { lanesByName } from "../cib/define.ts";
 import type { Grant } from "../cib/definition.ts";
-import { findConsumer } from "../cib/inventory/consumers.ts";
 import { primitiveIdOf } from "../cib/resources.ts";
 import { clusterSettings, hasParameterRules, parametersOf } from "../cib/settings.ts";
 import { bringsUp, isActive, isArriving, type LaneAction, type Migration, type NodeStatus } from "../cib/status.ts";
@@ -73,7 +72,7 @@ function onlineMember({ members }: Situation, node: string): MemberView | undefi
 /**
  * A node has another clock, and knows less of its attributes, so what rules decide comes with the order.
  * So does what a reload is for: the configuration may by then hold a change that takes a restart.
- * A consumer must start with the volumes that were locked for it. What migrates keeps the parameters that it runs with.
+ * A start must have the volumes that were locked for it, if any. What migrates keeps the parameters that it runs with.
  */
 function parametersFor(
   { action, resource, migration }: Errand,
@@ -84,8 +83,8 @@ function parametersFor(
   if (migration?.target === node) return recordOn(status.nodes, migration.source, resource)?.parameters;
   const lane = lanesByName(configuration, status.nodes.length).get(resource);
   if (!lane || action === "notify") return undefined;
-  const startsConsumer = action === "start" && findConsumer(configuration, lane.primitive.id) !== undefined;
-  if (action !== "reload" && !startsConsumer && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
+  const mayGainVolumes = action === "start" && configuration.inventory !== undefined;
+  if (action !== "reload" && !mayGainVolumes && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
   return parametersOf(lane.primitive, lane.parents, plan.nodes.find(({ name }) => name === node)?.attributes);
 }
 

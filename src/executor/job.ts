@@ -1,5 +1,6 @@
 // What a lane is asked to do, and with which definition it does it.
 import type { Definition, Grant, OperationDefinition } from "../cib/definition.ts";
+import { volumesHeldBy } from "../cib/inventory/parts.ts";
 import type { Reloading } from "../cib/metadata.ts";
 import { isActive, type LaneAction, type Migration } from "../cib/status.ts";
 import type { Instance } from "./instance.ts";
@@ -29,6 +30,11 @@ const NEEDS_ACTIVE: readonly LaneAction[] = ["promote", "demote", "migrate_to", 
 export function isMoot({ action }: Job, instance: Instance | undefined): boolean {
   if (action === "cleanup") return !instance?.failures.length;
   return NEEDS_ACTIVE.includes(action) && !(instance && isActive(instance));
+}
+
+/** It was ordered before the cluster had any volumes, so nobody has locked those that it would now be given. */
+export function predatesVolumes({ action, parameters }: Job, current: Definition): boolean {
+  return action === "start" && !parameters && volumesHeldBy(current.parameters).length > 0;
 }
 
 /** The definition that the instance has once the job has begun. What runs changes its parameters only by a reload. */

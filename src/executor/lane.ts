@@ -7,7 +7,7 @@ import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus } fro
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
 import { afterJob, afterMonitor, type Instance } from "./instance.ts";
-import { definitionFor, isMoot, metaFor, operationFor, withNumber, type Job } from "./job.ts";
+import { definitionFor, isMoot, metaFor, operationFor, predatesVolumes, withNumber, type Job } from "./job.ts";
 import { Monitors } from "./monitors.ts";
 
 export type LaneEffect =
@@ -191,6 +191,7 @@ export class Lane {
     }
     const current = this.#definition();
     if (!current || isMoot(job, instance) || (bringsUp(job.action) && !this.#configured())) return;
+    if (predatesVolumes(job, current)) return;
 
     const definition = definitionFor(job, current, instance);
     const known = (this.#instance ??= { definition, role: "Unknown", failed: undefined, failures: [] });

@@ -2,7 +2,7 @@
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
 import { markDeleted } from "../../src/cib/inventory/edits.ts";
-import type { Section } from "../../src/cib/inventory/schema.ts";
+import { Inventory, type Section } from "../../src/cib/inventory/schema.ts";
 import { banNode, clearMoves, preferNode } from "../../src/cib/moves.ts";
 import { findResource } from "../../src/cib/resources.ts";
 import { absentFrom, atRest, fenced, started, stopped, vacated, type Goal } from "../../src/client/goals.ts";
@@ -59,6 +59,16 @@ export class Commands {
   *changeParameter(id: string): Task {
     const tag = `v${++this.#tags}`;
     yield* this.#onResource(id, `change ${id}`, (configuration) => setParameter(configuration, id, "tag", tag));
+  }
+
+  /** In one edit, which adds the claim and an image for it unless they exist. */
+  *giveClaim(id: string, name: string): Task {
+    const accessModes = ["ReadWriteOnce"];
+    const inventory = Inventory.parse({
+      volumes: [{ name: "disk", capacity: "1Gi", accessModes, source: { type: "rbd", image: "disk" } }],
+      claims: [{ name, request: "1Gi", accessModes }],
+    });
+    yield* this.#onResource(id, `change ${id}`, (old) => setMeta({ inventory, ...old }, id, "claims", name));
   }
 
   *deleteMeta(id: string, name: string): Task {

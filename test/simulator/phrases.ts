@@ -196,6 +196,7 @@ const PHRASES: [string, Action][] = [
   ["resource start (\\S+)", command(({ commands }, id) => commands.start(id))],
   ["resource ban (\\S+) (\\S+)", command(({ commands }, id, node) => commands.ban(id, node))],
   ["resource unmanage (\\S+)", command(({ commands }, id) => commands.manage(id, false))],
+  ["give (\\S+) the claim (\\S+)", command(({ commands }, id, name) => commands.giveClaim(id, name))],
   ["resource param (\\S+)", command(({ commands }, id) => commands.changeParameter(id))],
   ["resource meta (\\S+) delete (\\S+)", command(({ commands }, id, name) => commands.deleteMeta(id, name))],
   ["resource (cleanup|refresh) (\\S+)", command(({ commands }, type, id) => commands.reprobe(type as "cleanup", id))],

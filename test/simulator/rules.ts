@@ -409,7 +409,12 @@ const LANES = [
   ]),
   rule("a consumer's start brings the volumes that it was planned with", [
     "controller/dispatch",
-    "&& !startsConsumer",
+    "&& !mayGainVolumes",
+    "",
+  ]),
+  rule("a start that was ordered before there were volumes is given none", [
+    "executor/lane",
+    "if (predatesVolumes(job, current)) return;",
     "",
   ]),
   rule("what may have arrived is looked for with the parameters that it came with", [

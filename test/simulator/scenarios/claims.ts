@@ -1,5 +1,5 @@
 import type { Scenario } from "../scenario.ts";
-import { serviceOn } from "./common.ts";
+import { PATIENT, serviceOn } from "./common.ts";
 
 const CLAIM = `
   volume disk rbd=rbd/disk size=1Gi
@@ -101,4 +101,13 @@ export default [
       { when: "settle" },
     ],
   },
+  ...["", CLAIM].map((inventory): Scenario => ({
+    name: `a start that is on its way does not pick up ${inventory ? "a claim" : "the cluster's first claim"}`,
+    configuration: `${inventory}${serviceOn("node1")}\nlocation db-next db 50: node2${PATIENT}`,
+    steps: [
+      { when: "deafen node2; node standby node1", expect: ["stop of db is done"] },
+      { when: "wait 200ms; give db the claim data; wait 500ms; heal node2", expect: ["start volume_disk.lock"] },
+      { when: "settle" },
+    ],
+  })),
 ] satisfies Scenario[];
