@@ -111,7 +111,10 @@ describe("admission", () => {
 
     it("does not repeat the deletion of a claim", () => {
       expect(edit(bound(), bound({}, { deleting: true })).claims[0].deleting).to.equal(undefined);
-      expect(edit(bound(), markDeleted(bound(), "claims", "data")).claims[0].deleting).to.equal(true);
+      const stored = bound();
+      const marked = markDeleted(stored, "claims", "data");
+      expect(edit(stored, marked).claims[0].deleting).to.equal(true);
+      expect(edit(bound(), marked).claims[0].deleting, "made from another version").to.equal(undefined);
     });
 
     it("revives no binding", () => {
