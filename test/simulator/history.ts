@@ -19,6 +19,7 @@ import {
   withoutStranded,
   withoutUsersOfDeleted,
 } from "./inventory.ts";
+import { withRoomForAll } from "./locality.ts";
 import type { Machine } from "./machine.ts";
 import type { Task } from "./operator.ts";
 import { promotedOn, quotaOf } from "./owners.ts";
@@ -35,7 +36,7 @@ export interface Options {
   readonly skew?: Skew;
   /** In place of those that the seed would draw. */
   readonly size?: Size;
-  /** Whether it has claims and a StatefulSet. A seed that ends in 5 has, unless this says otherwise. */
+  /** Whether it has claims and a StatefulSet. A seed that ends in 0 has, unless this says otherwise. */
   readonly volumes?: boolean;
   readonly troubledMs?: number;
   /** The mean time from one trouble to the next. */
@@ -54,8 +55,8 @@ export function playHistory(seed: number, options: Options = {}): History {
   const nodes = Array.from({ length: size.nodes }, (_, i) => `node${i + 1}`);
   const resources = Array.from({ length: size.resources }, (_, i) => `r${i + 1}`);
   let configuration = drawConfiguration(random, nodes, resources, options.skew);
-  if (options.volumes ?? (!options.size && seed % 10 === 5)) {
-    configuration = withDrawnInventory(random, configuration);
+  if (options.volumes ?? (!options.size && seed % 10 === 0)) {
+    configuration = withDrawnInventory(random, configuration, nodes);
     resources.push(...USERS);
   }
   const [witnesses, ownsStore] = [drawWitnesses(random, nodes), random.chance(0.4)];
@@ -187,7 +188,8 @@ function* mendAll(world: World, deadline: number): Task {
 function* replenish(world: World, deadline: number): Task {
   const clear = (old: Configuration) => withoutUsersOfDeleted(withoutStranded(old));
   const refill = (old: Configuration) => replenished(withoutRestrictions(old, world), world);
-  for (const change of [clear, refill]) {
+  const makeRoom = (old: Configuration) => withRoomForAll(old, world);
+  for (const change of [clear, refill, makeRoom]) {
     yield* world.operator.edit("mend the inventory", change, deadline);
     yield* settle(world, deadline);
   }

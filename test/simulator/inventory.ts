@@ -1,13 +1,17 @@
-// Claims, volumes and a StatefulSet for a drawn cluster, and what operators do to them. Every claim can be met.
+// Claims, volumes and a StatefulSet for a drawn cluster, and what operators do to them. Every claim can be met,
+// once the operator has given up the local volumes that are out of reach.
 import { Configuration } from "../../src/cib/configuration.ts";
 import { setMeta } from "../../src/cib/edits.ts";
 import { admit } from "../../src/cib/inventory/admission.ts";
-import { consumersOfClaim } from "../../src/cib/inventory/consumers.ts";
+import { consumersOfClaim, findConsumer } from "../../src/cib/inventory/consumers.ts";
 import { markDeleted, obstacleToReuse, reuseVolume, scaleSet } from "../../src/cib/inventory/edits.ts";
 import { findItem, inventoryOf, phaseOf, withInventory } from "../../src/cib/inventory/lookup.ts";
+import { HOSTNAME_LABEL } from "../../src/cib/inventory/names.ts";
+import { selectorFor } from "../../src/cib/inventory/selectors.ts";
 import type { Item, Section } from "../../src/cib/inventory/schema.ts";
-import { emptyConfiguration } from "../../src/cib/resources.ts";
+import { emptyConfiguration, findResource } from "../../src/cib/resources.ts";
 import { EPOCH } from "./machine.ts";
+import { mustStayApart, pairOnOneMachine } from "./locality.ts";
 import type { Random } from "./random.ts";
 import type { Occasion } from "./troubles.ts";
 import type { World } from "./world.ts";
@@ -19,9 +23,17 @@ const MOST_REPLICAS = 3;
 const EDIT_MS = 30_000;
 const ASKED = { request: "1Gi", accessModes: ["ReadWriteOnce"] };
 
-export function withDrawnInventory(random: Random, configuration: Configuration): Configuration {
+const OF_THE_SET = [{ key: "app", operator: "In", values: ["set"] }];
+
+export function withDrawnInventory(
+  random: Random,
+  configuration: Configuration,
+  nodes: readonly string[],
+): Configuration {
   const bindingMode = () => random.pick(["Immediate", "WaitForFirstConsumer"]);
-  const storageClass = () => random.pick(["made", "given"]);
+  const storageClass = () => random.pick(["made", "given", "near"]);
+  const apart = { selector: OF_THE_SET, topologyKey: HOSTNAME_LABEL };
+  const podAntiAffinity = random.pick([[], [apart], [apart], [{ ...apart, weight: 50 }]]);
   const claims = random.chance(0.4) ? ["c1", "c1"] : ["c1", "c2"];
   const retention = () => random.pick(["Retain", "Delete"]);
   const { inventory, resources } = Configuration.parse({
@@ -37,24 +49,24 @@ export function withDrawnInventory(random: Random, configuration: Configuration)
       classes: [
         { name: "made", provisioner: "systole/rbd", bindingMode: bindingMode(), reclaimPolicy: retention() },
         { name: "given", provisioner: "kubernetes.io/no-provisioner", bindingMode: bindingMode() },
+        {
+          name: "near",
+          provisioner: "systole/directory",
+          bindingMode: "WaitForFirstConsumer",
+          reclaimPolicy: retention(),
+        },
       ],
-      volumes: Array.from({ length: MOST_REPLICAS + USERS.length }, (_, i) => ({
-        name: `v${i + 1}`,
-        capacity: random.pick(["1Gi", "2Gi"]),
-        accessModes: ASKED.accessModes,
-        storageClass: "given",
-        source: { type: "rbd", image: `v${i + 1}`, options: random.chance(0.5) ? { map: "none" } : {} },
-      })),
+      volumes: drawVolumes(random, nodes),
       claims: [...new Set(claims)].map((name) => ({ name, ...ASKED, storageClass: storageClass() })),
       sets: [
         {
           name: "set",
           replicas: random.integer(1, MOST_REPLICAS),
-          selector: [{ key: "app", operator: "In", values: ["set"] }],
+          selector: OF_THE_SET,
           template: {
             labels: { app: "set" },
             annotations: { "systole/start-timeout": "4s" },
-            spec: { container: { name: "main", image: "first" }, graceSeconds: 0 },
+            spec: { container: { name: "main", image: "first" }, graceSeconds: 0, podAntiAffinity },
           },
           claimTemplates: [{ name: "data", ...ASKED, storageClass: storageClass() }],
           podManagement: random.pick(["OrderedReady", "Parallel"]),
@@ -68,9 +80,32 @@ export function withDrawnInventory(random: Random, configuration: Configuration)
   return admit(emptyConfiguration(), wanted, { seed: "founding", now: EPOCH }).configuration;
 }
 
-/** Brings back the founding claims and set, as new objects, and frees the volumes that they had. */
+/** There are images for all claims, so that none depends on the local disks beside them. */
+function drawVolumes(random: Random, nodes: readonly string[]): object[] {
+  const images = Array.from({ length: MOST_REPLICAS + USERS.length }, (_, i) => ({
+    name: `v${i + 1}`,
+    source: { type: "rbd", image: `v${i + 1}`, options: random.chance(0.5) ? { map: "none" } : {} },
+  }));
+  const disks = nodes
+    .filter(() => random.chance(0.5))
+    .map((node) => ({
+      name: `disk-of-${node}`,
+      source: { type: random.pick(["local", "block"]), path: `/dev/disk-of-${node}` },
+      nodeAffinity: [selectorFor({ [HOSTNAME_LABEL]: node })],
+    }));
+  return [...images, ...disks].map((volume) => ({
+    ...volume,
+    capacity: random.pick(["1Gi", "2Gi"]),
+    accessModes: ASKED.accessModes,
+    storageClass: "given",
+  }));
+}
+
+/** Brings back the founding claims and set, as new objects and with their consumers, and frees the volumes that they had. */
 export function replenished(old: Configuration, world: World): Configuration {
   let configuration = old;
+  for (const id of USERS.filter((user) => findResource(old, user)))
+    configuration = setMeta(configuration, id, "claims", findConsumer(world.founding, id)!.claims.join(" "));
   const inventory = inventoryOf(old);
   for (const volume of inventory.volumes) {
     const isSpent = volume.storageClass === "given" && phaseOf(inventory, volume) === "Released";
@@ -118,6 +153,11 @@ const changeImage: Change = (old, { clock }) => {
   return withInventory(old, { ...inventoryOf(old), sets: [{ ...set, template: { ...set.template, spec } }] });
 };
 
+const takeClaim: Change = (old, { random }) => {
+  const id = random.pick(USERS);
+  return findResource(old, id) ? setMeta(old, id, "claims", undefined) : old;
+};
+
 /** To any inventory that was ever committed, with its bindings and all. */
 const rollBack: Change = (old, { checker, random }) => {
   const past = inventoryOf(random.pick(checker.editions).configuration);
@@ -139,6 +179,7 @@ export const INVENTORY_TROUBLES = [
     onSet((old, { random }) => scaleSet(old, "set", random.integer(0, MOST_REPLICAS))),
   ),
   edit("change the set's image", onSet(changeImage)),
+  edit("take a claim from its consumer", takeClaim),
   edit("roll the inventory back", rollBack),
 ];
 
@@ -163,7 +204,7 @@ export function withoutUsersOfDeleted(old: Configuration): Configuration {
 }
 
 /** What the controller has left undone. */
-export function flawOfInventory({ checker }: World): string | undefined {
+export function flawOfInventory({ checker, machines }: World): string | undefined {
   const { sets, pods, claims, volumes } = inventoryOf(checker.committed.edition.configuration);
   const lingering = [...sets, ...pods, ...claims, ...volumes].find(({ deleting }) => deleting);
   if (lingering) return `${lingering.name} is deleted, and has not been removed`;
@@ -176,5 +217,5 @@ export function flawOfInventory({ checker }: World): string | undefined {
     if (pods.length !== replicas || current.length !== replicas)
       return `the set has ${pods.length} pods for ${replicas}, and ${current.length} are up to date`;
   }
-  return undefined;
+  return sets.some(mustStayApart) ? pairOnOneMachine(pods, machines) : undefined;
 }

@@ -42,9 +42,13 @@ export class Members {
 
   /** Removes a machine, and gives its name to a new one. */
   *replace(old: Machine): Task {
-    const { checker } = this.#world;
+    const { checker, commands } = this.#world;
     const witness = checker.memberFor(old)?.witness;
-    while (checker.memberFor(old) && !(yield* this.leave(old.name, Infinity))) yield POLL_MS;
+    while (checker.memberFor(old) && !(yield* this.leave(old.name, Infinity))) {
+      // The cluster keeps a member that has left something running until it is known to be off.
+      if (checker.memberFor(old)?.standing.state === "away") yield* commands.clearState(old);
+      yield POLL_MS;
+    }
     while (checker.memberFor(old)) yield POLL_MS;
     yield* this.join(old.name, witness);
   }

@@ -74,7 +74,7 @@ describe("simulated histories", function () {
   });
 
   it("replay exactly, with a timeline or without", () => {
-    for (const seed of [1, 2, 3, 4, 5]) {
+    for (const seed of [1, 2, 3, 4, 10]) {
       const [first, second, silent] = [true, true, false].map(
         (traced) => simulator.playHistory(seed, { traced }).world,
       );
