@@ -88,10 +88,12 @@ function annotatedPods(configuration: Configuration): Primitive[] {
     const primitive = podPrimitive(inventoryOf(configuration), pod);
     const all = primitive.parameters[0]?.values ?? {};
     const written = Object.entries(all).filter(([name]) => Object.hasOwn(pod.annotations, PARAMETER_ANNOTATION + name));
-    const values = Object.fromEntries(written);
     const agent = agentName(primitive.agent);
-    if (agent === "ocf:systole:pod") values.image ??= pod.spec.container.image;
-    if (agent === "ocf:systole:process") values.command ??= all.pod_command ?? all.pod_args ?? "";
+    const values = {
+      ...(agent === "ocf:systole:pod" && { image: pod.spec.container.image }),
+      ...(agent === "ocf:systole:process" && { command: all.pod_command ?? all.pod_args ?? "" }),
+      ...Object.fromEntries(written),
+    };
     return { ...primitive, id, parameters: [{ values }] };
   });
 }

@@ -37,7 +37,7 @@ export function* checkMounts(configuration: Configuration): Iterable<Problem> {
 
 function classesOfUnmapped(inventory: Inventory): Set<string> {
   const free = inventory.volumes.filter((volume) => isUnmapped(volume) && phaseOf(inventory, volume) === "Available");
-  return new Set(free.map(({ storageClass }) => storageClass ?? ""));
+  return new Set(free.map(({ storageClass }) => storageClass));
 }
 
 function isUnmapped(volume: Volume | undefined): boolean {
