@@ -150,7 +150,7 @@ export default [
     configuration: serviceOn("node2"),
     steps: [
       { when: "fences cut after 15s and confirm after 16s; cut off node2", expect: ["fence node2"] },
-      { when: "crash node1; boot node1; heal node2", expect: ["node2 is up"] },
+      { when: "kill node1; boot node1; heal node2", expect: ["node2 is up"] },
       { when: "fences work", expect: ["a late fence hits node2", "fence node2", "node2 is down", "start db"] },
     ],
   },
