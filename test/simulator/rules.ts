@@ -547,6 +547,11 @@ const CLAIMS = [
     "&& sighting.record.pending.length === 0",
     "",
   ]),
+  rule("a volume's lock and mount start only within its node affinity", [
+    "scheduler/volumes/steering",
+    "confineParts(context, volume, rig);",
+    ";",
+  ]),
   rule("a node that acts alone stops a copy before the volumes that it was started with", [
     "executor/evacuation",
     ", ...holders.flatMap(holdingsOf)]",

@@ -32,6 +32,7 @@ export function steer(context: Context): void {
     tenant.instance.ownTotals = tenant.instance.scores.totals.slice();
   }
   for (const instance of context.cluster.instances) steerChore(context, instance);
+  for (const [volume, rig] of context.rigs) confineParts(context, volume, rig);
 }
 
 function requireClaims(_: Context, { instance: { scores }, missing, requests }: Tenant): void {
@@ -127,4 +128,15 @@ function steerChore({ inventory, terrain }: Context, instance: Instance): void {
   if (volume?.nodeAffinity) scores.banAllBut(nodes, elsewhere(volume, nodes));
   if (home) scores.add(home, 1, { kind: "stickiness" });
   instance.ownTotals = scores.totals.slice();
+}
+
+/** They follow no consumer that is stuck out of the volume's reach: the same path there is another disk. */
+function confineParts({ inventory, terrain }: Context, name: string, { parts }: Rig): void {
+  const volume = findItem(inventory, "volumes", name);
+  if (!volume?.nodeAffinity) return;
+  const nodes = terrain.within(volume.nodeAffinity);
+  for (const { scores, copies } of parts) {
+    const spared = copies.flatMap(({ node, failed }) => (failed ? [] : node));
+    scores.banAllBut([...nodes, ...spared], elsewhere(volume, nodes));
+  }
 }

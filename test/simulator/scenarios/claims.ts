@@ -101,6 +101,20 @@ export default [
       { when: "settle" },
     ],
   },
+  {
+    name: "a local disk is not locked on another node where its consumer is stuck",
+    configuration: `
+      volume disk block=/dev/disk size=1Gi node=node1
+      claim data size=1Gi
+      primitive db ocf:model:service meta claims=data target-role=Stopped op stop interval=0 on-fail=block`,
+    steps: [
+      {
+        when: "probe of db fails on node2; stop of db fails on node2; resource refresh db",
+        expect: ["stop of db fails on node2"],
+      },
+      { when: "resource start db; wait 5s", never: ["start volume_disk.lock on node2"] },
+    ],
+  },
   ...["", CLAIM].map((inventory): Scenario => ({
     name: `a start that is on its way does not pick up ${inventory ? "a claim" : "the cluster's first claim"}`,
     configuration: `${inventory}${serviceOn("node1")}\nlocation db-next db 50: node2${PATIENT}`,
