@@ -124,6 +124,8 @@ export interface NodeStatus {
   readonly unfenced?: true;
   /** The resources that `shutdown-lock` keeps for it while it is away, each with the wall-clock time of its shutdown. */
   readonly locks?: readonly { readonly resource: string; readonly since: number }[];
+  /** The primitives that a drain has told to leave it, and the grace period that it gives pods in place of their own. */
+  readonly eviction?: { readonly resources: readonly string[]; readonly graceMs?: number };
   /** What its machine has. Pods' requests count against this where the node declares no capacity. */
   readonly machine?: Machine;
   /** Attributes that last until it reboots. Fail counts are not among them. */

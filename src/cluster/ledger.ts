@@ -1,6 +1,7 @@
 // All that the cluster must not forget. It counts once a majority of its members have it on disk.
 import type { Configuration } from "../cib/configuration.ts";
 import type { Dependency, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
+import type { Drain } from "./drains.ts";
 import { NO_REVISION, type Revision } from "./revision.ts";
 import type { Unfencing } from "./unfencing.ts";
 
@@ -79,6 +80,7 @@ export interface Ledger {
   readonly lives: number;
   readonly edition: Edition;
   readonly tickets?: readonly TicketState[];
+  readonly drains?: readonly Drain[];
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
   /** Deleted primitives that some node may still run, and the dependencies that order their stops. */

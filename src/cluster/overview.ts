@@ -2,6 +2,7 @@
 import type { Role, Tag } from "../cib/configuration.ts";
 import type { Section } from "../cib/inventory/schema.ts";
 import { isActive, type Ending, type InstanceStatus, type TicketState } from "../cib/status.ts";
+import type { DrainOverview } from "./drains.ts";
 
 export interface Overview {
   readonly quorum: boolean;
@@ -24,6 +25,8 @@ export interface Overview {
   readonly tags?: readonly Tag[];
   readonly tickets?: readonly TicketState[];
   readonly notes?: readonly Note[];
+  /** The latest of each node. */
+  readonly drains?: readonly DrainOverview[];
 }
 
 /** Why an object of the inventory is not as it is meant to be: Pending, not started, or not yet removed. */
@@ -40,6 +43,8 @@ export interface NodeOverview {
   readonly state: "online" | "standby" | "maintenance" | "pending" | "lost" | "offline";
   /** It votes and runs nothing. It is online while it is heard. */
   readonly witness?: true;
+  /** Nothing new is placed on it. */
+  readonly cordoned?: true;
   readonly address?: string;
   /** It runs a copy of the cluster's own store, and a Sentinel. */
   readonly keepsStore?: true;

@@ -1,6 +1,7 @@
 // What a client asks of the controller. A client repeats a request, unchanged, until it is answered.
 import type { Configuration } from "../cib/configuration.ts";
 import type { ClusterStatus } from "../cib/status.ts";
+import type { DrainOptions, DrainPlan } from "./drains.ts";
 import type { Site } from "./ledger.ts";
 import type { Revision } from "./revision.ts";
 
@@ -20,6 +21,12 @@ export type Wish =
       readonly witness?: true;
       readonly site?: Site;
     }
+  /** Cordons the node and begins to drain it, unless that is under way. Refused if the drain's plan has obstacles. */
+  | { readonly type: "drain"; readonly node: string; readonly options: DrainOptions }
+  /** What is on its way goes on. The node stays cordoned. */
+  | { readonly type: "cancel-drain"; readonly node: string }
+  /** Changes nothing. */
+  | { readonly type: "plan-drain"; readonly node: string; readonly options: DrainOptions }
   /** Gives a cluster of one its address. */
   | { readonly type: "locate"; readonly site: Site }
   /** Asks for all that the controller plans on. It is refused as `trial` would be, which is not carried out. */
@@ -48,6 +55,7 @@ export type Outcome =
   /** Any overview at `seenFrom` or later reflects the request. `version` is the configuration's, as the request left it. */
   | { readonly type: "done"; readonly version: number; readonly seenFrom: Revision }
   | { readonly type: "explained"; readonly explanations: readonly Explanation[] }
+  | ({ readonly type: "planned" } & DrainPlan)
   | ({ readonly type: "observed" } & Observation)
   /** Another edit came first, so this one never will: read the configuration again and redo it under a new id. */
   | { readonly type: "conflict" }
