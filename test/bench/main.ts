@@ -1,6 +1,7 @@
 // `npm run bench [-- NAME...]`. The method is in docs/benchmarks.md.
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { binding } from "./binding.ts";
+import { drain } from "./drain.ts";
 import { failover } from "./failover.ts";
 import { formatFigure } from "./figures.ts";
 import { group } from "./group.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS = new Map([
   ["failover", { run: failover, takes: "120 s" }],
   ["group", { run: group, takes: "30 s" }],
   ["release", { run: release, takes: "90 s" }],
+  ["drain", { run: drain, takes: "110 s" }],
   ["status", { run: status, takes: "10 s" }],
   ["idle", { run: idle, takes: "200 s" }],
   ["scheduler", { run: scheduler, takes: "90 s" }],

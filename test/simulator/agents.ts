@@ -59,6 +59,7 @@ export class Agents {
   }
 
   powerOff(): void {
+    this.#world.checker.drains.poweredOff(this.#machine);
     this.services.clear();
     this.promoted.clear();
     this.#inbound.clear();
@@ -105,6 +106,7 @@ export class Agents {
       const result = fails || hangs ? this.#fail(call, hangs) : this.#succeed(call);
       if (target) target.agents.#inbound.delete(call);
       if (resource.agent.type === "stateful" && !hangs) this.#advertise(call);
+      this.#world.checker.drains.exited(this.#machine, call, result);
       onExit(result);
       for (const waiter of running.waiters) waiter();
     });

@@ -1,4 +1,4 @@
-// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline] [--volumes] [--favour migration]
+// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline] [--volumes] [--favour migration|drain]
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";

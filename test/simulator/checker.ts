@@ -8,6 +8,7 @@ import { majorityOf, type Edition, type Ledger, type Member } from "../../src/cl
 import type { Notice, Orders } from "../../src/cluster/messages.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
 import type { NodeEffect } from "../../src/node/events.ts";
+import { DrainChecker } from "./drain-checker.ts";
 import type { Machine } from "./machine.ts";
 import { twoMajorities } from "./majorities.ts";
 import { trailOf } from "./operator.ts";
@@ -30,6 +31,7 @@ interface Command {
 export class Checker {
   /** The newest ledger that a majority of the disks have held. */
   committed: Ledger;
+  readonly drains: DrainChecker;
   readonly #world: World;
   readonly #holders = new Map<Ledger, Set<Machine>>();
   readonly #committedEditions = new Set<Edition>();
@@ -46,6 +48,7 @@ export class Checker {
   constructor(world: World, founding: Ledger) {
     this.#world = world;
     this.committed = founding;
+    this.drains = new DrainChecker(world);
     this.#committedEditions.add(founding.edition);
   }
 
@@ -86,6 +89,7 @@ export class Checker {
     this.#committedEditions.add(ledger.edition);
     this.#released.clear();
     this.#world.storage.refounded();
+    this.drains.refounded();
     for (const { name } of this.#world.machines) this.#downs.set(name, (this.#downs.get(name) ?? 0) + 1);
   }
 
@@ -109,6 +113,7 @@ export class Checker {
     if (intervalMs === 0) this.#world.note(`${nameOf(call)} ${id} on ${machine.name}`);
     if (this.memberFor(machine)?.witness) this.fail("G1", `${machine.name} is a witness, and runs an agent`);
     this.#world.storage.launched(machine, call);
+    this.drains.launched(machine, call);
     if (action === "promote") this.#checkPromotion(machine, id);
     if (action !== "start") return;
     const { version } = this.#checkSequence(machine, call);
@@ -212,6 +217,7 @@ export class Checker {
       const [was, is] = [before, ledger].map(({ members }) => members.find((member) => machine.holds(member)));
       if (was !== is) this.#checkStanding(machine, was, is);
     }
+    this.drains.committed(before, ledger);
   }
 
   /** One that is no member counts as down. */
@@ -245,10 +251,12 @@ export class Checker {
       if (leader !== machine)
         this.fail("G4", `${leader.name} and ${name} both write the ledger in term ${revision.era}`);
       this.#leaders.set(revision.era, machine);
+      this.drains.written(body as Ledger);
     } else if (slot === "edition" && !this.#committedEditions.has(body as Edition)) {
       this.fail("G4", `${name} shows version ${(body as Edition).version}, which is not committed`);
     } else if (slot.startsWith("orders/")) {
       this.#ordered(slot.slice("orders/".length), body as Orders);
+      this.drains.ordered(slot.slice("orders/".length), body as Orders);
     }
   }
 

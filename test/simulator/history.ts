@@ -8,7 +8,9 @@ import { clearMoves } from "../../src/cib/moves.ts";
 import { primitiveIdOf, primitivesOf } from "../../src/cib/resources.ts";
 import { settled } from "../../src/client/goals.ts";
 import { USUAL_MERIT } from "./agents.ts";
+import { withDrawnBudgets } from "./budgets.ts";
 import type { Checker } from "./checker.ts";
+import { DRAIN_TROUBLES, drainInPeace, outwaitDrains } from "./drains.ts";
 import { drawConfiguration, drawSize, drawWitnesses, type Size } from "./draw.ts";
 import {
   flawOfInventory,
@@ -38,6 +40,8 @@ export interface Options {
   readonly size?: Size;
   /** Whether it has claims and a StatefulSet. A seed that ends in 0 has, unless this says otherwise. */
   readonly volumes?: boolean;
+  /** Whether it has drains and budgets. A seed that ends in 7, or in 00 or 50, has, unless this says otherwise. */
+  readonly drains?: boolean;
   readonly troubledMs?: number;
   /** The mean time from one trouble to the next. */
   readonly gapMs?: number;
@@ -59,12 +63,15 @@ export function playHistory(seed: number, options: Options = {}): History {
     configuration = withDrawnInventory(random, configuration, nodes);
     resources.push(...USERS);
   }
+  const drains = options.drains ?? options.skew?.drains ?? (!options.size && (seed % 10 === 7 || seed % 50 === 0));
+  if (drains) configuration = withDrawnBudgets(random, configuration, resources);
   const [witnesses, ownsStore] = [drawWitnesses(random, nodes), random.chance(0.4)];
   const world = new World({ nodes, witnesses, ownsStore, configuration, random, traced: options.traced ?? false });
   try {
-    trouble(world, resources, options);
+    trouble(world, resources, { ...options, drains });
     if (random.chance(0.04)) refound(world);
     recover(world);
+    if (drains) finish(world, drainInPeace(world));
     return { world };
   } catch (failure) {
     return { world, failure: failure as Error };
@@ -72,7 +79,8 @@ export function playHistory(seed: number, options: Options = {}): History {
 }
 
 /** Each seed leaves most kinds of trouble out, so that the few it keeps meet often. */
-function trouble(world: World, resources: readonly string[], { troubledMs, gapMs, skew = EVEN }: Options): void {
+function trouble(world: World, resources: readonly string[], options: Options): void {
+  const { troubledMs, gapMs, drains, skew = EVEN } = options;
   const { clock, random, machines } = world;
   const sometimes = (highest: number) => (random.chance(0.5) ? random.anyScale(highest / 20, highest) : 0);
   world.odds = {
@@ -95,7 +103,8 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   const strike = () => {
     const occasion = { world, machine: drawVictim(world), resource: random.pick(resources), later };
     if (troubles.length > 0) random.pick(troubles)(occasion);
-    if (world.founding.inventory && random.chance(0.5)) random.pick(INVENTORY_TROUBLES)(occasion);
+    if (hasClaims(world) && random.chance(0.5)) random.pick(INVENTORY_TROUBLES)(occasion);
+    if (drains && random.chance(0.5)) random.pick(DRAIN_TROUBLES)({ ...occasion, machine: drawVictim(world) });
     if (hasRoles && random.chance(0.4)) changeMerit({ ...occasion, machine: random.pick(machines) });
     after(random.chance(0.3) ? random.anyScale(1, 300) : random.between(0, 2 * meanGapMs), strike);
   };
@@ -114,6 +123,10 @@ function trouble(world: World, resources: readonly string[], { troubledMs, gapMs
   world.troubledUntil = troubledMs ?? random.between(...skew.troubledMs);
   clock.run(world.troubledUntil);
   isOver = true;
+}
+
+function hasClaims({ founding }: World): boolean {
+  return Boolean(founding.inventory?.claims.length);
 }
 
 function drawVictim({ random, machines, controller }: World): Machine {
@@ -138,7 +151,7 @@ function refound(world: World): void {
 
 /** The faults end. First the cluster must come to rest by itself, and then, once nothing forbids it, run everything. */
 function recover(world: World): void {
-  const { clock, network, operator } = world;
+  const { clock, network } = world;
   world.note("the faults end");
   Object.assign(world, { odds: NO_MISHAPS, trap: undefined, onFenced: undefined });
   network.isAway = false;
@@ -161,13 +174,19 @@ function recover(world: World): void {
   };
   bootAll();
 
-  operator.begin(mendAll(world, clock.now + RECOVERY_LIMIT_MS));
+  finish(world, mendAll(world, clock.now + RECOVERY_LIMIT_MS));
+}
+
+function finish(world: World, task: Task): void {
+  const { clock, operator } = world;
+  operator.begin(task);
   if (!clock.run(RECOVERY_LIMIT_MS + 60_000, () => operator.busy === 0)) world.checker.fail("G6", "a command hangs");
 }
 
 function* mendAll(world: World, deadline: number): Task {
   const { operator, checker } = world;
   while (operator.busy > 1) yield 200;
+  yield* outwaitDrains(world, deadline);
   yield* settle(world, deadline, /cannot leave while/);
   for (const { primitive } of primitivesOf(checker.committed.edition.configuration))
     checker.mayStartAgain(primitive.id);
@@ -177,7 +196,7 @@ function* mendAll(world: World, deadline: number): Task {
   for (let round = 1; ; round++) {
     yield* operator.request({ type: "cleanup" }, deadline);
     yield* settle(world, deadline);
-    if (world.founding.inventory) yield* replenish(world, deadline);
+    if (hasClaims(world)) yield* replenish(world, deadline);
     const flaw = flawOf(world) ?? flawOfInventory(world);
     if (flaw === undefined) return;
     if (round === 4) checker.fail("Progress", flaw);
@@ -215,7 +234,7 @@ function withoutRestrictions(old: Configuration, { machines }: World): Configura
       configuration = setMeta(configuration, primitive.id, name, undefined);
   }
   for (const { name } of machines) {
-    for (const mode of ["standby", "maintenance"])
+    for (const mode of ["standby", "maintenance", "cordoned"])
       configuration = setNodeAttribute(configuration, name, mode, undefined);
   }
   return configuration;

@@ -4,6 +4,7 @@ import { parseDurationMs } from "../../src/cib/values.ts";
 import { settled } from "../../src/client/goals.ts";
 import type { NodeEffect } from "../../src/node/events.ts";
 import type { Conduct } from "./agents.ts";
+import { cancelDrain, cordon, drain } from "./drains.ts";
 import type { Machine } from "./machine.ts";
 import type { Link } from "./network.ts";
 import type { Task } from "./operator.ts";
@@ -218,6 +219,13 @@ const PHRASES: [string, Action][] = [
   ["node standby (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", true))],
   ["node maintenance (\\S+)", command(({ commands }, node) => commands.setNode(node, "maintenance", true))],
   ["node online (\\S+)", command(({ commands }, node) => commands.setNode(node, "standby", false))],
+  ["node (un)?cordon (\\S+)", command((world, undo, node) => cordon(world, node, !undo))],
+  [
+    "node drain (\\S+)(?: --timeout (\\S+))?( --force)?",
+    command((world, node, timeout = "100s", force) => drain(world, node, { timeoutMs: ms(timeout), force: !!force })),
+  ],
+  ["node drain (\\S+) --cancel", command(cancelDrain)],
+  ["hold the budgets", ({ checker }) => (checker.drains.isUndisturbed = true)],
   ["node fence (\\S+)", command(({ commands }, node) => commands.fence(node))],
   ["node clearstate (\\S+)", command((world, node) => world.commands.clearState(world.machine(node)))],
   [

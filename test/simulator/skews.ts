@@ -8,6 +8,8 @@ export interface Skew {
   readonly plainTypes: readonly string[];
   readonly promotableShare: number;
   readonly migratingShare: number;
+  /** Every seed has drains and budgets. */
+  readonly drains?: true;
   /** How likely an agent is to be slow. Without these, it is drawn like the other mishaps. */
   readonly slowness?: readonly number[];
   /** These are in every history, each as often as it is named. */
@@ -46,4 +48,19 @@ const MIGRATION: Skew = {
   troubledMs: [8000, 20_000],
 };
 
-export const FAVOURS = new Map([["migration", MIGRATION]]);
+/** Room to move, enough resources for a budget to bite, and fewer of the faults that leave no controller. */
+const DRAIN: Skew = {
+  ...EVEN,
+  nodes: [3, 3, 4, 5],
+  resources: [2, 3, 4, 6],
+  drains: true,
+  slowness: [0, 0.2, 0.6],
+  otherTroubles: 0.5,
+  gapMs: [500, 2500],
+  troubledMs: [10_000, 25_000],
+};
+
+export const FAVOURS = new Map([
+  ["migration", MIGRATION],
+  ["drain", DRAIN],
+]);

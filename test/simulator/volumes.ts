@@ -20,6 +20,10 @@ export class Volumes {
     return this.#claims.get(volume)?.node === name;
   }
 
+  heldBy(machine: Machine): string[] {
+    return [...this.#claims.keys()].filter((volume) => this.isHeldBy(machine, volume));
+  }
+
   /** A takeover shuts the old owner out, so there is one writer as long as the grant tells the truth. */
   take(machine: Machine, { resource, grant }: AgentCall): boolean {
     const claim = { node: machine.name, generation: grant?.generation ?? "" };

@@ -1,0 +1,156 @@
+// Cordons, drains and budgets. After "hold the budgets" the checker counts what runs at every stop.
+import type { Scenario } from "../scenario.ts";
+import { serviceOn } from "./common.ts";
+
+function budget(limit: string, ids = "a,b"): string {
+  return `\nbudget pair selector="systole/resource in (${ids})" '{${limit}}'`;
+}
+
+function onVolume(id: string): string {
+  return `
+    volume ${id} rbd=rbd/${id} size=1Gi
+    claim ${id} size=1Gi volume=${id}${serviceOn("node2", id).replace("meta", `meta claims=${id}`)}`;
+}
+
+const ONE_AT_A_TIME = budget('"maxUnavailable": 1');
+const TOGETHER = serviceOn("node2", "a") + serviceOn("node2", "b");
+const APART = serviceOn("node2", "a") + serviceOn("node3", "b");
+const VOLUMES = onVolume("a") + onVolume("b");
+const SLOW = "start of a takes 2s; start of b takes 2s";
+const DONE = "the drain of node2 is done";
+
+const LOSSES = {
+  "the controller": "kill node1",
+  "the controller's daemon": "crash node1; boot node1",
+  "the store": "the store is wiped",
+  "the node that it drains": "kill node2",
+};
+
+export default [
+  {
+    name: "a cordoned node keeps what it runs, and gets nothing new",
+    configuration: `${APART}\nlocation b-next b 50: node2`,
+    steps: [
+      { when: "node cordon node2; wait 2s; settle", notYet: ["stop a"] },
+      { when: "a dies", expect: ["start a on node2"] },
+      { when: "node standby node3", expect: ["start b on node1"], never: ["start b on node2"] },
+    ],
+  },
+  {
+    name: "a drain lets resources without volumes go side by side",
+    configuration: TOGETHER,
+    steps: [
+      { when: `${SLOW}; node drain node2; wait 1s`, expect: ["stop of a is done"], notYet: ["start of"] },
+      { when: "wait 2500ms", expect: [DONE], notYet: ["stop b"] },
+    ],
+  },
+  {
+    name: "a drain lets go only as many as a budget allows",
+    configuration: TOGETHER + ONE_AT_A_TIME,
+    steps: [{ when: `hold the budgets; ${SLOW}; node drain node2`, expect: ["evicts", "start of", "evicts", DONE] }],
+  },
+  {
+    name: "a budget holds across concurrent drains",
+    configuration: APART + ONE_AT_A_TIME,
+    sweep: 6,
+    steps: [
+      {
+        when: `hold the budgets; ${SLOW}; node drain node2; wait #ms; node drain node3`,
+        expect: ["evicts", "start of", "evicts", "start of"],
+      },
+      { when: "settle; status", expect: ["a on node1", "b on node1"] },
+    ],
+  },
+  {
+    name: "a budget counts only what is healthy, and an eviction goes on once it allows",
+    configuration: APART.replace(/interval=5s(?![^]*interval)/, "interval=5s on-fail=block") + ONE_AT_A_TIME,
+    steps: [
+      { when: "b dies", expect: ["monitor of b fails"] },
+      { when: "wait 1s; node drain node2; wait 10s", expect: ["the drain of node2 begins"], notYet: ["evicts"] },
+      { when: "resource cleanup b", expect: ["start of b is done", "node2 evicts a", DONE] },
+    ],
+  },
+  {
+    name: "a budget does not count what runs on a lost node",
+    nodes: 5,
+    configuration: APART + ONE_AT_A_TIME,
+    steps: [
+      { when: "fences fail; kill node3", expect: ["fence of node3 fails"] },
+      { when: "node drain node2; wait 10s", notYet: ["evicts"] },
+      { when: "fences work", expect: ["start of b is done", "node2 evicts a", DONE] },
+    ],
+  },
+  {
+    name: "a budget counts what an eviction would restart on another node",
+    configuration: `${APART}${serviceOn("node2", "base")}\norder b-after Mandatory: base b${ONE_AT_A_TIME}`,
+    steps: [{ when: `hold the budgets; ${SLOW}; node drain node2`, expect: [DONE] }],
+  },
+  {
+    name: "a drain that a budget can never allow is refused, and moves nothing",
+    configuration: TOGETHER + budget('"minAvailable": 2'),
+    steps: [{ when: "node drain node2; wait 5s", expect: ["the drain of node2 is refused"], never: ["stop"] }],
+  },
+  {
+    name: "force overrides a budget only after the timeout of the drain",
+    configuration: APART + ONE_AT_A_TIME,
+    steps: [
+      { when: "start of b fails; b dies", expect: ["start of b fails"] },
+      { when: "wait 2s; node drain node2 --timeout 10s --force; wait 9s", notYet: ["evicts"] },
+      { when: "", expect: ["node2 evicts a", "start of a is done"] },
+    ],
+  },
+  {
+    name: "a drain moves resources with volumes one at a time, and is done when the last is healthy",
+    configuration: VOLUMES,
+    steps: [
+      {
+        when: `${SLOW}; node drain node2`,
+        expect: ["stop a", "stop of volume_a.lock is done", "start of a is done", "stop b", "start of b is done", DONE],
+      },
+    ],
+  },
+  {
+    name: "a drain whose release is stuck ends with the volume and its holder",
+    configuration: VOLUMES,
+    steps: [
+      {
+        when: "stop of volume_a.lock takes 50s; node drain node2 --timeout 10s",
+        expect: ["stop volume_a.lock", "the drain of node2 is timed-out"],
+        never: [DONE, "stop b"],
+      },
+    ],
+  },
+  {
+    name: "a cancelled drain finishes the move that it has begun, and begins no other",
+    configuration: VOLUMES,
+    steps: [
+      { when: `${SLOW}; node drain node2`, expect: ["start a"] },
+      { when: "node drain node2 --cancel", expect: ["is cancelled", "start of a is done"], never: ["stop b"] },
+      { when: "wait 5s; settle" },
+    ],
+  },
+  {
+    name: "a drain hands a promoted instance over to a replica",
+    configuration: `
+      primitive db ocf:model:service op monitor interval=3s op monitor interval=2s role=Promoted
+      clone dbs db meta promotable=true`,
+    steps: [
+      { when: "db scores 10 on node2; db scores 5 on node3", expect: ["promote of db is done on node2"] },
+      { when: "settle; node drain node2", expect: ["demote db on node2", "promote of db is done on node3", DONE] },
+    ],
+  },
+  {
+    name: "a drain migrates what can migrate",
+    configuration: serviceOn("node2").replace("meta", "meta allow-migrate=true"),
+    steps: [{ when: "node drain node2", expect: ["db migrates from node2", DONE], never: ["start db"] }],
+  },
+  ...Object.entries(LOSSES).map(([what, loss]): Scenario => ({
+    name: `a drain outlives the loss of ${what}`,
+    configuration: VOLUMES + ONE_AT_A_TIME,
+    sweep: 4,
+    steps: [
+      { when: "node drain node2", expect: ["the drain of node2 begins"] },
+      { when: `wait #0ms; wait #0ms; wait #0ms; ${loss}`, expect: [DONE] },
+    ],
+  })),
+] satisfies Scenario[];
