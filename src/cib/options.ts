@@ -198,6 +198,7 @@ export const NODE_ATTRIBUTES = {
   noun: "node attribute",
   honoured: {
     standby: option("standby", boolean, false),
+    cordoned: option("cordoned", boolean, false),
     maintenance: option("maintenance", boolean, false),
     terminate: option("terminate", request, false),
     watchdogDevice: option("watchdog-device", devicePath, undefined),

@@ -20,11 +20,16 @@ function isSameNode(a: NodeStatus, b: NodeStatus): boolean {
     a.leads === b.leads &&
     a.unfenced === b.unfenced &&
     a.locks === b.locks &&
+    isSameEviction(a.eviction, b.eviction) &&
     a.machine?.cores === b.machine?.cores &&
     a.machine?.memoryBytes === b.machine?.memoryBytes &&
     a.attributes === b.attributes &&
     isSameList(a.instances, b.instances, isSameInstance)
   );
+}
+
+function isSameEviction(a: NodeStatus["eviction"], b: NodeStatus["eviction"]): boolean {
+  return a && b ? a.graceMs === b.graceMs && isSameList(a.resources, b.resources, Object.is) : a === b;
 }
 
 function isSameInstance(a: InstanceStatus, b: InstanceStatus): boolean {

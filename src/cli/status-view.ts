@@ -6,6 +6,7 @@ import { describeFailure } from "../client/goals.ts";
 import { SPELLINGS } from "../client/kinds.ts";
 import type { StoreStatus } from "../client/store-status.ts";
 import type { InstanceOverview, NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
+import { drainLines } from "./drain-view.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
 import { table } from "./table.ts";
 import { localTime } from "./time.ts";
@@ -46,6 +47,7 @@ export function statusLines(whole: Overview, store?: StoreStatus): Line[] {
     ...(store ? [storeLine(store)] : []),
     ...section("Nodes", table(nodeRows, INDENT)),
     ...section("Resources", table(resources.length > 0 ? resourceRows(overview) : [["none configured"]], INDENT)),
+    ...section("Drains", drainLines(overview)),
     ...section("Volumes and claims", table(noteRows(overview), INDENT)),
     ...section(
       "Node attributes",
@@ -95,6 +97,7 @@ export function nodeRow(node: NodeOverview, { controller, nodes }: Overview): Sp
   const notes = [
     node.name === controller && "controller",
     node.witness && "witness",
+    node.cordoned && "cordoned",
     node.keepsStore && "store",
     node.watchdog && "watchdog",
     releasesDiffer && node.release !== undefined && `systole ${node.release}`,

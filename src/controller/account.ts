@@ -56,6 +56,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
       name: member.name,
       state: stateOf(member, situation, quorum),
       witness: member.witness,
+      cordoned: situation.plan.nodes.some(({ name, cordon }) => cordon && name === member.name) || undefined,
       address: member.site?.host,
       keepsStore: keepers.some(({ name }) => name === member.name) || undefined,
       storePort: member.site?.storePort,

@@ -1,7 +1,7 @@
 import type { Configuration } from "../cib/configuration.ts";
 import { configurationAt } from "../cib/moment.ts";
 import { isSameStatus } from "../cib/same-status.ts";
-import type { ClusterStatus, InstanceStatus } from "../cib/status.ts";
+import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Instant } from "../cluster/time.ts";
 import { isUnfenced } from "../cluster/unfencing.ts";
@@ -43,6 +43,7 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
           leads: member.leads || undefined,
           unfenced: isUnfenced(member, configuration) || undefined,
           locks: member.locks,
+          eviction: evictionFrom(member.name, ledger),
           machine: member.report?.vitals.machine,
           attributes: member.attributes,
           instances: instancesOf(member, members, ledger),
@@ -55,6 +56,11 @@ export function assess(ledger: Ledger, members: readonly MemberView[], time: Ins
       ? last.plan
       : schedule(ledger.edition.configuration, status, time.wall, last?.plan);
   return { time, ledger, configuration, members, status, plan };
+}
+
+function evictionFrom(name: string, { drains }: Ledger): NodeStatus["eviction"] {
+  const drain = drains?.find(({ node, outcome }) => node === name && !outcome);
+  return drain && { resources: drain.evictions.flatMap(({ resources }) => resources), graceMs: drain.options.graceMs };
 }
 
 /** All that a node runs or may run, as the scheduler was told. */

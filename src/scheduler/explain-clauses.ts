@@ -127,6 +127,7 @@ function banClause(schedule: Schedule, objection: Contribution, nodes: readonly 
     case "pending":
     case "leaving":
     case "standby":
+    case "cordoned":
     case "node-maintenance":
       return `${where} ${nodes.length > 1 ? "are" : "is"} ${NODE_STATES[source.kind]}`;
     case "dependent":

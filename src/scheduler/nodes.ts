@@ -14,9 +14,9 @@ export function nodesOf(configuration: Configuration, status: ClusterStatus): No
 }
 
 function newNode(configuration: Configuration, status: NodeStatus, index: number): Node {
-  const { name, state, leaving } = status;
+  const { name, state, leaving, eviction } = status;
   const attributes = withFailCounts(nodeAttributesOf(configuration, status), status);
-  const { standby, maintenance } = readOptions(NODE_ATTRIBUTES, attributes);
+  const { standby, maintenance, cordoned } = readOptions(NODE_ATTRIBUTES, attributes);
   let closure: Closure | undefined;
   if (state === "offline" || state === "lost") closure = { kind: state, node: name };
   else if (maintenance) closure = { kind: "node-maintenance", node: name };
@@ -31,6 +31,9 @@ function newNode(configuration: Configuration, status: NodeStatus, index: number
     attributes,
     maintenance,
     capacity,
+    // A drain keeps its node cordoned even if an edit or a rollback takes the attribute away.
+    cordon: cordoned || eviction ? { kind: "cordoned", node: name, draining: eviction !== undefined } : undefined,
+    evicted: new Set(eviction?.resources),
     closure,
     fence: state === "lost" ? closure : undefined,
   };

@@ -68,7 +68,7 @@ function addClone(census: Census, configured: ConfiguredClone): Clone {
   const { id, child } = configured;
   const settings = resourceSettings(configuration, configured, []);
   const size = settings.cloneMax ?? nodes.length;
-  const clone: Clone = { id, settings, size, replicas: [], scores: new Scores(nodes) };
+  const clone: Clone = { id, settings, size, replicas: [], scores: new Scores(nodes), incumbents: [] };
 
   const primitives = child.kind === "group" ? child.members : [child];
   const hosts = new Set(settings.globallyUnique ? [] : primitives.flatMap((primitive) => laneOf(primitive.id).hosts));

@@ -1,6 +1,7 @@
 // The order within a clone, and within a group whose members have none among themselves.
 import type { OrderedAction } from "../cib/configuration.ts";
 import { isUpward } from "../cib/dependencies.ts";
+import { evictedReplicas } from "./cordons.ts";
 import type { Step } from "./graph.ts";
 import type { Relations } from "./relations.ts";
 import { mayBePromoted } from "./roles.ts";
@@ -8,22 +9,41 @@ import type { Clone, Cluster, Instance, Replica, Sighting } from "./state.ts";
 import { type Phases, type Work, combine, phasesOf, trackOf } from "./tracks.ts";
 
 const PHASES: readonly OrderedAction[] = ["demote", "stop", "start", "promote"];
+const HANDOVER_PHASES: readonly OrderedAction[] = ["demote", "promote", "stop", "start"];
 
 export function orderCollectives({ clones, groups }: Cluster, work: Work, { unitOf }: Relations): void {
   for (const clone of clones) {
     const unit = unitOf(clone.id);
     const phases = phasesOf(work, unit);
-    orderInPhases(work, unit.instances, phases);
+    orderInPhases(work, unit.instances, phases, isHandingOver(clone) ? HANDOVER_PHASES : PHASES);
     guardPromotions(work, clone, unit.instances, phases);
     if (clone.settings.ordered) for (const action of PHASES) orderReplicas(work, clone, action);
   }
   for (const { settings, members } of groups) {
-    if (!settings.ordered || !settings.collocated) orderInPhases(work, members, combine(work, members));
+    if (!settings.ordered || !settings.collocated) orderInPhases(work, members, combine(work, members), PHASES);
   }
 }
 
-/** First the fences of its nodes, then all demotions, all stops, all starts and all promotions. */
-function orderInPhases(work: Work, instances: readonly Instance[], phases: Phases): void {
+/**
+ * An evicted replica has been demoted, and its heir runs. The clone is then without its promoted role for no longer
+ * than need be: the promotion goes before that replica's stop, and before the start of its replacement.
+ */
+function isHandingOver(clone: Clone): boolean {
+  if (evictedReplicas(clone).length === 0) return false;
+  const members = clone.replicas.flatMap((replica) => replica.members);
+  const heirs = members.filter(({ promotes }) => promotes);
+  const mustGoFirst = ({ sightings, role }: Instance): boolean =>
+    sightings.some((each) => each.failed !== undefined || (role !== "Promoted" && mayBePromoted(each)));
+  return heirs.length > 0 && !heirs.some(({ starts }) => starts) && !members.some(mustGoFirst);
+}
+
+/** First the fences of its nodes, and then all actions of one kind before any of the next. */
+function orderInPhases(
+  work: Work,
+  instances: readonly Instance[],
+  phases: Phases,
+  sequence: readonly OrderedAction[],
+): void {
   const { graph } = work;
   const fenced = graph.point();
   for (const instance of instances) {
@@ -31,7 +51,7 @@ function orderInPhases(work: Work, instances: readonly Instance[], phases: Phase
       if (given && verb === "stop" && node.fence) graph.order(step, fenced);
   }
   const earlier = [fenced];
-  for (const action of PHASES) {
+  for (const action of sequence) {
     const phase = phases[action];
     if (!phase) continue;
     for (const step of earlier) graph.order(step, phase.open, "optional");

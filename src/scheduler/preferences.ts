@@ -1,5 +1,6 @@
 // What each instance thinks of each node, before other resources have a say.
 import { resourceSettings } from "../cib/settings.ts";
+import { applyCordons } from "./cordons.ts";
 import { bansAfterFailures } from "./failures.ts";
 import { healthOf } from "./health.ts";
 import { type Admissions, addToResource, applyLocations } from "./locations.ts";
@@ -10,6 +11,7 @@ import { servesVolume } from "./volumes/rigs.ts";
 
 const RULES: readonly ((cluster: Cluster, admissions: Admissions) => void)[] = [
   banClosedNodes,
+  applyCordons,
   stayOnPendingNodes,
   reserveMigrationTargets,
   applyShutdownLocks,

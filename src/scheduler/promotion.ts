@@ -1,7 +1,9 @@
 // Which replicas of a promotable clone are promoted, once each has its node.
+import { isActive } from "../cib/status.ts";
 import { INFINITY, addScores } from "../cib/values.ts";
 import { blueprintOf } from "./blueprint.ts";
 import { nodesWith, sourceOf } from "./colocation.ts";
+import { evictedReplicas } from "./cordons.ts";
 import { attributeScore } from "./health.ts";
 import { matchesOf } from "./locations.ts";
 import { byMerits } from "./merits.ts";
@@ -102,8 +104,16 @@ function nominate(cluster: Cluster, replica: Replica, constraints: readonly Cont
   if (isHeld(replica)) candidacy.bar = isPromoted(replica, node) ? undefined : { kind: "role-held" };
   else
     candidacy.bar =
-      members.find(({ promotionVeto }) => promotionVeto)?.promotionVeto ?? barByScore(candidacy, lead, node);
+      members.find(({ promotionVeto }) => promotionVeto)?.promotionVeto ??
+      barByCordon(replica, node) ??
+      barByScore(candidacy, lead, node);
   return [{ replica, node, candidacy, ownScore: candidacy.score }];
+}
+
+function barByCordon(replica: Replica, node: Node): PromotionBar | undefined {
+  return node.cordon && !isPromoted(replica, node) && !replica.clone.incumbents.includes(node.name)
+    ? node.cordon
+    : undefined;
 }
 
 function barByScore({ score, contributions }: Candidacy, lead: Instance, node: Node): PromotionBar | undefined {
@@ -141,16 +151,19 @@ function record({ contributions }: Candidacy, node: Node, score: number, source:
 }
 
 /**
- * What cannot be demoted; then the highest score; then what is promoted already; then what runs, and runs well; then
- * the node that the clone's primaries like best; then by number.
+ * What cannot be demoted; while one is evicted, what can take over at once; then the highest score; then what is
+ * promoted already; then what runs, and runs well; then the node that the clone's primaries like best; then by number.
  */
-function elect({ settings }: Clone, candidates: readonly Candidate[], primaries: readonly Tie[]): void {
+function elect(clone: Clone, candidates: readonly Candidate[], primaries: readonly Tie[]): void {
+  const { settings } = clone;
+  const isHandingOver = evictedReplicas(clone).length > 0;
   const likings = primaries.map(({ primary, pairing }) => scale(primary.scores.totals, pairing.score / INFINITY));
   const standing = candidates.filter(({ candidacy }) => !candidacy.bar);
   const ranked = byMerits(standing, ({ replica, node, candidacy, ownScore }) => {
     const copies = replica.members.flatMap((member) => member.copies);
     return [
       isHeld(replica),
+      isHandingOver && runsWellOn(replica, node),
       candidacy.score,
       isPromoted(replica, node),
       ownScore,
@@ -171,6 +184,12 @@ function elect({ settings }: Clone, candidates: readonly Candidate[], primaries:
     winners.push(node.name);
     for (const member of replica.members) member.promoted = member.node !== undefined;
   }
+}
+
+function runsWellOn({ members }: Replica, node: Node): boolean {
+  return members.every(({ copies }) =>
+    copies.some((copy) => copy.node === node && isActive(copy.record) && !copy.failed && !copy.stopping),
+  );
 }
 
 function isHeld({ members }: Replica): boolean {

@@ -35,9 +35,19 @@ export type Closure =
   | ({ readonly kind: "fenced-for-ticket"; readonly node: string; readonly resource: string } & MissingTicket)
   | ({ readonly kind: "standby-after-failure" | "fenced-after-failure" } & Incident);
 
+/** The node keeps what it has, and neither takes nor promotes anything else. */
+export interface Cordon {
+  readonly kind: "cordoned";
+  readonly node: string;
+  readonly draining: boolean;
+}
+
 /** What adds to a node's score, or bans the node. */
 export type ScoreSource =
   | Closure
+  | Cordon
+  /** A drain of the node has let it go. */
+  | { readonly kind: "evicted"; readonly node: string }
   | VolumeScore
   | { readonly kind: "not-opted-in" | "stickiness" }
   /** `resource` is the id that the constraint names. A `rule` comes with what it held in. */
@@ -83,6 +93,7 @@ export type Veto =
 
 /** Why a replica of a promotable clone is not promoted. */
 export type PromotionBar =
+  | Cordon
   /** `promotion-banned`: its candidacy sums to less than 0, and the contributions say why. */
   | { readonly kind: "not-running" | "target-role-unpromoted" | "demoted-without-quorum" | "promotion-banned" }
   | { readonly kind: "no-promotion-score"; readonly attribute: string; readonly node: string }

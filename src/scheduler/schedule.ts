@@ -6,6 +6,7 @@ import type { ClusterStatus } from "../cib/status.ts";
 import { createActions } from "./actions.ts";
 import { delayStartsUntilPrimariesKnown, delayStopsUntilDependentsKnown, delayStopsUntilJustified } from "./caution.ts";
 import { spreadConsequences } from "./consequences.ts";
+import { type Incumbents, incumbentsOf, recallIncumbents } from "./cordons.ts";
 import { forgiveFailures, respondToFailures } from "./failures.ts";
 import { createNodeActions, createShutdowns, orderRequirements } from "./fences.ts";
 import { Graph, type Vertex } from "./graph.ts";
@@ -47,6 +48,7 @@ export interface Schedule extends Plan {
   readonly members: ReadonlyMap<string, readonly string[]>;
   /** The node of each instance that is being restarted or moved, as it was before the stop. */
   readonly restarts: ReadonlyMap<string, string>;
+  readonly incumbents: Incumbents;
   readonly turns: Turns;
   /** The bindings and the seats of pods that are to be committed now. */
   readonly seating: Seating;
@@ -56,7 +58,7 @@ export interface Schedule extends Plan {
   readonly toKeepStopped: readonly string[];
 }
 
-type Precedent = Pick<Schedule, "actions" | "restarts" | "turns">;
+type Precedent = Pick<Schedule, "actions" | "restarts" | "incumbents" | "turns">;
 
 /**
  * Between the stop and the start of a restart, the status no longer shows where an instance ran. Given the `previous`
@@ -89,6 +91,7 @@ export function schedule(
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: membersOf(cluster),
     restarts: restartsOf(cluster),
+    incumbents: incumbentsOf(cluster),
     turns,
     seating: binder?.seating() ?? NO_SEATING,
     tenancy: binder?.tenancy,
@@ -124,6 +127,7 @@ function arrange(
   applyTickets(cluster);
   findCopies(cluster);
   recallHomes(cluster, previous?.restarts ?? new Map());
+  recallIncumbents(cluster, previous?.incumbents);
   respondToMultipleActive(cluster);
 
   // What should run where?
@@ -187,5 +191,7 @@ function restartsOf({ instances }: Cluster): Map<string, string> {
   for (const { id, downCause, choice, home } of instances) {
     if (downCause?.kind === "needs" && choice && home) restarts.set(id, home.name);
   }
+  // What has left a cordoned node would be new there.
+  for (const { id, choice, home } of instances) if (home?.cordon && choice !== home) restarts.delete(id);
   return restarts;
 }

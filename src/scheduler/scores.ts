@@ -42,6 +42,12 @@ export class Scores {
     return this.totals[node.index] ?? 0;
   }
 
+  /** What the node would score if it were not cordoned. */
+  despiteCordon(node: Node): number {
+    const terms = this.contributions.filter((term) => term.node === node && term.source !== node.cordon);
+    return terms.reduce((sum, { score }) => addScores(sum, score), 0);
+  }
+
   /** The nodes that are not out of the question. */
   candidates(): Node[] {
     return this.nodes.filter((node) => this.of(node) >= 0);

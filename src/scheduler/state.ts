@@ -4,7 +4,7 @@ import type { ClusterSettings, OnFail, ResourceSettings } from "../cib/settings.
 import type { Failure, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
 import type { Colocation, Resource } from "./blueprint.ts";
 import type { Fate } from "./fate.ts";
-import type { Closure, Hold, PromotionBar, Veto } from "./reasons.ts";
+import type { Closure, Cordon, Hold, PromotionBar, Veto } from "./reasons.ts";
 import type { Contribution, Scores, Totals } from "./scores.ts";
 
 export interface Cluster {
@@ -32,6 +32,9 @@ export interface Node {
   readonly attributes: ReadonlyMap<string, string>;
   readonly maintenance: boolean;
   readonly capacity: ReadonlyMap<string, number>;
+  readonly cordon: Cordon | undefined;
+  /** The primitives that a drain has told to leave. */
+  readonly evicted: ReadonlySet<string>;
   closure: Closure | undefined;
   /** Set if it is to be fenced. It then takes no orders, and what it runs ends with it. */
   fence: Closure | undefined;
@@ -69,6 +72,8 @@ export interface Clone {
   readonly scores: Scores;
   /** By number. Those past `clone-max` stand for surplus copies, and have a veto. */
   readonly replicas: Replica[];
+  /** The cordoned nodes on which the last plan had it promoted. */
+  incumbents: readonly string[];
 }
 
 /** One copy of what a clone holds: a primitive, or the members of a group. */

@@ -93,7 +93,8 @@ function whereaboutsOf({ home, sightings }: Instance): Node | undefined {
 function ownOutlookOf({ scores, clone, instances: [instance] }: Party): number[] {
   const totals = scores.nodes.map(() => 0);
   const add = ({ index }: Node, score: number): number => (totals[index] = addScores(totals[index] ?? 0, score));
-  for (const { node, score, source } of scores.contributions) if (source !== node.closure) add(node, score);
+  for (const { node, score, source } of scores.contributions)
+    if (source !== node.closure && source !== node.cordon && source.kind !== "evicted") add(node, score);
   const lostOn = instance && !clone && !instance.home ? whereaboutsOf(instance) : undefined;
   if (lostOn?.fence) add(lostOn, instance?.resource?.settings.stickiness ?? 0);
   return totals;

@@ -20,13 +20,14 @@ export class Hearings {
   hear(first: Tie, grant: (wish: Wish) => boolean): void {
     const heard = new Set([first.primary]);
     const cornered = isCornered(first);
+    const refuges = first.primary.instances.flatMap(({ home }) => (home?.cordon ? home : []));
     const workList = [{ tie: first, factor: first.pairing.score / INFINITY }];
     for (let next = workList.pop(); next; next = workList.pop()) {
       const { tie, factor } = next;
       const { dependent, pairing } = tie;
       if (heard.has(dependent) || !hasSay(tie)) continue;
       if (heard.add(dependent).size > HEARD_FREELY && this.fund-- <= 0) return;
-      const totals = scale(pooled(wishOf(tie), dependent.scores.nodes, pairing.attribute), factor, cornered);
+      const totals = scale(pooled(wishOf(tie, refuges), dependent.scores.nodes, pairing.attribute), factor, cornered);
       if (!grant({ totals, source: { kind: "dependent", other: dependent.id, origin: pairing.origin } })) continue;
       for (const further of dependent.dependents.toReversed()) {
         workList.push({ tie: further, factor: (factor * further.pairing.score) / INFINITY });
@@ -50,24 +51,25 @@ function isCornered({ dependent, pairing }: Tie): boolean {
   );
 }
 
-function wishOf({ dependent, pairing }: Tie): Totals {
+/** That a cordon keeps the dependent from one of the `refuges` must not drive the primary from there. */
+function wishOf({ dependent, pairing }: Tie, refuges: readonly Node[]): Totals {
   const {
     clone,
     instances: [instance],
     scores,
     primaries,
   } = dependent;
-  if (clone || !instance) return scores.totals;
+  const scoreOf = (node: Node): number => (refuges.includes(node) ? scores.despiteCordon(node) : scores.of(node));
+  const totals = refuges.length > 0 ? scores.nodes.map(scoreOf) : scores.totals;
+  if (clone || !instance) return totals;
   if (isFixed(instance)) {
-    return scores.nodes.map((node) =>
-      instance.copies.some((copy) => copy.node === node) ? INFINITY : scores.of(node),
-    );
+    return scores.nodes.map((node) => (instance.copies.some((copy) => copy.node === node) ? INFINITY : scoreOf(node)));
   }
-  if (pairing.origin.kind !== "group") return scores.totals;
+  if (pairing.origin.kind !== "group") return totals;
   // A member tells its group where its other primaries have gone.
   const bounds = primaries.filter((tie) => tie.pairing.score >= INFINITY && tie.primary.turn === "over").map(nodesWith);
-  if (bounds.length === 0) return scores.totals;
-  return scores.nodes.map((node) => (bounds.every((nodes) => nodes.includes(node)) ? scores.of(node) : -INFINITY));
+  if (bounds.length === 0) return totals;
+  return scores.nodes.map((node) => (bounds.every((nodes) => nodes.includes(node)) ? scoreOf(node) : -INFINITY));
 }
 
 /** Nodes that agree in the attribute are all worth as much as the best of them. */

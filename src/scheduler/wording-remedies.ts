@@ -37,6 +37,8 @@ const REMEDIES: Remedies = {
   pending: null,
   leaving: ({ node }, setting) => setting.node && startNode(node),
   standby: ({ node }) => run(["node", "online", node]),
+  cordoned: ({ node, draining }) => run(["node", "uncordon", node], draining ? "once its drain has ended" : undefined),
+  evicted: ({ node }) => run(["node", "drain", node, "--cancel"]),
   "node-maintenance": ({ node }) => run(["node", "ready", node]),
   terminate: null,
   "fenced-without-quorum": null,

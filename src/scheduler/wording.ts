@@ -36,6 +36,7 @@ export const NODE_STATES = {
   pending: "pending",
   leaving: "shutting down",
   standby: "in standby",
+  cordoned: "cordoned",
   "node-maintenance": "in maintenance",
 };
 
@@ -88,6 +89,8 @@ const WORDS: Words = {
   pending: describeNode,
   leaving: describeNode,
   standby: describeNode,
+  cordoned: describeNode,
+  evicted: ({ node }) => `${node} is being drained`,
   "node-maintenance": describeNode,
   terminate: ({ node }) => `${node} has to be fenced, as its terminate attribute is set`,
   "fenced-without-quorum": ({ node }) =>

@@ -30,7 +30,7 @@ export function bindAtOnce(tenancy: Tenancy, stock: Stock): void {
     } else if (maker && users.length > 0) {
       request.isLate = true;
     } else if (maker) {
-      const open = terrain.within(maker.allowedNodes).filter(({ closure }) => !closure);
+      const open = terrain.within(maker.allowedNodes).filter(({ closure, cordon }) => !closure && !cordon);
       if (open.length > 0) provision(request, maker, open[made++ % open.length]);
     }
   }

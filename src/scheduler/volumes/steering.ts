@@ -127,6 +127,10 @@ function steerChore({ inventory, terrain }: Context, instance: Instance): void {
   const nodes = terrain.within(volume?.nodeAffinity);
   if (volume?.nodeAffinity) scores.banAllBut(nodes, elsewhere(volume, nodes));
   if (home) scores.add(home, 1, { kind: "stickiness" });
+  for (const node of scores.nodes) {
+    if (node.cordon && node !== home && scores.candidates().some(({ cordon }) => !cordon))
+      scores.ban(node, node.cordon);
+  }
   instance.ownTotals = scores.totals.slice();
 }
 
