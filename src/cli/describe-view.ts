@@ -1,11 +1,11 @@
 // One object of the inventory, laid out for people.
+import { coveredBy, coversPod } from "../cib/inventory/budgets.ts";
 import { consumersOfClaim } from "../cib/inventory/consumers.ts";
 import { claimOf, volumeOf } from "../cib/inventory/lookup.ts";
 import { keyOf, podId } from "../cib/inventory/names.ts";
 import { hostPathOf } from "../cib/inventory/parts.ts";
 import type { Item, Section } from "../cib/inventory/schema.ts";
 import type { Labels } from "../cib/inventory/selector-schema.ts";
-import { matches } from "../cib/inventory/selectors.ts";
 import type { PodSpec, PodTerm, PodVolume, Probe } from "../cib/inventory/workload-schema.ts";
 import { HIDDEN, shownValue } from "../cib/secrets.ts";
 import type { Description } from "../client/descriptions.ts";
@@ -87,15 +87,17 @@ const FIELDS: { readonly [S in Section]: (item: Item<S>, stock: Stock) => Fields
     Meta: shownPairs(pod.meta ?? {}),
     ...podFields(pod.spec),
   }),
-  budgets({ namespace, selector, minAvailable, maxUnavailable }, stock) {
-    const pods = stock.inventory.pods.filter(
-      (pod) => selector && pod.namespace === namespace && matches(selector, pod.labels),
-    );
+  budgets(budget, stock) {
+    const { selector, minAvailable, maxUnavailable } = budget;
+    const pods = stock.inventory.pods.filter((pod) => coversPod(budget, pod));
+    const podIds = new Set(pods.map(podId));
+    const resources = coveredBy(stock.configuration, budget).filter((id) => !podIds.has(id));
     return {
       Selector: selectorText(selector) ?? NONE,
       "Min Available": minAvailable?.toString(),
       "Max Unavailable": maxUnavailable?.toString(),
       Pods: `${pods.length} covered, ${pods.filter((pod) => isReady(stock, pod)).length} ready`,
+      Resources: resources.length > 0 ? resources.join(", ") : undefined,
     };
   },
 };

@@ -7,6 +7,7 @@ import { clearNodeState, fenceNode, setNodeMode } from "../client/nodes.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { addCommand, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
+import { addDrainCommand } from "./node-drain.ts";
 import { addLabelCommand } from "./node-label.ts";
 import { addNodeValuesCommands } from "./node-values.ts";
 import { awaitOutcome, type View } from "./outcome.ts";
@@ -19,6 +20,8 @@ const MODE_COMMANDS = [
   { name: "online", mode: "standby", on: false, summary: "End the standby of nodes" },
   { name: "maintenance", mode: "maintenance", on: true, summary: "Leave all that runs on nodes alone, unmonitored" },
   { name: "ready", mode: "maintenance", on: false, summary: "End the maintenance of nodes" },
+  { name: "cordon", mode: "cordoned", on: true, summary: "Place nothing new on nodes; what runs there stays" },
+  { name: "uncordon", mode: "cordoned", on: false, summary: "Let nodes take resources again" },
 ] as const;
 
 export function registerNode(program: Command): void {
@@ -47,6 +50,7 @@ export function registerNode(program: Command): void {
       },
     });
   }
+  addDrainCommand(node);
   addFencingCommands(node);
   addValuesCommand(node, {
     name: "attribute",
@@ -56,9 +60,7 @@ export function registerNode(program: Command): void {
   });
   addNodeValuesCommands(node);
   addLabelCommand(node);
-  for (const name of ["cordon", "uncordon", "drain", "delete"]) {
-    refuseCommand(node, name);
-  }
+  refuseCommand(node, "delete");
 }
 
 function addFencingCommands(node: Command): void {
@@ -126,6 +128,9 @@ async function showNodes(context: Context, [name]: readonly string[]): Promise<v
 function nodesView(names: readonly string[]): (overview: Overview) => View {
   return (overview) => {
     const nodes = overview.nodes.filter(({ name }) => names.includes(name));
-    return { data: { nodes }, lines: nodes.map(({ name, state }) => `node ${name}: ${state}`) };
+    return {
+      data: { nodes },
+      lines: nodes.map(({ name, state, cordoned }) => `node ${name}: ${state}${cordoned ? ", cordoned" : ""}`),
+    };
   };
 }

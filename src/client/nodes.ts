@@ -2,6 +2,7 @@
 import { setNodeAttribute } from "../cib/edits.ts";
 import type { Overview } from "../cluster/overview.ts";
 import type { Client, Receipt, Underway } from "./client.ts";
+import { SystoleError } from "./errors.ts";
 import { anyOverview, atRest, fenced, vacated } from "./goals.ts";
 import { callAttribute } from "./local-daemon.ts";
 import { requireNode } from "./lookup.ts";
@@ -9,12 +10,13 @@ import { requireNode } from "./lookup.ts";
 export async function setNodeMode(
   client: Client,
   nodes: readonly string[],
-  mode: "standby" | "maintenance",
+  mode: "standby" | "maintenance" | "cordoned",
   on: boolean,
 ): Promise<Underway> {
   const deadline = client.deadline();
   const overview = await client.status(deadline);
   for (const node of nodes) requireNode(overview, node);
+  if (mode === "cordoned" && !on) refuseWhileDraining(await client.freshStatus(deadline), nodes);
   const receipt = await client.edit(
     (configuration) =>
       nodes.reduce((draft, node) => setNodeAttribute(draft, node, mode, on ? "on" : undefined), configuration),
@@ -24,7 +26,17 @@ export async function setNodeMode(
     .filter(({ instances }) => instances.some(({ node }) => nodes.includes(node)))
     .map(({ id }) => id);
   if (!on) return { ...(await endTransientMode(client, overview, nodes, mode, receipt)), goal: atRest() };
+  if (mode === "cordoned") return { ...receipt, goal: anyOverview };
   return { ...receipt, goal: mode === "standby" ? vacated(nodes, hosted) : atRest(hosted) };
+}
+
+function refuseWhileDraining({ drains = [] }: Overview, nodes: readonly string[]): void {
+  const node = drains.find((drain) => !drain.outcome && nodes.includes(drain.node))?.node;
+  if (node === undefined) return;
+  throw new SystoleError(
+    "failed",
+    `${node} is being drained. Wait for that to end, or end it with "systole node drain ${node} --cancel".`,
+  );
 }
 
 /** An attribute until reboot would keep the node in that mode, whatever the configuration says. */

@@ -34,6 +34,8 @@ export interface Order {
   /** The instance's number in its clone, and the notification variables. */
   readonly meta?: Readonly<Record<string, string>>;
   readonly migration?: Migration;
+  /** With the stop of what is evicted: its drain's grace period, in place of a pod's own. */
+  readonly graceMs?: number;
 }
 
 /** Orders are numbered afresh for each controller, and each time that a node is admitted. */

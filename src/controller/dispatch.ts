@@ -56,6 +56,7 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
       grant: takesOver ? grantFor(resource, nextGeneration(), situation) : undefined,
       meta: herald.begin(step) ?? (takesOver && replica ? { clone: String(replica.number) } : undefined),
       migration,
+      graceMs: action === "stop" ? graceFor(resource, node, situation) : undefined,
     });
   }
   liftIdleWarnings(situation);
@@ -86,6 +87,11 @@ function parametersFor(
   const mayGainVolumes = action === "start" && configuration.inventory !== undefined;
   if (action !== "reload" && !mayGainVolumes && !hasParameterRules(lane.primitive, lane.parents)) return undefined;
   return parametersOf(lane.primitive, lane.parents, plan.nodes.find(({ name }) => name === node)?.attributes);
+}
+
+function graceFor(resource: string, node: string, { status }: Situation): number | undefined {
+  const eviction = status.nodes.find(({ name }) => name === node)?.eviction;
+  return eviction?.resources.includes(primitiveIdOf(resource)) ? eviction.graceMs : undefined;
 }
 
 function migrationOf({ action, node, peer }: LaneStep): Migration | undefined {

@@ -15,6 +15,8 @@ export interface Job {
   readonly meta?: Readonly<Record<string, string>>;
   /** With a probe, it runs no agent: it warns the target that the resource may soon arrive. */
   readonly migration?: Migration;
+  /** With a stop, in place of a pod's own grace period. */
+  readonly graceMs?: number;
   /** The probe with which a new daemon takes over from the last. */
   readonly adopts?: true;
   /** The node does it of its own accord, knowing nothing of what other nodes are doing. */

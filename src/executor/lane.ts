@@ -1,6 +1,7 @@
 import assert from "node:assert";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, Definition, OperationDefinition } from "../cib/definition.ts";
+import { withGrace } from "../cib/inventory/lower-pod.ts";
 import type { Reloading } from "../cib/metadata.ts";
 import { agentName } from "../cib/resources.ts";
 import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus } from "../cib/status.ts";
@@ -209,7 +210,7 @@ export class Lane {
     if (action === "promote") this.#remember({ ...known, role: "Promoted" });
     if (bringsUp(action)) this.#context.describe(definition.agent);
     const operation = operationFor(action, definition, this.#context.reloadingOf(definition.agent));
-    this.#launch({ job, definition, operation, since: now });
+    this.#launch({ job, definition, operation: withGrace(operation, definition, job.graceMs), since: now });
   }
 
   #launch(flight: Flight): void {

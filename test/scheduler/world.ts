@@ -23,6 +23,8 @@ export const DUMMY = "ocf:systole:dummy";
 type NodeState = { -readonly [Key in "state" | "leaving" | "fenceable" | "attributes"]: NodeStatus[Key] } & {
   unfenced?: true;
   leads?: true;
+  eviction?: NodeStatus["eviction"];
+  locks?: NodeStatus["locks"];
   records: Map<string, InstanceStatus>;
 };
 
@@ -79,6 +81,15 @@ export class World {
   mark(name: string, change: Partial<NodeState>): this {
     Object.assign(this.node(name), change);
     return this;
+  }
+
+  cordon(name: string): this {
+    return this.mark(name, { attributes: { ...this.node(name).attributes, cordoned: "on" } });
+  }
+
+  evict(resources: string, name: string): this {
+    const earlier = this.node(name).eviction?.resources ?? [];
+    return this.cordon(name).mark(name, { eviction: { resources: [...earlier, ...resources.split(" ")] } });
   }
 
   set(resource: string, node: string, change: Partial<InstanceStatus>): this {

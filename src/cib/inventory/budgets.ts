@@ -1,55 +1,50 @@
 // What a disruption budget covers, and how much of that must stay.
 import type { Configuration } from "../configuration.ts";
-import { memoise, memoiseWithin } from "../memoise.ts";
+import { memoiseWithin } from "../memoise.ts";
 import { primitivesOf } from "../resources.ts";
 import { inventoryOf } from "./lookup.ts";
 import { DEFAULT_NAMESPACE, podId, readVolumePartId } from "./names.ts";
-import type { Labels } from "./selector-schema.ts";
 import { matches } from "./selectors.ts";
-import type { Budget } from "./workload-schema.ts";
+import type { Budget, Pod } from "./workload-schema.ts";
 
-interface Subject {
+/** A primitive that is no pod, with the ids of what it is in. */
+interface Lineage {
   readonly id: string;
-  readonly isPod: boolean;
-  readonly namespace: string;
-  readonly labels: Labels;
+  readonly group?: string;
+  readonly clone?: string;
 }
 
-const subjectsOf = memoise((configuration: Configuration): readonly Subject[] => {
-  const pods = inventoryOf(configuration).pods.map((pod) => ({
-    id: podId(pod),
-    isPod: true,
-    namespace: pod.namespace,
-    labels: pod.labels,
-  }));
-  const podIds = new Set(pods.map(({ id }) => id));
-  const ordinary = primitivesOf(configuration)
-    .filter(({ primitive: { id } }) => !podIds.has(id) && !readVolumePartId(id))
-    .map(({ primitive: { id }, parents }) => ({
-      id,
-      isPod: false,
-      namespace: DEFAULT_NAMESPACE,
-      labels: {
-        "systole/resource": id,
-        ...Object.fromEntries(parents.map((parent) => [`systole/${parent.kind}`, parent.id])),
-      },
-    }));
-  return [...ordinary, ...pods];
+const RESOURCE_LABELS = [
+  ["systole/resource", "id"],
+  ["systole/group", "group"],
+  ["systole/clone", "clone"],
+] as const;
+
+/** The ids of the primitives, whether or not the configuration is lowered. */
+export const coveredBy = memoiseWithin((configuration: Configuration, budget: Budget): readonly string[] => {
+  const { pods } = inventoryOf(configuration);
+  const podIds = new Set(pods.map(podId));
+  const ordinary = primitivesOf(configuration).flatMap(({ primitive: { id }, parents }) => {
+    const [group, clone] = ["group", "clone"].map((kind) => parents.find((parent) => parent.kind === kind)?.id);
+    return !podIds.has(id) && coversResource(budget, { id, group, clone }) ? id : [];
+  });
+  return [...ordinary, ...pods.filter((pod) => coversPod(budget, pod)).map(podId)];
 });
 
-/**
- * The ids of the primitives, whether or not the configuration is lowered. An ordinary resource is covered only by a
- * selector that names one of its labels, or else `{}` and `app notin (a)`, meant for pods, would count fence devices too.
- */
-export const coveredBy = memoiseWithin((configuration: Configuration, budget: Budget): readonly string[] => {
-  const { namespace, selector } = budget;
-  if (!selector) return [];
-  const namesResources = selector.some(({ key }) => /^systole\/(resource|group|clone)$/.test(key));
-  return subjectsOf(configuration)
-    .filter(({ isPod }) => isPod || namesResources)
-    .filter((subject) => subject.namespace === namespace && matches(selector, subject.labels))
-    .map(({ id }) => id);
-});
+export function coversPod({ namespace, selector }: Budget, pod: Pod): boolean {
+  return selector !== undefined && pod.namespace === namespace && matches(selector, pod.labels);
+}
+
+/** The selector must name one of its labels. Otherwise `{}` or `app notin (a)`, meant for pods, would count fence devices. */
+export function coversResource({ namespace, selector = [] }: Budget, lineage: Lineage): boolean {
+  const namesResources = selector.some(({ key }) => RESOURCE_LABELS.some(([label]) => label === key));
+  if (!namesResources || namespace !== DEFAULT_NAMESPACE || readVolumePartId(lineage.id)) return false;
+  const labels = RESOURCE_LABELS.flatMap(([label, field]): [string, string][] => {
+    const value = lineage[field];
+    return value === undefined ? [] : [[label, value]];
+  });
+  return matches(selector, Object.fromEntries(labels));
+}
 
 /** How many of the `expected` instances must stay healthy. Kubernetes rounds both kinds of percentage up. */
 export function requiredOf({ minAvailable = 0, maxUnavailable }: Budget, expected: number): number {

@@ -1,5 +1,6 @@
 // The primitive that runs a pod.
 import type { Agent, Primitive } from "../configuration.ts";
+import type { Definition, OperationDefinition } from "../definition.ts";
 import { agentName, parseAgentName } from "../resources.ts";
 import { podId } from "./names.ts";
 import { annotatedParameters, containerParameters, podParameters } from "./pod-parameters.ts";
@@ -31,6 +32,18 @@ export function podPrimitive(inventory: Inventory, pod: Pod): Primitive {
     systole_uid: pod.uid,
   };
   return standIn(podId(pod), { agent, parameters, meta: metaOf(pod), operations: operationsOf(pod) });
+}
+
+/** A pod's stop with another grace period, and the time to sit it out. Nothing but a pod has one. */
+export function withGrace(
+  stop: OperationDefinition,
+  { parameters }: Definition,
+  graceMs: number | undefined,
+): OperationDefinition {
+  if (graceMs === undefined || parameters.pod_grace === undefined) return stop;
+  const graceS = Math.ceil(graceMs / 1000);
+  const timeoutMs = Math.max(stop.timeoutMs, (graceS + OVERHEAD_S) * 1000);
+  return { ...stop, timeoutMs, parameters: { ...stop.parameters, pod_grace: String(graceS) } };
 }
 
 function agentOf({ annotations }: Pod): Agent {

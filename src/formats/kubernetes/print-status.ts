@@ -1,8 +1,8 @@
 // The `status` of each kind, in Kubernetes' shape.
+import { coversPod, coversResource, requiredOf } from "../../cib/inventory/budgets.ts";
 import { phaseOf, volumeOf } from "../../cib/inventory/lookup.ts";
 import { keyOf } from "../../cib/inventory/names.ts";
 import type { Inventory, Item, Section } from "../../cib/inventory/schema.ts";
-import { matches } from "../../cib/inventory/selectors.ts";
 import type { Claim, Volume } from "../../cib/inventory/storage-schema.ts";
 import type { Budget, Pod, StatefulSet } from "../../cib/inventory/workload-schema.ts";
 import { memoise } from "../../cib/memoise.ts";
@@ -15,6 +15,11 @@ interface Note {
 }
 
 interface Running {
+  readonly id: string;
+  readonly group?: string;
+  readonly clone?: string;
+  readonly wanted?: number;
+  readonly removed?: true;
   readonly pod?: string;
   readonly instances: readonly {
     readonly node: string;
@@ -105,18 +110,19 @@ export function setStatus(set: StatefulSet, state: InventoryState): object {
 }
 
 export function budgetStatus(budget: Budget, state: InventoryState): object {
-  const { namespace, selector, minAvailable = 0, maxUnavailable } = budget;
-  const pods = state.inventory.pods.filter(
-    (pod) => pod.namespace === namespace && selector && matches(selector, pod.labels),
+  const pods = state.inventory.pods.filter((pod) => coversPod(budget, pod));
+  const resources = (state.overview?.resources ?? []).filter(
+    (resource) => resource.pod === undefined && !resource.removed && coversResource(budget, resource),
   );
-  // Kubernetes rounds both kinds of percentage up.
-  const countOf = (share: number | string): number =>
-    typeof share === "number" ? share : Math.ceil((parseInt(share) * pods.length) / 100);
-  const desiredHealthy =
-    maxUnavailable === undefined ? countOf(minAvailable) : Math.max(0, pods.length - countOf(maxUnavailable));
-  const currentHealthy = pods.filter((pod) => !pod.deleting && isReady(pod, state)).length;
+  const expectedPods = resources.reduce((sum, { wanted = 1 }) => sum + wanted, pods.length);
+  const desiredHealthy = requiredOf(budget, expectedPods);
+  const currentHealthy =
+    pods.filter((pod) => !pod.deleting && isReady(pod, state)).length +
+    resources
+      .flatMap(({ instances }) => instances)
+      .filter(({ role, failed, lost }) => role !== "Unknown" && !failed && !lost).length;
   const disruptionsAllowed = Math.max(0, currentHealthy - desiredHealthy);
-  return { expectedPods: pods.length, currentHealthy, desiredHealthy, disruptionsAllowed };
+  return { expectedPods, currentHealthy, desiredHealthy, disruptionsAllowed };
 }
 
 function condition(type: string, holds: boolean, message: string | undefined): object {
