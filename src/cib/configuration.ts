@@ -249,6 +249,18 @@ export const FencingLevel = z.strictObject({
 });
 export type FencingLevel = z.infer<typeof FencingLevel>;
 
+export const Window = z.strictObject({
+  id: Id,
+  action: z.enum(["drain", "maintenance"]).describe("It is undone at the end."),
+  node: NodeName.optional(),
+  resource: Id.optional().describe("In place of node, for maintenance: a resource, a pod or a tag."),
+  cron: z.string().describe('When it opens, such as "0 2 * * sun".'),
+  timeZone: z.string().optional().describe("Such as Europe/Berlin. UTC, unless given."),
+  duration: z.string().describe("How long it stays open, such as 2h."),
+  options: z.record(z.string(), z.string()).optional().describe("Of the drain: timeout, retries and the like."),
+});
+export type Window = z.infer<typeof Window>;
+
 /** CIB XML that systole does not act on, kept so that it can be written back. */
 export const Foreign = z.strictObject({
   owner: z.string().optional().describe("The id of the object that it stood in. Without, it is a section of its own."),
@@ -269,5 +281,6 @@ export const Configuration = z.strictObject({
   fencingLevels: z.array(FencingLevel).default([]),
   foreign: z.array(Foreign).default([]),
   inventory: Inventory.optional().describe("Volumes, claims and pods."),
+  windows: z.array(Window).optional().describe("Scheduled drains and maintenance."),
 });
 export type Configuration = z.infer<typeof Configuration>;

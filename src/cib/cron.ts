@@ -31,6 +31,13 @@ export const cronSchedule: ValueType<string> = {
   guess: (text) => closest(text, WORDS),
 };
 
+/** The same without `off`, for a schedule that has a time zone of its own. */
+export const cronExpression: ValueType<string> = {
+  expected: '@daily, or a cron expression for a time that occurs, such as "30 2 * * sun" (minute first)',
+  read: (text) => (cronSchedule.read(text) === "off" ? undefined : cronSchedule.read(text)),
+  guess: (text) => closest(text, WORDS.slice(1)),
+};
+
 function occurs(expression: string): boolean {
   if (expression.length > LONGEST_EXPRESSION) return false;
   const texts = expression.split(" ");

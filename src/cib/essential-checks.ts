@@ -27,6 +27,7 @@ export function checkSize(configuration: Configuration, headroom = 1): Problem[]
     ],
     ["constraints", configuration.constraints.length, LIMITS.constraints * headroom],
     ["tags", configuration.tags.length, LIMITS.tags],
+    ["windows", configuration.windows?.length ?? 0, LIMITS.windows],
     ["nodes", configuration.nodes.length, LIMITS.nodes],
     ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
     ["storage classes", inventory.classes.length, LIMITS.objectsPerKind],

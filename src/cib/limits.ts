@@ -19,6 +19,7 @@ export const LIMITS = {
   /** The resources and pairs of resources that all constraints stand for. */
   constraintBreadth: 250_000,
   tags: 10_000,
+  windows: 512,
   patternLength: 256,
   repetitionsPerPattern: 4,
   /** Agents build file names from a resource's id, and a file name ends at 255 bytes. */

@@ -8,6 +8,7 @@ import type { Inventory } from "./inventory/schema.ts";
 import { CLUSTER_PROPERTIES, findOption, OPERATION_DEFAULTS, type OptionTable, RESOURCE_META } from "./options.ts";
 import { withAgentsOf } from "./templates.ts";
 import { type Change, changeTree, treeOf } from "./tree.ts";
+import { withWindows } from "./windows.ts";
 
 /** Replaces, in place, the objects that the update names, and adds the rest. Its properties and defaults take effect. */
 export function mergeUpdate(base: Configuration, update: Configuration): Configuration {
@@ -25,7 +26,11 @@ export function mergeUpdate(base: Configuration, update: Configuration): Configu
     fencingLevels: update.fencingLevels.length > 0 ? update.fencingLevels : base.fencingLevels,
   };
   const foreign = withoutOrphans(mergeForeign(base.foreign, update), merged);
-  return withInventory({ ...merged, foreign }, mergeInventory(inventoryOf(base), update.inventory));
+  const windows = replaceOrAdd(base.windows ?? [], update.windows ?? [], ({ id }) => id);
+  return withInventory(
+    withWindows({ ...merged, foreign }, windows),
+    mergeInventory(inventoryOf(base), update.inventory),
+  );
 }
 
 /** What the cluster has set on an object, such as its binding, is carried over by `admit`. */

@@ -24,7 +24,11 @@ export interface OptionTable {
   readonly isOpen?: true;
 }
 
-function option<Value>(names: string | string[], type: ValueType<Value>, fallback: NoInfer<Value>): Option<Value> {
+export function option<Value>(
+  names: string | string[],
+  type: ValueType<Value>,
+  fallback: NoInfer<Value>,
+): Option<Value> {
   return { names: [names].flat(), type, fallback };
 }
 

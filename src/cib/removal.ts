@@ -6,10 +6,11 @@ import { withoutOrphans } from "./foreign.ts";
 import { objectIds, resourcesNamedBy, writtenResourcesOf } from "./resources.ts";
 import { changeTree, childrenOf, type NestedResource, treeOf } from "./tree.ts";
 import { parseRole } from "./values.ts";
+import { withWindows } from "./windows.ts";
 
 export interface Removal {
   readonly configuration: Configuration;
-  /** The groups, clones, tags, constraints and fencing levels that could not stand without what was removed. */
+  /** The groups, clones, tags, constraints, windows and fencing levels that could not stand without what was removed. */
   readonly alsoRemoved: string[];
 }
 
@@ -39,8 +40,9 @@ export function removeObjects(configuration: Configuration, ids: readonly string
     fencingLevels: levels.filter((level) => !emptiedLevels.has(level)),
   };
   const foreign = configuration.foreign.filter(({ owner, name }) => owner !== undefined || !isAskedOtherwise(name));
+  const windows = configuration.windows?.filter(stays) ?? [];
   return {
-    configuration: { ...configuration, ...left, foreign: withoutOrphans(foreign, left) },
+    configuration: withWindows({ ...configuration, ...left, foreign: withoutOrphans(foreign, left) }, windows),
     alsoRemoved: [...[...gone].filter((id) => !asked.has(id)), ...[...emptiedLevels].map(levelName)],
   };
 }
@@ -70,7 +72,9 @@ function withDependants(configuration: Configuration, gone: Set<string>): Set<st
     const needed = constraint.kind === "order" || constraint.kind === "colocation" ? 2 : 1;
     if (left < named.length && left < needed) gone.add(constraint.id);
   }
-  // A tag may hold constraints, too.
+  for (const { id, resource } of configuration.windows ?? [])
+    addIfEmptied(id, resource === undefined ? [] : [resource]);
+  // A tag may hold constraints and windows, too.
   for (const tag of configuration.tags) addIfEmptied(tag.id, tag.members);
   return gone;
 }

@@ -113,13 +113,13 @@ export function resourcesNamedBy(constraint: Constraint): string[] {
   return [...pair.filter((id) => id !== undefined), ...(constraint.sets ?? []).flatMap(({ resources }) => resources)];
 }
 
-/** The ids of all resources, templates, tags and constraints, and of named levels and sets of options: one namespace. */
+/** The ids of all resources, templates, tags, constraints, windows, named levels and sets of options: one namespace. */
 export function objectIds(configuration: Configuration): string[] {
   const { templates, tags, constraints, fencingLevels, properties, resourceDefaults, operationDefaults } =
     configuration;
   return [
     ...resourcesOf(configuration).map(({ resource }) => resource.id),
-    ...[...templates, ...tags, ...constraints].map(({ id }) => id),
+    ...[...templates, ...tags, ...constraints, ...(configuration.windows ?? [])].map(({ id }) => id),
     ...[...fencingLevels, ...properties, ...resourceDefaults, ...operationDefaults].flatMap(({ id }) => id ?? []),
   ];
 }

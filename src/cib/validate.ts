@@ -15,6 +15,7 @@ import { checkSetRules } from "./rule-checks.ts";
 import { clusterSettings } from "./settings.ts";
 import { closest } from "./suggest.ts";
 import { formatDuration } from "./values.ts";
+import { checkWindows } from "./window-checks.ts";
 
 /** Errors and warnings, for what is written anew. A configuration with an error must not be stored. */
 export function validate(configuration: Configuration): Problem[] {
@@ -86,6 +87,7 @@ function* checkContents(configuration: Configuration): Iterable<Problem> {
   for (const constraint of configuration.constraints) yield* checkConstraint(configuration, constraint);
   yield* checkFencingLevels(configuration);
   yield* checkInventory(configuration);
+  yield* checkWindows(configuration);
 }
 
 function* checkIds(configuration: Configuration): Iterable<Problem> {

@@ -70,6 +70,13 @@ const STATEMENTS = [
     details: "NODE:, pattern:REGEX or attr:NAME=VALUE, and then its levels. A level is DEVICE[,DEVICE]...",
     example: "fencing_topology node1: bmc-1 feed-a,feed-b node2: bmc-2 feed-a,feed-b",
   },
+  {
+    usage: "window <id> <drain|maintenance> <settings...>",
+    summary: "Drain a node, or put a node or a resource in maintenance, on a schedule",
+    details:
+      "The settings: node=NODE or resource=ID, cron=EXPRESSION, duration=DURATION, time-zone=ZONE (UTC unless given),\nand the options of a drain, such as timeout=30min. If its time has come, it opens at once.",
+    example: "window patch-node2 drain node=node2 cron='0 3 * * sun' time-zone=Europe/Berlin duration=2h",
+  },
   { usage: "property <settings...>", summary: "Set cluster properties", example: "property maintenance-mode=true" },
   {
     usage: "rsc_defaults <settings...>",

@@ -54,6 +54,12 @@ function describe(entry: HistoryEntry): Span[] {
       return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];
     case "ticket":
       return [`ticket ${entry.ticket}`, entry.state];
+    case "window":
+      return [
+        `window ${entry.window}`,
+        entry.state === "hindered" ? paint("red", entry.state) : entry.state,
+        entry.why,
+      ];
     case "lock": {
       const notes = [entry.error, `by ${entry.who}: ${entry.locks.join(", ")}`].filter(Boolean).join("; ");
       return [`break ${entry.volume}`, entry.ok ? paint("green", "ok") : paint("red", "failed"), notes];

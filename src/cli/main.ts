@@ -23,6 +23,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["scale", async () => (await import("./manifests.ts")).registerScale],
   ["volume", async () => (await import("./volume.ts")).registerVolume],
   ["ticket", async () => (await import("./ticket.ts")).registerTicket],
+  ["window", async () => (await import("./window.ts")).registerWindow],
   ["ra", async () => (await import("./ra.ts")).registerRa],
   ["explain", async () => (await import("./explain.ts")).registerExplain],
   ["simulate", async () => (await import("./simulate.ts")).registerSimulate],

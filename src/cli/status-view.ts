@@ -10,6 +10,7 @@ import { drainLines } from "./drain-view.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
 import { table } from "./table.ts";
 import { localTime } from "./time.ts";
+import { windowRow } from "./window-view.ts";
 
 const INDENT = "  ";
 const MAX_PENDING_SHOWN = 10;
@@ -57,6 +58,7 @@ export function statusLines(whole: Overview, store?: StoreStatus): Line[] {
       ),
     ),
     ...section("Tickets", table((overview.tickets ?? []).map(ticketRow), INDENT)),
+    ...section("Windows", table((overview.windows ?? []).map(windowRow), INDENT)),
     ...section("Failures", table(resources.flatMap(failureRows), INDENT)),
     ...section("Waiting for", pendingLines(overview)),
     ...section(

@@ -20,10 +20,16 @@ export async function checkMembers(client: Client, after: Configuration, before:
     });
 }
 
-function mentionsIn({ nodes, constraints, fencingLevels }: Configuration): (readonly [id: string, node: string])[] {
+function mentionsIn({
+  nodes,
+  constraints,
+  fencingLevels,
+  windows = [],
+}: Configuration): (readonly [id: string, node: string])[] {
   return [
     ...nodes.map(({ name }) => [name, name] as const),
     ...constraints.flatMap((one) => (one.kind === "location" && one.node ? [[one.id, one.node] as const] : [])),
+    ...windows.flatMap(({ id, node }) => (node === undefined ? [] : [[id, node] as const])),
     ...fencingLevels.flatMap(({ target }) => ("node" in target ? [[TOPOLOGY_ID, target.node] as const] : [])),
   ];
 }

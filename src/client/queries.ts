@@ -55,6 +55,8 @@ function subjectsOf(entry: HistoryEntry): string[] {
       return [entry.member];
     case "ticket":
       return [entry.ticket];
+    case "window":
+      return [entry.window, entry.target];
     case "lock":
       return [entry.volume, entry.resource];
     case "controller":

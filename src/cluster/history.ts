@@ -29,6 +29,14 @@ export type Happening =
       readonly why: string;
     }
   | { readonly type: "ticket"; readonly ticket: string; readonly state: "granted" | "revoked" | "standby" | "active" }
+  /** A window is `hindered` when it is open and cannot do what it is for. `target` is its node or resource. */
+  | {
+      readonly type: "window";
+      readonly window: string;
+      readonly target: string;
+      readonly state: "opened" | "hindered" | "closed";
+      readonly why: string;
+    }
   /** `volume break`. `locks` are in words. */
   | {
       readonly type: "lock";

@@ -4,6 +4,7 @@ import type { Dependency, InstanceStatus, NodeStatus, TicketState } from "../cib
 import type { Drain } from "./drains.ts";
 import { NO_REVISION, type Revision } from "./revision.ts";
 import type { Unfencing } from "./unfencing.ts";
+import type { WindowBook } from "./windows.ts";
 
 export type VerdictCause = "silent" | "unresponsive" | "failure" | "request" | "leftovers";
 
@@ -81,6 +82,7 @@ export interface Ledger {
   readonly edition: Edition;
   readonly tickets?: readonly TicketState[];
   readonly drains?: readonly Drain[];
+  readonly windows?: WindowBook;
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
   /** Deleted primitives that some node may still run, and the dependencies that order their stops. */

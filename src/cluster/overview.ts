@@ -3,6 +3,7 @@ import type { Role, Tag } from "../cib/configuration.ts";
 import type { Section } from "../cib/inventory/schema.ts";
 import { isActive, type Ending, type InstanceStatus, type TicketState } from "../cib/status.ts";
 import type { DrainOverview } from "./drains.ts";
+import type { WindowOverview } from "./windows.ts";
 
 export interface Overview {
   readonly quorum: boolean;
@@ -27,6 +28,7 @@ export interface Overview {
   readonly notes?: readonly Note[];
   /** The latest of each node. */
   readonly drains?: readonly DrainOverview[];
+  readonly windows?: readonly WindowOverview[];
 }
 
 /** Why an object of the inventory is not as it is meant to be: Pending, not started, or not yet removed. */

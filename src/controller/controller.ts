@@ -8,6 +8,7 @@ import type { Answer, Request } from "../cluster/requests.ts";
 import { isSame, type Revision } from "../cluster/revision.ts";
 import { Scribe } from "../cluster/scribe.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
+import type { Calendar } from "../cluster/windows.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
 import { dispatch, proclaim } from "./dispatch.ts";
@@ -21,11 +22,12 @@ import { hasLocksToNote, withLocksOf } from "./shutdown-locks.ts";
 import { assess, type Situation } from "./situation.ts";
 import { changesOfTickets } from "./tickets.ts";
 import { Unfencer } from "./unfencer.ts";
+import { changesOfWindows, Warden } from "./windows/warden.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
 const OVERVIEW_PAUSE_MS = 100;
 
-/** Date rules follow the wall clock, which may step while the controller sleeps. */
+/** Date rules and windows follow the wall clock, which may step while the controller sleeps. */
 const LONGEST_SLEEP_MS = 60_000;
 
 export type ControllerEffect =
@@ -40,6 +42,7 @@ export interface Office {
   readonly standing: Revision;
   readonly board: Board;
   readonly hearing: Hearing;
+  readonly calendar: Calendar;
   readonly emit: (effect: ControllerEffect) => void;
 }
 
@@ -52,6 +55,7 @@ export class Controller {
   readonly #unfencer = new Unfencer();
   readonly #herald = new Herald();
   readonly #desk: Desk;
+  readonly #warden: Warden;
   #announced: Ledger | undefined;
   #progressedAt: number;
   #starts = 0;
@@ -69,6 +73,7 @@ export class Controller {
     this.#progressedAt = now;
     this.#scribe = new Scribe(term, inherited, board);
     this.#roster = new Roster(office.name, term, board, hearing);
+    this.#warden = new Warden(office.calendar);
     this.#fencer = new Fencer((shot) => {
       emit({ type: "fence", shot });
     });
@@ -167,6 +172,7 @@ export class Controller {
     const recheckInMs = recheckAt === Infinity ? Infinity : Math.min(Math.max(1, recheckAt - wall), LONGEST_SLEEP_MS);
     this.#planAt = Math.min(
       now + recheckInMs,
+      now + this.#warden.sleepMs(situation, LONGEST_SLEEP_MS),
       this.#roster.wakeAt,
       this.#fencer.wakeAt(now),
       this.#unfencer.wakeAt(now),
@@ -189,6 +195,7 @@ export class Controller {
       isHeard: (name) => this.#office.hearing.hears(name, situation.time.now),
     });
     draft = this.#desk.amend(withOwnEdit(draft, situation), situation);
+    draft = this.#warden.amend(draft, situation);
     if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
   }
 
@@ -216,7 +223,7 @@ export class Controller {
       fenceError: (member) => this.#fencer.error(member),
       isReprieved: ({ name }) => this.#fencer.isPausing(name, situation.configuration, situation.time.now),
     });
-    board.post("overview", term, overview);
+    board.post("overview", term, this.#warden.withWindows(overview, situation));
     this.#lastOverviewAt = now;
     this.#overviewAt = overview.quorum && !hearing.hearsMajority(now) ? quorumEndsAt : Infinity;
   }
@@ -237,6 +244,7 @@ export class Controller {
     }
     for (const happening of changesOfMembers(before, ledger)) record(happening);
     for (const happening of before ? changesOfTickets(before, ledger) : []) record(happening);
+    for (const happening of before ? changesOfWindows(before, ledger) : []) record(happening);
     this.#announced = ledger;
     this.#planAt = -Infinity;
     this.#desk.committed();

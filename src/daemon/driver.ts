@@ -19,6 +19,7 @@ import { thisRelease } from "../system/release.ts";
 import { Archivist } from "./archivist.ts";
 import { Auditor } from "./auditor.ts";
 import { saveBallot } from "./ballot-file.ts";
+import { calendar } from "./calendar.ts";
 import { Chronicle } from "./chronicle.ts";
 import { Counter } from "./counter.ts";
 import { ErrandRunner } from "./errand-runner.ts";
@@ -83,6 +84,7 @@ export class Driver {
       watchdog: this.#watchdog.armedWith,
       release: thisRelease(),
       machine: thisMachine(),
+      calendar,
     };
     this.#node = new Node(name, ballot, left, monotonicMs());
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });

@@ -50,6 +50,7 @@ export function logHappening(log: Log, happening: Happening): void {
 
 function isTrouble(happening: Happening): boolean {
   if ("ok" in happening) return !happening.ok;
+  if (happening.type === "window") return happening.state === "hindered";
   return happening.type === "clock" || (happening.type === "member" && happening.state === "condemned");
 }
 
@@ -66,6 +67,8 @@ function describe(happening: Happening): string {
       return `${happening.member} ${happening.state === "joined" ? "has" : "is"} ${happening.state}: ${happening.why}`;
     case "ticket":
       return `ticket ${happening.ticket} is ${happening.state === "standby" ? "in standby" : happening.state}`;
+    case "window":
+      return `window ${happening.window} is ${happening.state}: ${happening.why}`;
     case "lock": {
       const { volume, who, locks, ok, error = "" } = happening;
       return `break of ${locks.join(", ")} on ${volume} by ${who} ${ok ? "done" : `failed (${error})`}`;

@@ -10,6 +10,7 @@ import { NO_REVISION } from "../cluster/revision.ts";
 import { ownMember } from "../cluster/seats.ts";
 import type { Instant } from "../cluster/time.ts";
 import { Voter, type Ballot } from "../cluster/voter.ts";
+import type { Calendar } from "../cluster/windows.ts";
 import { Controller } from "../controller/controller.ts";
 import type { Shot } from "../controller/fencer.ts";
 import { Executor, type Inheritance } from "../executor/executor.ts";
@@ -34,6 +35,8 @@ export interface Outset extends Inheritance {
   /** The version of systole. */
   readonly release?: string;
   readonly machine?: Vitals["machine"];
+  /** Without it, no maintenance window opens. */
+  readonly calendar?: Calendar;
 }
 
 /**
@@ -43,6 +46,7 @@ export interface Outset extends Inheritance {
 export class Node {
   readonly #name: string;
   readonly #board = new Board((slot) => this.#wants(slot));
+  readonly #calendar: Calendar;
   readonly #voter: Voter;
   readonly #hearing: Hearing;
   readonly #election: Election;
@@ -68,6 +72,7 @@ export class Node {
 
   constructor(name: string, stored: Ballot, left: Outset, now: number) {
     this.#name = name;
+    this.#calendar = left.calendar ?? (() => Infinity);
     this.#voter = new Voter(name, stored, this.#board);
     this.#hearing = new Hearing(name, this.#voter.ballot.incarnation, now);
     this.#hearing.observe([], stored.ledger, now);
@@ -264,7 +269,7 @@ export class Node {
       const { term } = this.#voter.ballot;
       const standing = memberOf(this.ledger, this.#name)?.since ?? NO_REVISION;
       const office = { name: this.#name, term, standing, board: this.#board, hearing: this.#hearing, emit: this.#emit };
-      this.#controller = new Controller(office, inherited, now);
+      this.#controller = new Controller({ ...office, calendar: this.#calendar }, inherited, now);
     }
     this.#controller.advance(time);
     if (this.#controller.mustResign) {

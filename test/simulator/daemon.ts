@@ -45,6 +45,7 @@ export class Daemon {
       fencing: [...new Set([...machine.fenceAgents].map(({ target }) => target))],
       watchdog: watchdog.terms,
       attributes: machine.attributes,
+      calendar: world.calendar,
     };
     this.node = new Node(machine.name, ballot, left, machine.now);
     machine.link.onPush = this.handle;

@@ -5,6 +5,7 @@ import { cloneOf, findResource } from "../../src/cib/resources.ts";
 import type { Happening } from "../../src/cluster/history.ts";
 import { foundingLedger } from "../../src/cluster/ledger.ts";
 import type { Ballot } from "../../src/cluster/voter.ts";
+import type { Calendar } from "../../src/cluster/windows.ts";
 import { printCrm } from "../../src/formats/crm/printer.ts";
 import type { Conduct } from "./agents.ts";
 import { Checker } from "./checker.ts";
@@ -71,6 +72,8 @@ export class World {
   odds = NO_MISHAPS;
   troubledUntil = Infinity;
   trap: Trap | undefined;
+  /** For the daemons that start from now on. Without it no window opens. */
+  calendar: Calendar | undefined;
   onFenced: ((machine: Machine) => void) | undefined;
   conductOf: (call: AgentCall, machine: Machine) => Conduct | undefined = () => undefined;
   readonly #setting: Setting;

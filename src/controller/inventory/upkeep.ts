@@ -75,11 +75,15 @@ function noteProgress(sheet: Worksheet, inventory: Inventory, activity: Activity
   }
 }
 
-/** The constraints and tags that name a pod go as they would with a primitive. One that is replaced keeps them. */
+/** The constraints, tags and windows that name a pod go as they would with a primitive. One that is replaced keeps them. */
 function withoutMentionsOfGonePods(configuration: Configuration, before: Inventory, after: Inventory): Configuration {
   if (before.pods === after.pods) return configuration;
-  const { constraints, tags, resources } = configuration;
-  const mentioned = new Set([...constraints.flatMap(resourcesNamedBy), ...tags.flatMap(({ members }) => members)]);
+  const { constraints, tags, resources, windows = [] } = configuration;
+  const mentioned = new Set([
+    ...constraints.flatMap(resourcesNamedBy),
+    ...tags.flatMap(({ members }) => members),
+    ...windows.map(({ resource }) => resource),
+  ]);
   const gone = before.pods.filter((pod) => !findItem(after, "pods", keyOf(pod))).map(podId);
   const ids = gone.filter((id) => mentioned.has(id));
   if (ids.length === 0) return configuration;

@@ -54,6 +54,9 @@ export function assemble(given: readonly Statement[], existing: Configuration): 
       case "fencing_topology":
         configuration.fencingLevels = [...statement.levels];
         break;
+      case "window":
+        (configuration.windows ??= []).push(without(statement, "kind"));
+        break;
       case "property":
       case "rsc_defaults":
       case "op_defaults":

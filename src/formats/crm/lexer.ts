@@ -46,8 +46,9 @@ const CODED_ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt'\\])/y;
 const CONTROL_ESCAPES = new Map(Object.entries({ n: "\n", r: "\r", t: "\t" }));
 // `volume` may as well be the next member of a group, so these count only with a name and an option after them.
 const ITEM_START = String.raw`(?:${ITEM_KEYWORDS.join("|")})[ \t]+[\w./-]+[\s\\]+(?:(?!description=)[\w-]+=|'\{)`;
+const WINDOW_START = String.raw`window[ \t]+\S+[\s\\]+(?:drain|maintenance)[\s\\]+(?!description=)[\w-]+=`;
 const STATEMENT_START = new RegExp(
-  `(?:${[...CRMSH_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()].join("|")})[^\\S\\n]|${ITEM_START}`,
+  `(?:${[...CRMSH_KEYWORDS, ...UNSUPPORTED_STATEMENTS.keys()].join("|")})[^\\S\\n]|${ITEM_START}|${WINDOW_START}`,
   "iy",
 );
 const BUILT_IN_ATTRIBUTE = /#[a-z]/iy;

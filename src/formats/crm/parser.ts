@@ -17,6 +17,7 @@ import {
   type StatementKeyword,
   UNSUPPORTED_STATEMENTS,
 } from "./vocabulary.ts";
+import { parseWindow } from "./windows.ts";
 
 /** Past this, the input is most likely not crm text at all. */
 const MAX_MISTAKES = 50;
@@ -42,6 +43,7 @@ const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statemen
   rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
   op_defaults: (cursor) => parseOptions("op_defaults", cursor),
   xml: parseXml,
+  window: parseWindow,
   storage_class: (cursor) => parseItem("storage_class", cursor),
   volume: (cursor) => parseItem("volume", cursor),
   claim: (cursor) => parseItem("claim", cursor),

@@ -22,6 +22,7 @@ import { isSpellable, xmlLines } from "./raw-xml.ts";
 import { spellMention, spellSets } from "./resource-sets.ts";
 import { isItem, type NodeStatement, type Statement, statementsOf } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
+import { windowLines } from "./windows.ts";
 
 /** Unquoted, a name of these right after a rule would be read as a part of its date. */
 const DATE_WORDS = new Set(["start", "end", "moon", ...DURATION_FIELDS, ...Object.keys(SPEC_FIELDS)]);
@@ -63,6 +64,8 @@ function linesOf(statement: Statement): string[] {
       return [ticketLine(statement)];
     case "fencing_topology":
       return topologyLines(statement);
+    case "window":
+      return windowLines(statement);
     case "property":
     case "rsc_defaults":
     case "op_defaults":

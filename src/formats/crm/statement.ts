@@ -12,6 +12,7 @@ import type {
   Resource,
   Tag,
   Template,
+  Window,
 } from "../../cib/configuration.ts";
 import { TOPOLOGY_ID } from "../../cib/fencing-topology.ts";
 import { idsWithin } from "../../cib/foreign.ts";
@@ -58,6 +59,10 @@ export interface TagStatement extends Tag {
   readonly kind: "tag";
 }
 
+export interface WindowStatement extends Window {
+  readonly kind: "window";
+}
+
 /** A section of a CIB that systole only keeps, such as `alerts`. */
 export interface ForeignStatement {
   readonly kind: "xml";
@@ -94,6 +99,7 @@ export type Statement = (
   | TagStatement
   | Constraint
   | TopologyStatement
+  | WindowStatement
   | OptionsStatement
   | ForeignStatement
 ) & {
@@ -142,6 +148,7 @@ export function statementsOf(configuration: Configuration): Statement[] {
     ...configuration.tags.map((tag): Statement => ({ kind: "tag", ...tag })),
     ...configuration.constraints,
     ...(topology.levels.length > 0 ? [topology] : []),
+    ...(configuration.windows ?? []).map((window): Statement => ({ kind: "window", ...window })),
     ...options("property"),
     ...options("rsc_defaults"),
     ...options("op_defaults"),

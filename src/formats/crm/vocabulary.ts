@@ -24,7 +24,7 @@ export const CRMSH_KEYWORDS = [
   "xml",
 ] as const;
 
-export const STATEMENT_KEYWORDS = [...CRMSH_KEYWORDS, ...ITEM_KEYWORDS] as const;
+export const STATEMENT_KEYWORDS = [...CRMSH_KEYWORDS, ...ITEM_KEYWORDS, "window"] as const;
 export type StatementKeyword = (typeof STATEMENT_KEYWORDS)[number];
 
 /** crmsh's other statements, which the model cannot hold, and what to call them. */

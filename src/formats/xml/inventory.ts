@@ -72,7 +72,7 @@ export function subjectIn({ attributes: { name = "" } }: Element): string | unde
 }
 
 /** Pacemaker's tools may have put other pairs beside ours. A set stays for those. */
-function takePairs(
+export function takePairs(
   parent: Element,
   setName: string,
   isWanted: (name: string, set: Element) => boolean,

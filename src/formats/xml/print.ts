@@ -6,6 +6,7 @@ import { markup, type Markup, serialise } from "./markup.ts";
 import { printConstraint } from "./print-constraints.ts";
 import { printResource, printTemplate } from "./print-resources.ts";
 import { printSets } from "./print-sets.ts";
+import { printWindows } from "./windows.ts";
 import { joined, Writer } from "./writer.ts";
 
 /** The schema of Pacemaker 2.1.5. Newer releases upgrade it as they read. */
@@ -44,6 +45,7 @@ function printSections(writer: Writer, configuration: Configuration): Record<str
     crm_config: [
       ...printSets(writer, "cluster_property_set", configuration.properties, "crm_config"),
       ...printInventory(writer, configuration.inventory),
+      ...printWindows(writer, configuration.windows),
     ],
     nodes: configuration.nodes.map((node) => printNode(writer, node)),
     resources: [

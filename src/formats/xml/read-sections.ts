@@ -1,10 +1,11 @@
 // `<configuration>`, section by section.
-import type { Configuration, FencingLevel, FencingTarget, NodeEntry, Tag } from "../../cib/configuration.ts";
+import type { Configuration, FencingLevel, FencingTarget, NodeEntry, Tag, Window } from "../../cib/configuration.ts";
 import { withInventory } from "../../cib/inventory/lookup.ts";
 import type { Inventory } from "../../cib/inventory/schema.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import { quote } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
+import { withWindows } from "../../cib/windows.ts";
 import { given } from "../given.ts";
 import { SECTIONS, usualId } from "./grammar.ts";
 import { takeInventory, takeLabels } from "./inventory.ts";
@@ -13,10 +14,12 @@ import { ONLY_MEMBERS, readResources } from "./read-resources.ts";
 import { readSets } from "./read-sets.ts";
 import { childrenOf, type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
+import { takeWindows } from "./windows.ts";
 
 export function readSections(reader: Reader, root: Element): Configuration {
   const configuration = emptyConfiguration();
   const inventory: Inventory = { classes: [], volumes: [], claims: [], sets: [], pods: [], budgets: [] };
+  const windows: Window[] = [];
   // Pacemaker's tools leave empty sections behind, which are not worth a word.
   const sections = root.children.filter(
     ({ attributes, children, text }) => children.length > 0 || Object.keys(attributes).length > 0 || text !== undefined,
@@ -30,11 +33,11 @@ export function readSections(reader: Reader, root: Element): Configuration {
     if (foreign) reader.keepElement(foreign, undefined);
     readSection(
       reader,
-      section.name === "crm_config" ? takeInventory(reader, section, inventory) : section,
+      section.name === "crm_config" ? takeInventory(reader, takeWindows(reader, section, windows), inventory) : section,
       configuration,
     );
   }
-  return withInventory({ ...configuration, foreign: reader.foreign }, inventory);
+  return withInventory(withWindows({ ...configuration, foreign: reader.foreign }, windows), inventory);
 }
 
 function readSection(reader: Reader, section: Element, into: Configuration): void {

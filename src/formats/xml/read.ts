@@ -14,6 +14,7 @@ import { subjectIn } from "./inventory.ts";
 import { readSections } from "./read-sections.ts";
 import { childrenOf, Reader } from "./reader.ts";
 import { descendantsOf, type Element, parseTree, tagOf } from "./tree.ts";
+import { windowIn } from "./windows.ts";
 
 export interface Cib {
   /** As written: it has not been validated. Incomplete if there is an error among the problems. */
@@ -134,7 +135,7 @@ function subjectsIn(configuration: Element): Map<string, Element> {
     const { name, attributes } = element;
     if (name === "resource_ref" || name === "obj_ref") continue;
     const id = name === "node" ? attributes.uname : attributes.id;
-    const subject = name === "nvpair" ? subjectIn(element) : (SECTION_SUBJECTS.get(name) ?? id);
+    const subject = name === "nvpair" ? (windowIn(element) ?? subjectIn(element)) : (SECTION_SUBJECTS.get(name) ?? id);
     if (subject !== undefined) subjects.set(subject, element);
   }
   return subjects;
