@@ -38,9 +38,10 @@ function cluster(...statements: string[]) {
     to: (second: number) => world.clock.run(second * 1000 - world.clock.now),
     edit: (change: (old: Configuration) => Configuration) =>
       complete(world.operator.edit("edit", change, world.clock.now + 10_000)),
-    attributes: (node: string) => [
-      ...valuesOf(configuration().nodes.find(({ name }) => name === node)?.attributes ?? []).keys(),
-    ],
+    attributes(node: string) {
+      const values = valuesOf(configuration().nodes.find(({ name }) => name === node)?.attributes ?? []);
+      return ["cordoned", "maintenance"].filter((name) => values.has(name));
+    },
     maintenanceOf: (id: string) => valuesOf(findResource(configuration(), id).meta).get("maintenance"),
   };
 }

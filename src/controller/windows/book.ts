@@ -9,7 +9,7 @@ import type { Loan, Opening, Purpose, Switch, WindowBook } from "../../cluster/w
 import { withDrain, withDrainAs } from "../drain/wishes.ts";
 import { withConfiguration } from "../editions.ts";
 import type { Situation } from "../situation.ts";
-import { isOn, isSameSwitch, loanOf, obstacleTo, switchesFor, withSwitch } from "./switches.ts";
+import { isOn, keyOf, loanOf, obstacleTo, switchesFor, withSwitch } from "./switches.ts";
 
 const BLANK: WindowBook = { openings: [], loans: [] };
 
@@ -87,8 +87,8 @@ export function withEnds(draft: Ledger, situation: Situation): Ledger {
   const book = bookOf(draft);
   const windows = new Map(draft.edition.configuration.windows?.map((window) => [window.id, window]));
   const openings = book.openings.flatMap((opening) => reviewed(opening, windows.get(opening.window), wall) ?? []);
-  const needs = openings.flatMap((opening) => (opening.closed === undefined ? opening.needs : []));
-  const isNeeded = (which: Switch): boolean => needs.some((need) => isSameSwitch(need, which));
+  const needs = new Set(openings.flatMap((opening) => (opening.closed ? [] : opening.needs.map(keyOf))));
+  const isNeeded = (which: Switch): boolean => needs.has(keyOf(which));
   const due = book.loans.filter((loan) => !isNeeded(loan));
   const overdue = (draft.drains ?? []).filter(
     (drain) => isOfWindow(drain) && !drain.outcome && !isNeeded({ of: "node", id: drain.node, name: "cordoned" }),

@@ -20,8 +20,8 @@ export function switchesFor(configuration: Configuration, { action, node, resour
   return [...new Set(ids)].map((id) => ({ of: "resource", id, name: "maintenance" }));
 }
 
-export function isSameSwitch(a: Switch, b: Switch): boolean {
-  return a.of === b.of && a.id === b.id && a.name === b.name;
+export function keyOf({ of, id, name }: Switch): string {
+  return `${of} ${id} ${name}`;
 }
 
 export function isOn(configuration: Configuration, which: Switch): boolean {
