@@ -52,6 +52,10 @@ function describe(entry: HistoryEntry): Span[] {
     }
     case "member":
       return [`member ${entry.member}`, paint(MEMBER_COLOURS[entry.state], entry.state), entry.why];
+    case "drain": {
+      const isTrouble = entry.state === "failed" || entry.state === "timed-out";
+      return [`drain ${entry.member}`, isTrouble ? paint("red", entry.state) : entry.state, entry.why];
+    }
     case "ticket":
       return [`ticket ${entry.ticket}`, entry.state];
     case "window":

@@ -53,6 +53,8 @@ function subjectsOf(entry: HistoryEntry): string[] {
       return [entry.target, entry.device];
     case "member":
       return [entry.member];
+    case "drain":
+      return [entry.member, ...(entry.state === "evicting" || entry.state === "forcing" ? entry.why.split(", ") : [])];
     case "ticket":
       return [entry.ticket];
     case "window":

@@ -45,6 +45,8 @@ export interface Eviction {
   readonly resources: readonly string[];
   /** Wall clock, in milliseconds since 1970. */
   readonly at: number;
+  /** It was let go after the timeout, whatever the budgets said. */
+  readonly forced?: true;
 }
 
 /** The ledger keeps the latest of each node, also when it has ended, so that a client can come back for the outcome. */
@@ -59,7 +61,13 @@ export interface Drain {
   /** The primitives that were on the node. */
   readonly resources: readonly string[];
   readonly evictions: readonly Eviction[];
+  /** A primitive for each time that it was tried again. */
+  readonly retried?: readonly string[];
+  /** How long it had run when it was last written. A new controller goes on from there, as its wall clock may differ. */
+  readonly spentMs?: number;
   readonly outcome?: DrainOutcome;
+  /** As they were when it ended, unless it was cancelled. */
+  readonly departures?: readonly Departure[];
 }
 
 export type DrainStep =

@@ -1,5 +1,6 @@
 import type { AgentResult } from "../cib/status.ts";
 import { formatDuration } from "../cib/values.ts";
+import type { DrainOutcome } from "./drains.ts";
 
 /** Something that happened, for `systole history` and the log. It holds no parameter values. */
 export type Happening =
@@ -35,6 +36,13 @@ export type Happening =
       readonly window: string;
       readonly target: string;
       readonly state: "opened" | "hindered" | "closed";
+      readonly why: string;
+    }
+  /** `why` names the resources of an eviction. */
+  | {
+      readonly type: "drain";
+      readonly member: string;
+      readonly state: "begun" | "evicting" | "forcing" | DrainOutcome["type"];
       readonly why: string;
     }
   /** `volume break`. `locks` are in words. */

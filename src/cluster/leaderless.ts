@@ -42,6 +42,7 @@ export function withoutController(last: Overview, alive: ReadonlyMap<string, Rep
     resources: last.resources.map(update),
     tags: last.tags,
     tickets: last.tickets,
+    drains: last.drains,
     windows: last.windows,
   };
 }

@@ -77,6 +77,7 @@ export function overviewOf(situation: Situation, controller: string, quorum: boo
     resources: quorum ? resources : resources.map((resource) => ({ ...resource, waitingFor, blocked })),
     tags: tags.length > 0 ? tags : undefined,
     tickets: tickets.length > 0 ? tickets : undefined,
+    drains: progress.drains,
     notes: notes.length > 0 ? notes : undefined,
   };
 }

@@ -3,6 +3,7 @@ import { formatProblem } from "../cib/problem.ts";
 import { validateLeniently } from "../cib/validate.ts";
 import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
+import { withDrain, withDrainCancelled } from "./drain/wishes.ts";
 import { withConfiguration } from "./editions.ts";
 import { obstacleToFencing } from "./fenceability.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
@@ -29,7 +30,7 @@ export function amend(draft: Ledger, request: Request, situation: Situation): Am
   return { draft: request.wish.type === "sync" ? draft : { ...result, receipts }, reply: { type: "done", version } };
 }
 
-function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): Ledger | Reply {
+function carryOut(draft: Ledger, { id, who, wish }: Request, situation: Situation): Ledger | Reply {
   switch (wish.type) {
     case "edit":
       return edit(draft, wish, who, situation.time.wall);
@@ -44,6 +45,10 @@ function carryOut(draft: Ledger, { who, wish }: Request, situation: Situation): 
       return locate(draft, wish.site);
     case "ticket":
       return withTicket(draft, wish);
+    case "drain":
+      return withDrain(draft, { id, who, node: wish.node, options: wish.options }, situation);
+    case "cancel-drain":
+      return memberOf(draft, wish.node) ? withDrainCancelled(draft, wish.node, who) : noSuchNode(wish.node, draft);
     case "refresh":
       return withLocksLifted(draft, wish);
     default:

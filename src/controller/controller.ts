@@ -12,6 +12,7 @@ import type { Calendar } from "../cluster/windows.ts";
 import { overviewOf } from "./account.ts";
 import { Desk } from "./desk.ts";
 import { dispatch, proclaim } from "./dispatch.ts";
+import { changesOfDrains, Drainer } from "./drain/drainer.ts";
 import { withOwnEdit, withoutForgotten } from "./editions.ts";
 import { Fencer, type Shot } from "./fencer.ts";
 import { Herald } from "./herald.ts";
@@ -54,6 +55,7 @@ export class Controller {
   readonly #fencer: Fencer;
   readonly #unfencer = new Unfencer();
   readonly #herald = new Herald();
+  readonly #drainer = new Drainer();
   readonly #desk: Desk;
   readonly #warden: Warden;
   #announced: Ledger | undefined;
@@ -157,8 +159,10 @@ export class Controller {
     let situation = look();
     this.#desk.explain(situation);
     this.#desk.show(situation);
+    this.#desk.planDrains(situation);
     if (hearsMajority) {
       if (this.#desk.runErrands(situation)) situation = look();
+      if (this.#drainer.retry(situation)) situation = look();
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
       if (!hasLocksToNote(situation)) {
         if (proclaim(situation, this.#herald)) situation = look();
@@ -176,6 +180,7 @@ export class Controller {
       this.#roster.wakeAt,
       this.#fencer.wakeAt(now),
       this.#unfencer.wakeAt(now),
+      this.#drainer.wakeAt(now),
     );
   }
 
@@ -194,6 +199,7 @@ export class Controller {
       hasLatestLedger: (member) => this.#scribe.isStoredBy(member),
       isHeard: (name) => this.#office.hearing.hears(name, situation.time.now),
     });
+    draft = this.#drainer.amend(draft, situation);
     draft = this.#desk.amend(withOwnEdit(draft, situation), situation);
     draft = this.#warden.amend(draft, situation);
     if (draft !== blank || this.#desk.awaitsWrite) this.#scribe.write(draft);
@@ -220,6 +226,7 @@ export class Controller {
     const quorumEndsAt = hearing.majorityUntil + clusterSettings(situation.configuration).nodeTimeoutMs;
     const overview = overviewOf(situation, name, now < quorumEndsAt, {
       hasLatestLedger: (member) => this.#scribe.isStoredBy(member),
+      drains: this.#drainer.overviews(situation),
       fenceError: (member) => this.#fencer.error(member),
       isReprieved: ({ name }) => this.#fencer.isPausing(name, situation.configuration, situation.time.now),
     });
@@ -245,6 +252,7 @@ export class Controller {
     for (const happening of changesOfMembers(before, ledger)) record(happening);
     for (const happening of before ? changesOfTickets(before, ledger) : []) record(happening);
     for (const happening of before ? changesOfWindows(before, ledger) : []) record(happening);
+    for (const happening of before ? changesOfDrains(before, ledger) : []) record(happening);
     this.#announced = ledger;
     this.#planAt = -Infinity;
     this.#desk.committed();

@@ -7,6 +7,7 @@ import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import { explainAll } from "../scheduler/explain.ts";
 import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
+import { planDrain } from "./drain/wishes.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
 import type { MemberView } from "./roster.ts";
 import { liftsLocks } from "./shutdown-locks.ts";
@@ -59,6 +60,14 @@ export class Desk {
     }
   }
 
+  planDrains(situation: Situation): void {
+    for (const [id, { request }] of this.#waiting) {
+      if (request.wish.type !== "plan-drain") continue;
+      this.#waiting.delete(id);
+      this.#send(id, planDrain(request.wish, situation));
+    }
+  }
+
   show(situation: Situation): void {
     const { status, members, time, ledger } = situation;
     // As stored, since the client may print it or edit it.
@@ -79,7 +88,7 @@ export class Desk {
     let draft = first;
     for (const [id, { request, until }] of this.#waiting) {
       const { wish } = request;
-      const isOnDraft = wish.type === "edit" && wish.base === draft.edition.version;
+      const isOnDraft = wish.type === "drain" || (wish.type === "edit" && wish.base === draft.edition.version);
       if (isOnDraft && draft.edition !== situation.ledger.edition) continue;
       this.#waiting.delete(id);
       if (situation.time.now > until) continue;

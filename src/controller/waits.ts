@@ -1,6 +1,6 @@
 // Says in words what the cluster, and each resource, is waiting for (G6).
 import { isActive } from "../cib/status.ts";
-import { splitLane } from "../cluster/overview.ts";
+import { type Overview, splitLane } from "../cluster/overview.ts";
 import type { Action } from "../scheduler/plan.ts";
 import { frontOf, rootsOf } from "./front.ts";
 import { upkeepOf } from "./inventory/upkeep.ts";
@@ -16,8 +16,9 @@ export interface Wait {
   blocked?: string;
 }
 
-/** What only the controller knows about a member. */
+/** What only the controller knows. */
 export interface Progress {
+  readonly drains: Overview["drains"];
   readonly hasLatestLedger: (member: MemberView) => boolean;
   readonly fenceError: (member: MemberView) => string | undefined;
   /** Its fence has failed, and is not being tried again just yet. */
@@ -78,6 +79,8 @@ export function waitsOf(situation: Situation, progress: Progress): Waits {
     if (!byResource.has(splitLane(resource).id))
       note(resource, `migration of ${resource} to ${node}`, `${resource} may have migrated to ${node}. ${RESUME}`);
   }
+  for (const { node, outcome } of situation.ledger.drains ?? [])
+    if (!outcome) cluster.waitingFor.push(`drain of ${node}`);
   if (upkeepOf(situation)) cluster.waitingFor.push(UPKEEP);
   if (situation.configuration.inventory) noteWaitsOfConsumers(situation, { byResource, note });
   return { cluster, byResource, joining };

@@ -12,6 +12,19 @@ const Envelope = z.object({ id: z.string().max(128), who: z.string().max(256), w
 const Port = z.int().min(1).max(65_535);
 const Site = z.strictObject({ host: z.string().regex(/^[\w.:-]{1,253}$/), storePort: Port, sentinelPort: Port });
 
+const DrainOptions = z.strictObject({
+  timeoutMs: z.number().min(0),
+  graceMs: z.number().min(0).optional(),
+  detachTimeoutMs: z.number().min(0),
+  reattachTimeoutMs: z.number().min(0),
+  retries: z.int().min(0),
+  volumesAtOnce: z.int().min(1),
+  force: z.boolean(),
+  ignoreEverywhere: z.boolean(),
+  leaveUnmanaged: z.boolean(),
+  leavePinned: z.boolean(),
+});
+
 const Trial = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("fence"), node: z.string() }),
   z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
@@ -39,6 +52,8 @@ const Wish = z.discriminatedUnion("type", [
     witness: z.literal(true).optional(),
     site: Site.optional(),
   }),
+  z.strictObject({ type: z.enum(["drain", "plan-drain"]), node: z.string(), options: DrainOptions }),
+  z.strictObject({ type: z.literal("cancel-drain"), node: z.string() }),
   z.strictObject({ type: z.literal("locate"), site: Site }),
   z.strictObject({ type: z.literal("observe"), trial: Trial.optional() }),
   z.strictObject({ type: z.literal("explain"), resource: z.string().optional() }),

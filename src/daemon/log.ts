@@ -51,6 +51,7 @@ export function logHappening(log: Log, happening: Happening): void {
 function isTrouble(happening: Happening): boolean {
   if ("ok" in happening) return !happening.ok;
   if (happening.type === "window") return happening.state === "hindered";
+  if (happening.type === "drain") return happening.state === "failed" || happening.state === "timed-out";
   return happening.type === "clock" || (happening.type === "member" && happening.state === "condemned");
 }
 
@@ -65,6 +66,8 @@ function describe(happening: Happening): string {
       return `${happening.action === "on" ? "power-on" : "fence"} of ${happening.target} by ${meansOf(happening)} ${happening.ok ? "done" : `failed (${happening.error ?? ""})`}`;
     case "member":
       return `${happening.member} ${happening.state === "joined" ? "has" : "is"} ${happening.state}: ${happening.why}`;
+    case "drain":
+      return `drain of ${happening.member}, ${happening.state}: ${happening.why}`;
     case "ticket":
       return `ticket ${happening.ticket} is ${happening.state === "standby" ? "in standby" : happening.state}`;
     case "window":
