@@ -6,9 +6,12 @@ import { EXIT_CODES, type SystoleError } from "../client/errors.ts";
 
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 const ERASE_LINE = "\r\x1b[2K";
+const ERASE_BELOW = "\r\x1b[J";
 const ERASE_SCREEN = "\x1b[H\x1b[2J";
 /** All controls but tab and newline, and the marks that reverse the direction of text. */
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** What may take two columns. */
+const WIDE = /[\u{1100}-\u{10ffff}]/u;
 
 export type Colour = keyof typeof COLOURS;
 /** Colour is kept apart from the text until it is printed, so that no text can pass for an escape sequence. */
@@ -20,6 +23,8 @@ export function paint(colour: Colour, text: string): Span {
 }
 
 const closedPipes = new Set<NodeJS.WriteStream>();
+/** Among events, every value is one line, also the error with which `main` ends them. */
+let jsonIndent = 2;
 
 /** A reader that leaves, as `head` does, is no failure, and must not cut a change short. A full disk is one. */
 export function tolerateClosedPipes(): void {
@@ -40,6 +45,8 @@ interface OutputOptions {
 export class Output {
   readonly #options: OutputOptions;
   #showsProgress = false;
+  /** The lines of the board, while it is the last thing on the terminal. */
+  #board: readonly string[] = [];
 
   constructor(options: OutputOptions) {
     this.#options = options;
@@ -56,7 +63,7 @@ export class Output {
   }
 
   json(data: unknown): void {
-    this.#write(process.stdout, `${toJson(data, 2)}\n`);
+    this.#write(process.stdout, `${toJson(data, jsonIndent)}\n`);
   }
 
   /** One of a series of answers. It replaces the last on a terminal, and is one line under --json. */
@@ -67,6 +74,31 @@ export class Output {
     }
     if (isTerminal(process.stdout)) this.#write(process.stdout, ERASE_SCREEN);
     this.#print(process.stdout, [...lines, ""]);
+  }
+
+  expectEvents(): void {
+    jsonIndent = 0;
+  }
+
+  /** Something that has just happened. */
+  event(data: object, lines: readonly Line[]): void {
+    this.result({ at: new Date().toISOString(), ...data }, lines);
+  }
+
+  /** How many lines a board may have. None unless it has a terminal to itself. */
+  get boardHeight(): number {
+    if (this.#options.json || this.#options.verbose || !isTerminal(process.stdout)) return 0;
+    return Math.max(1, (process.stdout.rows || 24) - 2);
+  }
+
+  /** Lines that replace the last board, unless something else was printed since. None of them wraps. */
+  board(lines: readonly Line[]): void {
+    const width = (process.stdout.columns || 80) - 1;
+    const board = lines.map((line) => `${render(clip(line, width), !process.env.NO_COLOR)}\n`);
+    if (board.join("") === this.#board.join("")) return;
+    const up = this.#board.length > 0 ? `\x1b[${this.#board.length}A` : "";
+    this.#write(process.stdout, up + ERASE_BELOW + board.join(""));
+    this.#board = board;
   }
 
   /** Text for people only: nothing under --json. */
@@ -97,7 +129,8 @@ export class Output {
   progress(message: string): void {
     if (!isTerminal(process.stderr)) return;
     const width = (process.stderr.columns || 80) - 1;
-    this.#write(process.stderr, printable(message).replace(/\s+/g, " ").slice(0, width));
+    this.#eraseProgress();
+    process.stderr.write(printable(message).replace(/\s+/g, " ").slice(0, width));
     this.#showsProgress = true;
   }
 
@@ -121,7 +154,9 @@ export class Output {
 
   #write(stream: NodeJS.WriteStream, text: string): void {
     this.#eraseProgress();
-    if (text !== "") stream.write(text);
+    if (text === "") return;
+    this.#board = [];
+    stream.write(text);
   }
 
   #eraseProgress(): void {
@@ -138,6 +173,19 @@ export function render(line: Line, coloured: boolean): string {
       return coloured ? `\x1b[${COLOURS[span.colour]}m${printable(span.text)}\x1b[0m` : printable(span.text);
     })
     .join("");
+}
+
+/** Makes it one line of at most `width` columns. */
+export function clip(line: Line, width: number): Line {
+  let room = width;
+  return (typeof line === "string" ? [line] : line).map((span) => {
+    let text = "";
+    for (const character of printable(typeof span === "string" ? span : span.text).replace(/[\t\n]/g, " ")) {
+      room -= WIDE.test(character) ? 2 : 1;
+      if (room >= 0) text += character;
+    }
+    return typeof span === "string" ? text : paint(span.colour, text);
+  });
 }
 
 /** The offending word is as the user wrote it, so that it could be found in the source. */

@@ -3,6 +3,7 @@ import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
+import type { DrainOptions, DrainPlan } from "../cluster/drains.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { ErrandReport, Task } from "../cluster/locks/errands.ts";
@@ -64,7 +65,7 @@ export interface Underway extends Receipt {
 /** Runs again after each conflict, on a newer configuration, so it must leave no trace of an earlier run. */
 export type Change = (configuration: Configuration) => Configuration | Promise<Configuration>;
 
-type Question = Exclude<Wish, { type: "edit" | "explain" | "observe" }>;
+type Question = Exclude<Wish, { type: "edit" | "explain" | "observe" | "plan-drain" }>;
 
 /** Finds the cluster of a directory. Whether it answers shows at the first call. `close` the client when done. */
 export async function connect(options: ClientOptions = {}): Promise<Client> {
@@ -188,6 +189,14 @@ export class Client {
     const outcome = await this.#ask({ type: "observe", trial }, deadline);
     if (outcome.type !== "observed") throw unexpected(outcome);
     return outcome;
+  }
+
+  /** What a drain would do if it began now. */
+  async planDrain(node: string, options: DrainOptions, deadline = this.deadline()): Promise<DrainPlan> {
+    await this.#reachQuorum(deadline, "");
+    const outcome = await this.#ask({ type: "plan-drain", node, options }, deadline, "");
+    if (outcome.type !== "planned") throw unexpected(outcome);
+    return { departures: outcome.departures, obstacles: outcome.obstacles };
   }
 
   /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */

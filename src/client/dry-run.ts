@@ -29,7 +29,7 @@ export class Withheld extends Error {
 
 /** Whatever is not known to be harmless counts as a change. */
 export function changesAnything({ type }: Wish): boolean {
-  return type !== "sync" && type !== "explain" && type !== "observe";
+  return type !== "sync" && type !== "explain" && type !== "observe" && type !== "plan-drain";
 }
 
 export function isTrial(wish: Intent): wish is Trial {
