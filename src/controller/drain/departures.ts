@@ -135,5 +135,6 @@ function arrivalOf({ plan }: Scene, { options }: Terms, resource: string, wasEvi
 
 /** Which replica came from the node no longer shows, and the others' troubles are none of the drain's business. */
 function isComingUp({ starts, migration, copies }: Instance): boolean {
-  return starts || migration !== undefined || copies.some(({ record }) => record.pending.includes("start"));
+  const pending = copies.flatMap(({ record }) => record.pending);
+  return starts || migration !== undefined || pending.includes("start") || pending.includes("promote");
 }

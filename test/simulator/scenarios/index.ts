@@ -1,5 +1,6 @@
 import type { Scenario } from "../scenario.ts";
 import claims from "./claims.ts";
+import drains from "./drains.ts";
 import fencing from "./fencing.ts";
 import ledger from "./ledger.ts";
 import members from "./members.ts";
@@ -20,6 +21,7 @@ export const SCENARIOS: Record<string, readonly Scenario[]> = {
   promotion,
   migration,
   claims,
+  drains,
   members,
   store,
   regressions,
