@@ -89,13 +89,18 @@ function isNeeded(instance: Instance, after: Schedule, node: string): boolean {
   return instance.dependents.length > 0 || targetOf(instance, after, node) === undefined;
 }
 
+/** On every node that it may run on, that is. A promoted instance hands over all the same. */
+function runsEverywhere(instance: Instance, emptied: Schedule, node: string): boolean {
+  if (!instance.replica || isPromoted(instance) || targetOf(instance, emptied, node) !== undefined) return false;
+  return instance.replica.clone.size >= emptied.nodes.length || !isStranded(emptied, instance);
+}
+
 /** Whoever stays keeps its party there, and whatever it must run beside. */
 function staysAmong(parties: readonly Instance[][], emptied: Schedule, terms: Terms): Map<Instance, Stay> {
   const stays = new Map<Instance, Stay>();
   for (const party of parties) {
     const isIgnored =
-      terms.options.ignoreEverywhere &&
-      party.every((each) => each.replica && !isPromoted(each) && targetOf(each, emptied, terms.node) === undefined);
+      terms.options.ignoreEverywhere && party.every((each) => runsEverywhere(each, emptied, terms.node));
     for (const member of party) {
       const stay = isIgnored ? { why: "it runs on every node" } : ownStayOf(member, emptied, terms);
       if (stay) stays.set(member, stay);
