@@ -50,9 +50,13 @@ export async function moveResource(client: Client, id: string, options: MoveOpti
     return place(client, { ...options, id, node: currentNode(overview, id, options), effect: "bans", goal }, deadline);
   }
   requireObserved(overview, id);
-  const { state } = requireNode(overview, node);
-  if (state !== "online" && !force) {
-    const condition = state === "standby" || state === "maintenance" ? `in ${state}` : state;
+  const { state, cordoned, holds } = requireNode(overview, node);
+  const isThere = overview.resources.some(
+    (each) => [each.id, each.group, each.clone].includes(id) && holds.includes(each.id),
+  );
+  if ((state !== "online" || (cordoned && !isThere)) && !force) {
+    const condition =
+      state === "standby" || state === "maintenance" ? `in ${state}` : state === "online" ? "cordoned" : state;
     throw new SystoleError("failed", `${id} cannot move to ${node}, which is ${condition}. Nothing was changed.`);
   }
   return place(

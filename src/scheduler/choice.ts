@@ -22,6 +22,8 @@ function choose(instance: Instance, capacity: Capacity, preferred: Node | undefi
   const bestScore = scores.totals.reduce((best, total) => Math.max(best, total), 0);
   const best = scores.nodes.filter((node) => scores.of(node) === bestScore);
   if (best.length < 2) return best[0];
+  // A cordoned node is not emptied for the sake of balance.
+  if (home?.cordon && best.includes(home)) return home;
   if (preferred && best.includes(preferred)) return preferred;
   // The replicas of a unique clone spread out, unless they are sticky.
   if (home && bestScore > 0 && best.includes(home) && !replica?.clone.settings.globallyUnique) return home;

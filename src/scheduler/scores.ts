@@ -44,6 +44,7 @@ export class Scores {
 
   /** What the node would score if it were not cordoned. */
   despiteCordon(node: Node): number {
+    if (!node.cordon) return this.of(node);
     const terms = this.contributions.filter((term) => term.node === node && term.source !== node.cordon);
     return terms.reduce((sum, { score }) => addScores(sum, score), 0);
   }

@@ -46,9 +46,9 @@ function isCornered({ dependent, pairing }: Tie): boolean {
   const { score, primary } = pairing;
   if (score >= 0 || primary.settings.stickiness >= -score || primary.role !== pairing.dependent.role) return false;
   const members = dependent.instances[0]?.group?.members ?? [dependent];
-  return (
-    dependent.scores.candidates().filter((node) => members.every(({ scores }) => scores.of(node) >= 0)).length === 1
-  );
+  const isOpen = (node: Node): boolean =>
+    [dependent, ...members].every(({ scores }) => scores.despiteCordon(node) >= 0);
+  return dependent.scores.nodes.filter(isOpen).length === 1;
 }
 
 /** That a cordon keeps the dependent from one of the `refuges` must not drive the primary from there. */

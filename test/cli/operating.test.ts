@@ -90,6 +90,13 @@ describe("operating a cluster of three", () => {
     expect(await cluster.locate("db")).to.equal("node1");
   });
 
+  it("keeps what a cordoned node runs, and moves nothing to it", async () => {
+    expect(await cluster.ok("node", "cordon", "node1", "node2")).to.include("node node1: online, cordoned\n");
+    expect(await cluster.locate("db")).to.equal("node1");
+    expect(await failure("resource", "move", "db", "node2")).to.match(/^1 .*node2, which is cordoned/);
+    expect(await cluster.ok("node", "uncordon", "node1", "node2")).to.equal("node node1: online\nnode node2: online\n");
+  });
+
   it("counts a failure, shows it, and forgets it", async () => {
     await resource("stop", "db");
     db.fail("start", "disk full");

@@ -4,6 +4,17 @@ import { Rehearsal, rehearse, SCORES } from "../support/rehearsal.ts";
 const primitives = (ids: string, rest = "") =>
   ids.replace(/(\S+) ?/g, (_, id) => `primitive ${id} ocf:test:any ${rest}\n`);
 
+describe("an eviction", () => {
+  it("stops a pod with the drain's grace period and time enough for it, and anything else as usual", () => {
+    const text = `${primitives("pod", "params pod_grace=30")}${primitives("plain")}group both pod plain`;
+    const cluster = rehearse(text).evict("a", ["pod", "plain"], { graceMs: 99_500 });
+    cluster.settle();
+    const stopOf = (id: string) => cluster.runs.find(({ name }) => name === `stop ${id} on a`).call.operation;
+    expect(stopOf("pod")).to.deep.include({ parameters: { pod_grace: "100" }, timeoutMs: 130_000 });
+    expect(stopOf("plain")).to.deep.include({ parameters: {}, timeoutMs: 20_000 });
+  });
+});
+
 describe("a promotable clone", () => {
   const text = (promoted = "") => `primitive db ocf:test:any op monitor interval=11s role=Unpromoted \\
     op monitor interval=10s role=Promoted ${promoted}

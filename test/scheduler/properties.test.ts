@@ -184,6 +184,50 @@ describe("the scheduler, on random clusters with clones, roles, migration, sets 
   });
 });
 
+describe("the scheduler, on random clusters with a cordon", () => {
+  function atRest(dice: Dice, world: World) {
+    playOut(world, dice, true, () => {});
+    const node = dice.pick([...world.nodes.keys()]);
+    const residents = () => primitiveIds(world).filter((id) => world.where(id).includes(node));
+    return { node, residents };
+  }
+
+  it("changes nothing on the cordoned node, and brings nothing new there when another goes", () => {
+    withSeeds(SEEDS / 4, (dice) => {
+      const { world } = dice.chance(50) ? generate(dice, false) : generateServices(dice);
+      const { node, residents } = atRest(dice, world);
+      // A group has its node as a whole.
+      const welcome = residents().map((id) => id.slice(0, 2));
+      expect(
+        world
+          .cordon(node)
+          .actions()
+          .filter((action) => action.endsWith(node)),
+      ).to.eql([]);
+      world.mark(dice.pick([...world.nodes.keys()].filter((other) => other !== node)), { leaving: true });
+      playOut(world, dice, true, (_, action) => {
+        if (action.node === node && ["start", "migrate_from"].includes(action.action))
+          expect(welcome, nameOf(action)).to.include(action.resource!.slice(0, 2));
+      });
+    });
+  });
+
+  it("empties the node by evictions in any order, and on the way breaks no order and promotes only one", () => {
+    withSeeds(SEEDS / 10, (dice) => {
+      const { world, services } = generateServices(dice);
+      const { node, residents } = atRest(dice, world);
+      for (let left = residents(); left.length > 0; left = residents()) {
+        const id = dice.pick(left);
+        playOut(world.evict(id, node), dice, dice.chance(50), (_, action) => checkService(world, services, action));
+        expect(left.filter((other) => other !== id).map((other) => other.slice(0, 2))).to.include.members(
+          residents().map((other) => other.slice(0, 2)),
+        );
+        expect(residents()).not.to.include(id);
+      }
+    });
+  });
+});
+
 describe("the scheduler, on a chain of 5,000", () => {
   const ids = Array.from({ length: 5000 }, (_, index) => `r${index}`);
   const links = ids.slice(1).map((id, index) => `colocation c${id} inf: ${id} r${index}; order o${id} r${index} ${id}`);

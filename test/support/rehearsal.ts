@@ -3,6 +3,7 @@ import { expect } from "chai";
 import type { AgentCall } from "../../src/cib/definition.ts";
 import { configurationAt } from "../../src/cib/moment.ts";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
+import { DEFAULT_DRAIN_OPTIONS, type DrainOptions } from "../../src/cluster/drains.ts";
 import { foundingLedger, withStanding } from "../../src/cluster/ledger.ts";
 import { Outbox } from "../../src/cluster/orders.ts";
 import { NO_REVISION } from "../../src/cluster/revision.ts";
@@ -87,6 +88,13 @@ export class Rehearsal {
 
   load(text: string): this {
     this.#ledger = withConfiguration(this.#ledger, parse(text), "test", this.wall);
+    return this;
+  }
+
+  /** A drain is under way, and has let these go. */
+  evict(node: string, resources: string[], options: Partial<DrainOptions> = {}): this {
+    const drain = { id: "drain", node, who: "test", at: 0, options: { ...DEFAULT_DRAIN_OPTIONS, ...options } };
+    this.#ledger = { ...this.#ledger, drains: [{ ...drain, resources, evictions: [{ resources, at: 0 }] }] };
     return this;
   }
 
