@@ -23,7 +23,7 @@ export type Wish =
     }
   /** Cordons the node and begins to drain it, unless that is under way. Refused if the drain's plan has obstacles. */
   | { readonly type: "drain"; readonly node: string; readonly options: DrainOptions }
-  /** What is on its way goes on. The node stays cordoned. */
+  /** The node stays cordoned. What is still stopping there may start there again. */
   | { readonly type: "cancel-drain"; readonly node: string }
   /** Changes nothing. */
   | { readonly type: "plan-drain"; readonly node: string; readonly options: DrainOptions }
