@@ -564,6 +564,43 @@ const CLAIMS = [
   ]),
 ];
 
+const DRAINS = [
+  rule("a cordoned node gets nothing new", ["scheduler/cordons", "instance.scores.ban(node, cordon);", ";"]),
+  rule("a drain lets go only as many as a budget allows", ["controller/drain/budgets", "cost === 0 ||", "true ||"]),
+  rule("a budget counts the evictions of a concurrent drain in the same write", [
+    "controller/drain/drainer",
+    "scene = turn.scene;",
+    "",
+  ]),
+  rule("a budget counts only what is healthy", ["controller/drain/budgets", "&& isHealthy(each)", ""]),
+  rule("a budget counts what an eviction would restart", [
+    "controller/drain/gate",
+    ", ...disruptedBy(scene.plan, after.plan)",
+    "",
+  ]),
+  rule("force overrides a budget only after the timeout", [
+    "controller/drain/escort",
+    "&& now >= this.#stopwatch.timeoutAt",
+    "",
+  ]),
+  rule("a drain moves resources with volumes one at a time", ["controller/drain/gate", "free <= 0", "false"]),
+  rule("a drain is done only when nothing is on its way", [
+    "controller/drain/escort",
+    "if (passages.some(isOnItsWay)) return undefined;",
+    'if (passages.every(({ step }) => step !== "queued")) return { type: "done", reasons: [] };',
+  ]),
+  rule("a drain waits for the replica that a promoted instance hands over to", [
+    "controller/drain/departures",
+    '|| pending.includes("promote")',
+    "",
+  ]),
+  rule("a drain whose release is stuck ends at its timeout", [
+    "controller/drain/escort",
+    "now < this.#stopwatch.endAt &&",
+    "",
+  ]),
+];
+
 export const RULES: readonly Rule[] = [
   ...LEDGER,
   ...MESSAGES,
@@ -576,4 +613,5 @@ export const RULES: readonly Rule[] = [
   ...PROMOTION,
   ...MIGRATION,
   ...CLAIMS,
+  ...DRAINS,
 ];

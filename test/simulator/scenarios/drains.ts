@@ -39,10 +39,7 @@ export default [
   {
     name: "a drain lets resources without volumes go side by side",
     configuration: TOGETHER,
-    steps: [
-      { when: `${SLOW}; node drain node2; wait 1s`, expect: ["stop of a is done"], notYet: ["start of"] },
-      { when: "wait 2500ms", expect: [DONE], notYet: ["stop b"] },
-    ],
+    steps: [{ when: `${SLOW}; node drain node2`, expect: ["evicts", "evicts", "start of", "start of", DONE] }],
   },
   {
     name: "a drain lets go only as many as a budget allows",
@@ -59,6 +56,15 @@ export default [
         expect: ["evicts", "start of", "evicts", "start of"],
       },
       { when: "settle; status", expect: ["a on node1", "b on node1"] },
+    ],
+  },
+  {
+    name: "a budget that frees one place gives it to only one of two concurrent drains",
+    nodes: 4,
+    configuration: `${APART}${serviceOn("node4", "c")} ${budget('"maxUnavailable": 1', "a,b,c")}`,
+    steps: [
+      { when: "resource stop c; settle; node drain node2; node drain node3; wait 2s", notYet: ["evicts"] },
+      { when: `hold the budgets; ${SLOW}; resource start c`, expect: ["evicts", "start of", "evicts", "start of"] },
     ],
   },
   {
@@ -115,7 +121,10 @@ export default [
     steps: [
       {
         when: "stop of volume_a.lock takes 50s; node drain node2 --timeout 10s",
-        expect: ["stop volume_a.lock", "the drain of node2 is timed-out"],
+        expect: [
+          "stop volume_a.lock",
+          "is timed-out: a waits for the release of the volume a, which node2 still holds",
+        ],
         never: [DONE, "stop b"],
       },
     ],
@@ -136,7 +145,10 @@ export default [
       clone dbs db meta promotable=true`,
     steps: [
       { when: "db scores 10 on node2; db scores 5 on node3", expect: ["promote of db is done on node2"] },
-      { when: "settle; node drain node2", expect: ["demote db on node2", "promote of db is done on node3", DONE] },
+      {
+        when: "settle; promote of db takes 2s; node drain node2",
+        expect: ["demote db on node2", "promote of db is done on node3", DONE],
+      },
     ],
   },
   {
