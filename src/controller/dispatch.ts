@@ -119,7 +119,9 @@ function liftIdleWarnings(situation: Situation): void {
 
 function grantFor(resource: string, generation: string, { status, ledger }: Situation): Grant {
   const released = status.nodes.filter((each) => hasReleased(each, resource));
-  return { generation, releasedBy: [...released.map(({ name }) => name), ...ledger.former] };
+  // A witness runs nothing, but may bear the name of a former member that did.
+  const witnesses = ledger.members.filter(({ witness }) => witness);
+  return { generation, releasedBy: [...[...released, ...witnesses].map(({ name }) => name), ...ledger.former] };
 }
 
 function hasReleased({ state, instances }: NodeStatus, resource: string): boolean {

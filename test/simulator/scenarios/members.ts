@@ -216,6 +216,17 @@ export default [
     ],
   })),
   {
+    name: "a lock that a former member left is taken over though its name is now a witness's",
+    nodes: 4,
+    configuration: serviceOn("node4", "db", "volume"),
+    steps: [
+      { when: "kill node4; resource stop db", expect: ['"stop db" is reached'] },
+      { when: "cluster leave node4", expect: ["node4 is removed"] },
+      { when: "cluster join node4 --witness", expect: ["node4 is joined"] },
+      { when: "resource start db", expect: ["takes db over from node4"] },
+    ],
+  },
+  {
     name: "witnesses never come to be a majority",
     nodes: 2,
     configuration: serviceOn("node1"),
