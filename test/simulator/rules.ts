@@ -407,11 +407,11 @@ const LANES = [
     "if (!instance || !isActive(instance)) return configured;",
     "return configured;",
   ]),
-  rule("a consumer's start brings the volumes that it was planned with", [
-    "controller/dispatch",
-    "&& !mayGainVolumes",
-    "",
-  ]),
+  rule(
+    "a consumer's start brings the volumes that it was planned with",
+    ["controller/dispatch", "&& !mayGainVolumes", ""],
+    ["executor/lane", "if (predatesVolumes(job, current)) return;", ""],
+  ),
   rule("a start that was ordered before there were volumes is given none", [
     "executor/lane",
     "if (predatesVolumes(job, current)) return;",
