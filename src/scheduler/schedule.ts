@@ -88,7 +88,7 @@ export function schedule(
     cluster,
     instances: new Map(cluster.instances.map((instance) => [instance.id, instance])),
     members: membersOf(cluster),
-    restarts: restartsOf(cluster),
+    restarts: restartsOf(cluster, previous),
     turns,
     seating: binder?.seating() ?? NO_SEATING,
     tenancy: binder?.tenancy,
@@ -179,13 +179,17 @@ function membersOf({ configuration, instancesOf }: Cluster): Map<string, string[
   );
 }
 
-function restartsOf({ instances }: Cluster): Map<string, string> {
+function restartsOf({ instances }: Cluster, previous: Precedent | undefined): Map<string, string> {
   const restarts = new Map<string, string>();
   for (const { id, starts, home } of instances) if (starts && home) restarts.set(id, home.name);
-  if (restarts.size === 0) return restarts;
+  const isUnderWay = restarts.size > 0;
   // What is down for the length of another's restart may be the reason for it, and must not lose its say by stopping.
-  for (const { id, downCause, choice, home } of instances) {
-    if (downCause?.kind === "needs" && choice && home) restarts.set(id, home.name);
+  for (const { id, downCause, home, scores } of instances) {
+    if (!home || (downCause?.kind !== "needs" && downCause?.kind !== "nowhere")) continue;
+    // A restart that ends in a promotion pauses until the agent has set its score.
+    const awaitsPromotion = (): boolean =>
+      scores.contributions.some(({ source }) => source.kind === "with" && source.role === "Promoted");
+    if (isUnderWay || (previous?.restarts.has(id) && awaitsPromotion())) restarts.set(id, home.name);
   }
   return restarts;
 }

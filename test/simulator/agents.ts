@@ -5,6 +5,9 @@ import type { AgentResult } from "../../src/cib/status.ts";
 import type { Machine } from "./machine.ts";
 import type { World } from "./world.ts";
 
+/** A volume's chore may take ten minutes to time out, which is longer than a history waits for the cluster to recover. */
+const LONGEST_HANG_MS = 60_000;
+
 /** What a scenario has the next runs of an agent do, where a seed would draw it. */
 export interface Conduct {
   readonly takesMs?: number;
@@ -113,7 +116,9 @@ export class Agents {
   #draw({ operation }: AgentCall): Conduct {
     const { random, odds } = this.#world;
     const luck = operation.action === "stop" ? 0.5 : operation.intervalMs > 0 ? 0.2 : 1;
-    if (random.chance(odds.agentHangs * luck)) return { takesMs: Infinity };
+    if (random.chance(odds.agentHangs * luck)) {
+      return operation.timeoutMs > LONGEST_HANG_MS ? { takesMs: LONGEST_HANG_MS, fails: true } : { takesMs: Infinity };
+    }
     const takesMs = random.chance(odds.agentIsSlow) ? random.between(300, 3500) : random.between(5, 100);
     return { takesMs, fails: random.chance(odds.agentFails * luck) };
   }

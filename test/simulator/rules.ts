@@ -417,6 +417,11 @@ const LANES = [
     "if (predatesVolumes(job, current)) return;",
     "",
   ]),
+  rule("what waits for a promotion after another's restart keeps its home", [
+    "scheduler/schedule",
+    " || (previous?.restarts.has(id) && awaitsPromotion())",
+    "",
+  ]),
   rule("what may have arrived is looked for with the parameters that it came with", [
     "executor/job",
     "isActive(instance) || mayHaveArrived",

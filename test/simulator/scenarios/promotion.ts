@@ -203,6 +203,19 @@ export default [
     steps: [{ when: "db scores 10 on node2; wait 10s; settle; look at db", expect: ["promoted on [node2]"] }],
   },
   {
+    name: "such a move is seen through also if the follower has nowhere to go meanwhile, as no promotion score is left",
+    configuration: `${database("stateful", "clone-max=1")}
+      primitive base ocf:model:service meta resource-stickiness=0
+      primitive web ocf:model:service meta resource-stickiness=1000
+      location base-home base 10: node3
+      location dbs-home dbs inf: node2
+      colocation web-with-db inf: web dbs:Promoted
+      colocation web-with-base 100000: web base
+      order web-after Mandatory: dbs:promote web:start
+      order dbs-after Mandatory: base dbs`,
+    steps: [{ when: "wait 10s; settle; look at db; status", expect: ["promoted on [node2]", "base on node2"] }],
+  },
+  {
     name: "a notification that fails holds nothing up",
     configuration: NOTIFIED,
     steps: [ON_NODE2, { when: `notify of db fails; ${SWITCH_OVER}`, never: ["stop db"] }, ENDS_ON_NODE3],
