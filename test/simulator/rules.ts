@@ -407,14 +407,19 @@ const LANES = [
     "if (!instance || !isActive(instance)) return configured;",
     "return configured;",
   ]),
-  rule("a consumer's start brings the volumes that it was planned with", [
-    "controller/dispatch",
-    "&& !mayGainVolumes",
-    "",
-  ]),
+  rule(
+    "a consumer's start brings the volumes that it was planned with",
+    ["controller/dispatch", "&& !mayGainVolumes", ""],
+    ["executor/lane", "if (predatesVolumes(job, current)) return;", ""],
+  ),
   rule("a start that was ordered before there were volumes is given none", [
     "executor/lane",
     "if (predatesVolumes(job, current)) return;",
+    "",
+  ]),
+  rule("what waits for a promotion after another's restart keeps its home", [
+    "scheduler/schedule",
+    " || (previous?.restarts.has(id) && awaitsPromotion())",
     "",
   ]),
   rule("what may have arrived is looked for with the parameters that it came with", [
