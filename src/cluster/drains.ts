@@ -77,8 +77,10 @@ export interface Departure {
   readonly resource: string;
   readonly step: DrainStep;
   readonly to?: string;
+  /** While it is queued: how it will leave, if not by a plain stop. */
+  readonly by?: "handing-over" | "migrating";
   readonly volumes: readonly string[];
-  /** What it waits for, or why it stays, such as "the budget db-budget, by which 2 of 3 must stay". */
+  /** What it waits for while queued or releasing, such as "the budget db-budget". Otherwise a clause on its state. */
   readonly why?: string;
 }
 

@@ -1,11 +1,13 @@
 import { expect } from "chai";
 import { mergeUpdate, setNodeAttribute } from "../../src/cib/edits.ts";
-import { DEFAULT_DRAIN_OPTIONS, type DrainOptions } from "../../src/cluster/drains.ts";
+import { DEFAULT_DRAIN_OPTIONS, type DrainOptions, type DrainPlan } from "../../src/cluster/drains.ts";
 import { aClaim, aSet, aVolume, holding, MADE } from "../support/inventories.ts";
 import { simulated } from "../support/simulated.ts";
 
 const service = (id: string, rest = "", node = "node2") =>
   `primitive ${id} ocf:model:service ${rest}\nlocation ${id}-home ${id} 100: ${node}\n`;
+
+const GROUP = `primitive disk ocf:systole:rbd params name=image\n${service("a")}${service("ip")}group g disk a ip\n`;
 
 const disks = (...ids: string[]) => ({
   volumes: ids.map((id) => aVolume(`${id}-disk`)),
@@ -25,7 +27,7 @@ function clusterWith(text: string, objects?: object) {
   const from = world.timeline.length;
   const stored = (node = "node2") => world.checker.committed.drains?.find((each) => each.node === node);
   const wish = (type: "drain" | "plan-drain", options: Partial<DrainOptions>, node: string) =>
-    ask({ type, node, options: { ...DEFAULT_DRAIN_OPTIONS, ...options } }) as { reason?: string; obstacles?: string[] };
+    ask({ type, node, options: { ...DEFAULT_DRAIN_OPTIONS, ...options } }) as Partial<DrainPlan> & { reason?: string };
   return {
     ...cluster,
     edit,
@@ -74,6 +76,72 @@ describe("a drain", () => {
     expect(overview().nodes[1]).to.deep.include({ holds: [], cordoned: true });
   });
 
+  it("moves as many with volumes at once as it may, and no more", () => {
+    const ids = ["a", "b", "c"];
+    const { drain, outcome, deeds } = clusterWith(
+      ids.map((id) => service(id, `meta claims=${id}`)).join(""),
+      disks(...ids),
+    );
+    drain({ volumesAtOnce: 2 });
+    expect(outcome().type).to.equal("done");
+    expect(deeds("a|b|c").slice(0, 2)).to.have.members(["stop a", "stop b"]);
+    expect(deeds("a|b|c")[2]).to.match(/^start/);
+  });
+
+  it("queues groups and colocated sets that have storage resources, and shows their volumes", () => {
+    const { drain, outcome, deeds, stored } = clusterWith(
+      `${GROUP}${service("b")}primitive fs Filesystem params device=/dev/b directory=/b fstype=xfs
+       colocation b-on-fs inf: b fs\norder fs-b Mandatory: fs b
+       primitive all Filesystem params device=nas:/all directory=/all fstype=nfs\nclone alls all
+       ${service("c")}colocation c-on-all inf: c alls`,
+    );
+    drain();
+    expect(outcome().type).to.equal("done");
+    expect(deeds("a|b|disk|fs").join()).to.equal("stop a,stop disk,start disk,start a,stop b,stop fs,start fs,start b");
+    const volumes = Object.fromEntries(stored().departures.map((each) => [each.resource, each.volumes.join()]));
+    expect(volumes).to.include({ a: "rbd/image", disk: "rbd/image", b: "/b", fs: "/b", c: "", all: "" });
+  });
+
+  it("times a group's release from the stop of the volume's last user, and names the volume and its holder", () => {
+    const { drain, outcome, world, deeds } = clusterWith(GROUP);
+    const takes = { a: 5000, disk: Infinity };
+    world.conductOf = ({ resource, operation: { action } }) =>
+      action === "stop" ? { takesMs: takes[resource.id] } : undefined;
+    drain({ detachTimeoutMs: 2000 });
+    expect([outcome().type, deeds("a|ip|disk")]).to.eql(["timed-out", ["stop ip", "stop a"]]);
+    expect(outcome().reasons[0]).to.match(/detach timeout of 2s.*volume rbd\/image, which node2 still holds/);
+  });
+
+  it("times out on a consumer that is slow to start, whether it claims its volume or is grouped with it", () => {
+    for (const { drain, outcome, world } of [
+      clusterWith(service("a", "meta claims=a"), disks("a")),
+      clusterWith(GROUP),
+    ]) {
+      world.conductOf = ({ resource, operation: { action } }) =>
+        action === "start" && resource.id === "a" ? { takesMs: 10_000 } : undefined;
+      drain({ reattachTimeoutMs: 2000 });
+      expect(outcome().type).to.equal("timed-out");
+      expect(outcome().reasons[0]).to.match(/reattach timeout of 2s.*a has left node2, but is not healthy on node[13]/);
+    }
+  });
+
+  it("migrates live what allows it, and is done only when that has arrived", () => {
+    const { plan, drain, outcome, until, world, deeds, hosts, overview, timesOf } = clusterWith(
+      service("vm", "meta allow-migrate=true"),
+    );
+    world.conductOf = ({ operation: { action } }) => (/^(migrate|stop)/.test(action) ? { takesMs: 3000 } : undefined);
+    expect(plan().departures.at(-1)).to.include({ resource: "vm", by: "migrating" });
+    const step = () => overview().drains[0].departures.find(({ resource }) => resource === "vm").step;
+    drain();
+    expect(step()).to.equal("migrating");
+    until("the stop at its source", () => world.machine("node2").agents.inFlight("vm")?.operation.action === "stop");
+    expect(step()).to.equal("migrating");
+    expect(outcome().type).to.equal("done");
+    expect(world.clock.now - timesOf("vm migrates from node2")[0]).to.be.at.least(3000);
+    expect(deeds("vm")).not.to.include("start vm");
+    expect(hosts("vm")).to.have.length(1).and.not.include("node2");
+  });
+
   it("shares a budget with another drain", () => {
     const { drain, outcome, deeds, when } = clusterWith(
       service("a") + service("b", "", "node3") + service("c", "", "node1"),
@@ -108,7 +176,7 @@ describe("a drain", () => {
   });
 
   it("hands a promotion over, though clones are ignored, and is refused while no replica can take it", () => {
-    const { drain, outcome, hosts, when, deeds } = clusterWith(
+    const { plan, drain, outcome, hosts, when, deeds } = clusterWith(
       `primitive db ocf:model:service op monitor interval=3s op monitor interval=2s role=Promoted
        clone dbs db meta promotable=true\nprimitive net ocf:model:service\nclone nets net
        ${service("ip")}colocation ip-with inf: ip dbs:Promoted`,
@@ -116,6 +184,7 @@ describe("a drain", () => {
     when("db scores 10 on node2; db scores nothing on node1; db scores nothing on node3; wait 8s; settle");
     expect(drain().reason).to.match(/db cannot leave node2: no replica can take over/);
     when("db scores 5 on node3; wait 8s; settle");
+    expect(plan().departures.find(({ resource }) => resource === "db")).to.include({ by: "handing-over", to: "node3" });
     drain({ ignoreEverywhere: true });
     expect(outcome().type).to.equal("done");
     expect([deeds("db").findLast((deed) => deed !== "stop db"), hosts("ip")]).to.eql(["promote db", ["node3"]]);

@@ -1,6 +1,7 @@
 // How far each resource has got in leaving a node. The plan shows it, so any controller can tell.
 import { readVolumePartId } from "../../cib/inventory/names.ts";
 import type { Departure, Drain, DrainStep } from "../../cluster/drains.ts";
+import { splitLane } from "../../cluster/overview.ts";
 import { shortReason } from "../../scheduler/explain.ts";
 import type { Instance } from "../../scheduler/state.ts";
 import { isHealthy } from "./budgets.ts";
@@ -15,12 +16,22 @@ import {
   primitiveOf,
   residentsOf,
   type Scene,
+  successorOf,
 } from "./scene.ts";
 import { baggageOf } from "./volumes.ts";
 
 export interface Passage extends Departure {
   /** Nothing that is planned will get it any further. */
   readonly isStuck?: boolean;
+  /** It has stopped, but its volumes are still in use, so their release has not begun. */
+  readonly isEarly?: boolean;
+}
+
+interface Held {
+  readonly volume: string;
+  readonly holder: Instance;
+  /** A service that has yet to stop using it. */
+  readonly user: string | undefined;
 }
 
 type Progress = Omit<Passage, "resource" | "volumes">;
@@ -49,21 +60,30 @@ export function passagesOf(scene: Scene, drain: Errand, forecast: Forecast): Pas
     const here = scene.plan.cluster.instancesOf(resource).filter((each) => isOn(each, drain.node));
     const isLeaving = evicted.has(resource) || here.every((each) => isBoundAway(each, drain.node));
     const [first] = here;
+    // The stop of a storage resource is itself a release.
+    const held = heldFor(scene, drain.node, resource, evicted).filter(
+      ({ holder, user }) => !first || (holder === first && user === undefined),
+    );
+    const release = releaseOf(scene, resource, drain.node, held);
     const progress = !first
-      ? (releaseOf(scene, drain.node, resource) ?? arrivalOf(scene, drain, resource, evicted.has(resource)))
+      ? (release ?? arrivalOf(scene, drain, resource, evicted.has(resource)))
       : isLeaving
-        ? exitOf(scene, drain.node, first)
+        ? (release ?? exitOf(scene, drain.node, first))
         : waitOf(forecast, resource);
     return { resource, volumes: baggageOf(scene.stored, resource).map(({ volume }) => volume), ...progress };
   });
 }
 
-export function asDeparture({ resource, step, to, volumes, why }: Passage): Departure {
-  return { resource, step, to, volumes, why };
+export function asDeparture({ resource, step, to, by, volumes, why }: Passage): Departure {
+  return { resource, step, to, by, volumes, why };
 }
 
 /** What else is still on the node, or may be: a deleted resource, its volume, a chore, or what has yet to be probed. */
-export function leftoversOf({ plan, stored }: Scene, { node, options }: Terms, told: readonly Departure[]): string[] {
+export function leftoversOf(
+  { plan, stored, status }: Scene,
+  { node, options }: Terms,
+  told: readonly Departure[],
+): string[] {
   const partsOf = (id: string): string[] => baggageOf(stored, id).flatMap(({ parts }) => parts);
   const accounted = new Set(
     told.flatMap(({ resource, step }) =>
@@ -76,41 +96,68 @@ export function leftoversOf({ plan, stored }: Scene, { node, options }: Terms, t
   const unprobed = plan.actions.flatMap((each) =>
     each.action === "probe" && each.node === node ? (each.resource ?? []) : [],
   );
-  return [...new Set([...left, ...unprobed])].filter((id) => !accounted.has(id));
+  // A live migration may have brought these, though no agent has run there.
+  const records = status.nodes.find(({ name }) => name === node)?.instances ?? [];
+  const awaited = records.flatMap(({ resource, awaits }) => (awaits === undefined ? [] : splitLane(resource).id));
+  return [...new Set([...left, ...unprobed, ...awaited])].filter((id) => !accounted.has(id));
 }
 
-function waitOf({ staying, targets }: Forecast, resource: string): Progress {
+function waitOf({ staying, routes }: Forecast, resource: string): Progress {
   const why = staying.get(resource);
-  return why === undefined ? { step: "queued", to: targets.get(resource) } : { step: "staying", why };
+  return why === undefined ? { step: "queued", ...routes.get(resource) } : { step: "staying", why };
 }
 
 function exitOf({ plan }: Scene, node: string, instance: Instance): Progress {
-  const step = instance.migration ? "migrating" : isPromoted(instance) ? "handing-over" : "stopping";
+  // A migration ends with a stop at its source, when it already runs at its target.
+  const isMigrating = instance.migration !== undefined || hasMigrated(instance, node);
+  const step = isMigrating ? "migrating" : isPromoted(instance) ? "handing-over" : "stopping";
+  const to = step === "handing-over" ? successorOf(plan, instance) : instance.node?.name;
   const isFenced = plan.nodes.some(({ name, fence }) => name === node && fence);
   return {
     step,
-    to: instance.node?.name === node ? undefined : instance.node?.name,
-    why: isFenced ? `the fence of ${node}` : instance.hold ? shortReason(plan, primitiveOf(instance)) : undefined,
+    to: to === node ? undefined : to,
+    why: isFenced
+      ? `waits for the fence of ${node}`
+      : instance.hold
+        ? shortReason(plan, primitiveOf(instance))
+        : undefined,
     isStuck: instance.hold?.kind === "blocked",
   };
 }
 
-function releaseOf({ plan, stored }: Scene, node: string, resource: string): Progress | undefined {
-  const [consumer] = plan.cluster.instancesOf(resource);
-  const held = baggageOf(stored, resource).flatMap(({ volume, parts, isShared }) => {
+function hasMigrated({ resource, sightings }: Instance, node: string): boolean {
+  const isElsewhere = sightings.some((each) => each.active && !each.failed && each.node.name !== node);
+  return isElsewhere && resource?.settings.allowMigrate === true;
+}
+
+/** The volumes of a resource that the node has yet to give up. */
+function heldFor({ plan, stored }: Scene, node: string, resource: string, evicted: ReadonlySet<string>): Held[] {
+  return baggageOf(stored, resource).flatMap(({ volume, parts, isShared, users }) => {
     const instances = parts.flatMap((id) => plan.instances.get(id) ?? []);
-    // Another of its users may be staying.
-    const holder = instances.findLast((part) => isOn(part, node) && (!isShared || isBoundAway(part, node)));
-    return holder ? { volume, holder } : [];
+    // Another of its users may be staying, and a storage resource may still await its turn.
+    const mayStay = isShared || users !== undefined;
+    const holder = instances.findLast(
+      (part) => isOn(part, node) && (!mayStay || evicted.has(part.id) || isBoundAway(part, node)),
+    );
+    const user = users?.findLast((id) => plan.cluster.instancesOf(id).some((each) => isOn(each, node)));
+    return holder ? { volume, holder, user } : [];
   });
-  if (held.length === 0) return undefined;
+}
+
+function releaseOf({ plan }: Scene, resource: string, node: string, all: readonly Held[]): Progress | undefined {
+  const to = plan.cluster.instancesOf(resource)[0]?.node?.name;
+  const held = all.filter(({ user }) => user === undefined);
+  if (held.length === 0) {
+    const [inUse] = all;
+    return inUse && { step: "releasing", to, why: `${inUse.user ?? ""} to stop using ${inUse.volume}`, isEarly: true };
+  }
   const clauses = held.map(({ volume, holder }) => {
     const trouble = holder.hold && shortReason(plan, holder.id);
     return `the release of the volume ${volume}, which ${node} still holds${trouble ? ` (${trouble})` : ""}`;
   });
   return {
     step: "releasing",
-    to: consumer?.node?.name,
+    to: to === node ? undefined : to,
     why: clauses.join(", and "),
     isStuck: held.some(({ holder }) => holder.hold?.kind === "blocked"),
   };

@@ -1,6 +1,6 @@
 // What a drain is in for: who leaves with whom, who stays, and what stands in its way. The scheduler is asked, what if.
 import { dependenciesOf } from "../../cib/dependencies.ts";
-import type { Drain } from "../../cluster/drains.ts";
+import type { Departure, Drain } from "../../cluster/drains.ts";
 import { shortReason } from "../../scheduler/explain.ts";
 import type { Schedule } from "../../scheduler/schedule.ts";
 import { type Instance, isFixed } from "../../scheduler/state.ts";
@@ -8,7 +8,16 @@ import { servesVolume } from "../../scheduler/volumes/rigs.ts";
 import { describe } from "../../scheduler/wording.ts";
 import { breachBy, describeDeadlock, disruptedBy, hasBudgets } from "./budgets.ts";
 import { partiesOf, primariesOf } from "./parties.ts";
-import { isBoundAway, isPromoted, isStranded, primitiveOf, residentsOf, type Scene, supposeEvicted } from "./scene.ts";
+import {
+  isBoundAway,
+  isPromoted,
+  isStranded,
+  primitiveOf,
+  residentsOf,
+  type Scene,
+  successorOf,
+  supposeEvicted,
+} from "./scene.ts";
 import { hasOwnVolume } from "./volumes.ts";
 
 export interface Party {
@@ -25,12 +34,14 @@ export interface Forecast {
   readonly parties: readonly Party[];
   /** Why, by primitive. */
   readonly staying: ReadonlyMap<string, string>;
-  /** Where each primitive would go. */
-  readonly targets: ReadonlyMap<string, string>;
+  /** Where each primitive would go, and how. */
+  readonly routes: ReadonlyMap<string, Route>;
   readonly obstacles: readonly string[];
 }
 
 export type Terms = Pick<Drain, "node" | "options" | "evictions">;
+
+type Route = Pick<Departure, "to" | "by">;
 
 interface Stay {
   readonly why: string;
@@ -58,12 +69,7 @@ export function forecastOf(scene: Scene, terms: Terms): Forecast {
   return {
     parties: parties.sort((one, other) => rank(one) - rank(other)),
     staying: new Map([...stays].map(([instance, { why }]) => [primitiveOf(instance), why])),
-    targets: new Map(
-      leaving.flat().flatMap((each) => {
-        const target = targetOf(each, after, node);
-        return target === undefined ? [] : [[primitiveOf(each), target]];
-      }),
-    ),
+    routes: new Map(leaving.flat().map((each) => [primitiveOf(each), routeOf(each, after, node)])),
     obstacles: [
       ...new Set([...stays.values()].flatMap(({ obstacle }) => obstacle ?? [])),
       ...casualtiesOf(scene.plan, after, node),
@@ -83,6 +89,11 @@ function idsOf(instances: readonly Instance[]): string[] {
 function targetOf({ id }: Instance, after: Schedule, node: string): string | undefined {
   const target = after.instances.get(id)?.node?.name;
   return target === node ? undefined : target;
+}
+
+function routeOf(instance: Instance, after: Schedule, node: string): Route {
+  if (isPromoted(instance)) return { to: successorOf(after, instance), by: "handing-over" };
+  return { to: targetOf(instance, after, node), by: after.instances.get(instance.id)?.migration && "migrating" };
 }
 
 function isNeeded(instance: Instance, after: Schedule, node: string): boolean {

@@ -2,15 +2,16 @@
 import { readVolumePartId } from "../../cib/inventory/names.ts";
 import { formatDuration } from "../../cib/values.ts";
 import type { Departure, Drain } from "../../cluster/drains.ts";
+import type { Passage } from "./departures.ts";
 
-export function whyPending({ resource, step, to, why }: Departure, node: string): string {
+export function whyPending({ resource, step, to, why, isEarly }: Passage, node: string): string {
   const remedy = `See "systole explain ${resource}".`;
   const detail = why === undefined ? "" : `: ${why}`;
   switch (step) {
     case "queued":
       return `${resource} is still on ${node}, and waits for ${why ?? "its turn"}. Drain again, with a longer --timeout or with --force.`;
     case "releasing":
-      return `${resource} waits for ${why ?? "its volumes"}. Free it there, or fence ${node}.`;
+      return `${resource} waits for ${why ?? "its volumes"}. ${isEarly ? remedy : `Free it there, or fence ${node}.`}`;
     case "starting":
       return `${resource} has left ${node}, but is not healthy ${to === undefined ? "elsewhere" : `on ${to}`}${detail}. ${remedy}`;
     case "migrating":

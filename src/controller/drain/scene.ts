@@ -82,3 +82,8 @@ export function isStranded(plan: Schedule, instance: Instance): boolean {
 export function isPromoted({ copies }: Instance): boolean {
   return copies.some(({ record }) => record.role === "Promoted");
 }
+
+/** The node of the replica that the plan promotes in its place. */
+export function successorOf(plan: Schedule, instance: Instance): string | undefined {
+  return peersOf(plan, primitiveOf(instance)).find(({ promotes }) => promotes)?.node?.name;
+}

@@ -51,9 +51,9 @@ export class Stopwatch {
   follow(passages: readonly Passage[], hasOwnVolume: (resource: string) => boolean, now: number): void {
     const { detachTimeoutMs, reattachTimeoutMs } = this.#options;
     this.#deadlines = new Map(
-      passages.map(({ resource, step, isStuck }) => {
+      passages.map(({ resource, step, isStuck, isEarly }) => {
         const known = this.#deadlines.get(resource);
-        const timed = hasOwnVolume(resource) ? step : undefined;
+        const timed = hasOwnVolume(resource) && !isEarly ? step : undefined;
         const deadlines = {
           releasing: timed === "releasing" ? (known?.releasing ?? now + detachTimeoutMs) : undefined,
           starting: timed === "starting" ? (known?.starting ?? now + reattachTimeoutMs) : undefined,
