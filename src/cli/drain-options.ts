@@ -34,6 +34,7 @@ export const DRAIN_FLAGS = {
   "--volumes-at-once <count>": `how many resources with volumes leave side by side (default: ${DEFAULTS.volumesAtOnce})`,
   "--ignore-everywhere": "leave the clones that run on every node",
   "--ignore-daemonsets": "the same as --ignore-everywhere",
+  "--delete-emptydir-data": "changes nothing: an emptyDir never outlasts its pod's stop",
   "--leave-unmanaged": "go ahead although unmanaged resources stay behind",
   "--leave-pinned": "go ahead although what has nowhere to go stays behind",
   "--cancel": "end the drain; the node stays cordoned",

@@ -51,8 +51,8 @@ export function summarise({ departures }: DrainOverview): string {
 export function planLines(node: string, { departures }: DrainPlan): Line[] {
   if (departures.length === 0) return [`Nothing would have to leave ${node}.`];
   const rows = departures.map((departure) => {
-    const { resource, step, to } = departure;
-    const fate = step === "staying" ? paint("yellow", "stays") : to === undefined ? "stops" : `moves to ${to}`;
+    const { resource, step } = departure;
+    const fate = step === "staying" ? paint("yellow", "stays") : fateOf(departure);
     return [resource, fate, paint("dim", remarksOn(departure))];
   });
   return [`A drain of ${node} would do this, in this order:`, ...table(rows, INDENT)];
@@ -104,13 +104,20 @@ function stepOf({ step, to }: Departure): string {
   return step === "moved" || step === "migrating" || step === "handing-over" ? `${words} to ${to}` : words;
 }
 
+function fateOf({ to, by }: Departure): string {
+  if (by === "handing-over") return `hands over${to === undefined ? "" : ` to ${to}`}`;
+  if (to === undefined) return "stops";
+  return by === "migrating" ? `migrates live to ${to}` : `moves to ${to}`;
+}
+
 function remarksOn(departure: Departure): string {
   return whyOf(departure) || volumesOf(departure);
 }
 
 function whyOf(departure: Departure): string {
-  if (departure.why === undefined) return "";
-  return isPending(departure) ? `waits for ${departure.why}` : departure.why;
+  const { step, why } = departure;
+  if (why === undefined || why === stepOf(departure)) return "";
+  return step === "queued" || step === "releasing" ? `waits for ${why}` : why;
 }
 
 function volumesOf({ volumes }: Departure): string {

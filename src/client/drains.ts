@@ -79,7 +79,10 @@ export async function setCordons(client: Client, nodes: readonly string[], on: b
 }
 
 export function refusal(nodes: readonly string[], obstacles: readonly string[]): SystoleError {
-  return new SystoleError("failed", listed(`${nodes.join(" and ")} cannot be drained. Nothing was moved.`, obstacles));
+  return new SystoleError(
+    "failed",
+    listed(`${nodes.join(nodes.length > 2 ? ", " : " and ")} cannot be drained. Nothing was moved.`, obstacles),
+  );
 }
 
 /** Gives the drains once all are done. If one is not, it throws when all have ended. */
