@@ -14,20 +14,19 @@ const WAIT = duration(1, 31 * DAY_MS);
 export const DRAIN_OPTIONS = {
   noun: "option of a drain",
   honoured: {
-    timeoutMs: option("timeout", WAIT, undefined),
-    graceMs: option("grace-period", duration(0, DAY_MS), undefined),
-    detachTimeoutMs: option("detach-timeout", WAIT, undefined),
-    reattachTimeoutMs: option("reattach-timeout", WAIT, undefined),
-    retries: option("retries", count(0), undefined),
-    volumesAtOnce: option("volumes-at-once", count(1), undefined),
-    force: option("force", boolean, undefined),
-    ignoreEverywhere: option("ignore-everywhere", boolean, undefined),
-    leaveUnmanaged: option("leave-unmanaged", boolean, undefined),
-    leavePinned: option("leave-pinned", boolean, undefined),
+    timeoutMs: option<number | undefined>("timeout", WAIT, undefined),
+    graceMs: option<number | undefined>("grace-period", duration(0, DAY_MS), undefined),
+    detachTimeoutMs: option<number | undefined>("detach-timeout", WAIT, undefined),
+    reattachTimeoutMs: option<number | undefined>("reattach-timeout", WAIT, undefined),
+    retries: option<number | undefined>("retries", count(0), undefined),
+    volumesAtOnce: option<number | undefined>("volumes-at-once", count(1), undefined),
+    force: option<boolean | undefined>("force", boolean, undefined),
+    ignoreEverywhere: option<boolean | undefined>("ignore-everywhere", boolean, undefined),
+    leaveUnmanaged: option<boolean | undefined>("leave-unmanaged", boolean, undefined),
+    leavePinned: option<boolean | undefined>("leave-pinned", boolean, undefined),
   },
   ignored: [],
   inert: [],
-  isOpen: false,
 } satisfies OptionTable;
 
 export interface Timing {
