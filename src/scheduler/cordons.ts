@@ -1,4 +1,5 @@
 // A cordoned node keeps what it has and takes nothing new. A drain then evicts what it has, a little at a time.
+import { isProbe } from "./failures.ts";
 import { migrationUnderWay } from "./migration.ts";
 import type { Clone, Cluster, Instance, Node, Replica } from "./state.ts";
 import { servesVolume } from "./volumes/rigs.ts";
@@ -28,11 +29,12 @@ export function applyCordons(cluster: Cluster): void {
   }
 }
 
+/** A failed probe shows no more than that it might be there, as is usual on a machine that is being worked on. */
 function livesOn(cluster: Cluster, instance: Instance, node: Node): boolean {
   const { home, copies } = instance;
-  return (
-    home === node || copies.some((copy) => copy.node === node) || migrationUnderWay(cluster, instance)?.target === node
-  );
+  const copy = copies.find((each) => each.node === node);
+  if (copy?.failed && isProbe(copy.failed)) return false;
+  return home === node || copy !== undefined || migrationUnderWay(cluster, instance)?.target === node;
 }
 
 function householdOf(instance: Instance): object {

@@ -78,11 +78,10 @@ export class DrainChecker {
   }
 
   committed(before: Ledger, after: Ledger): void {
-    if (!after.drains) return;
     this.written(after);
     for (const node of this.#emptied)
       if (!isCordoned(after, node) || !memberOf(after, node)) this.#emptied.delete(node);
-    for (const drain of after.drains) {
+    for (const drain of after.drains ?? []) {
       const was = before.drains?.find(({ id }) => id === drain.id);
       if (was === drain) continue;
       if (!was) this.#world.happen("drains", `the drain of ${drain.node} begins`);
@@ -123,8 +122,9 @@ export class DrainChecker {
     const left = [...machine.agents.services.keys()].find(mustGo);
     if (left !== undefined) this.#fail(`the drain of ${node} is done while ${left} runs there`);
     if (mayLeaveSome) return;
-    // A machine that has lost power can release nothing.
-    const [held] = machine.endedUpTo > 0 ? [] : this.#world.volumes.heldBy(machine);
+    // A machine that has lost power can release nothing, and a lock names its successor too.
+    const hasLostPower = this.#world.machines.some(({ name, endedUpTo }) => name === node && endedUpTo > 0);
+    const [held] = hasLostPower ? [] : this.#world.volumes.heldBy(machine);
     if (held !== undefined) this.#fail(`the drain of ${node} is done while the lock of ${held} names it`);
     if (isCordoned(ledger, node)) this.#emptied.add(node);
   }

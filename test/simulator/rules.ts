@@ -571,6 +571,16 @@ const CLAIMS = [
 
 const DRAINS = [
   rule("a cordoned node gets nothing new", ["scheduler/cordons", "instance.scores.ban(node, cordon);", ";"]),
+  rule("a failed probe brings nothing to a cordoned node", [
+    "scheduler/cordons",
+    "if (copy?.failed && isProbe(copy.failed)) return false;",
+    "",
+  ]),
+  rule("a drain is not done while a migration may have come to its node", [
+    "controller/drain/departures",
+    ", ...awaited",
+    "",
+  ]),
   rule("a drain lets go only as many as a budget allows", ["controller/drain/budgets", "cost === 0 ||", "true ||"]),
   rule("a budget counts the evictions of a concurrent drain in the same write", [
     "controller/drain/drainer",

@@ -156,6 +156,24 @@ export default [
     configuration: serviceOn("node2").replace("meta", "meta allow-migrate=true"),
     steps: [{ when: "node drain node2", expect: ["db migrates from node2", DONE], never: ["start db"] }],
   },
+  {
+    name: "a drain is not done while an abandoned migration may have brought something to its node",
+    configuration: `${serviceOn("node3").replace("meta", "meta allow-migrate=true")}\nlocation db-next db 50: node2`,
+    steps: [
+      { when: "migrate_to of db takes 1s; stop of db takes 3s; node standby node3", expect: ["migrate_to db"] },
+      { when: "resource ban db node2", expect: ["db migrates from node3 to node2", "stop db on node3"] },
+      { when: "node drain node2", expect: ["stop of db is done on node2", DONE] },
+    ],
+  },
+  {
+    name: "a failed probe brings nothing to a cordoned node",
+    configuration: `${serviceOn("node2")}\nclone dbs db`,
+    steps: [
+      { when: "node drain node2", expect: [DONE] },
+      { when: "probe of db fails on node2; resource refresh db", expect: ["stop of db is done on node2"] },
+      { when: "wait 2s" },
+    ],
+  },
   ...Object.entries(LOSSES).map(([what, loss]): Scenario => ({
     name: `a drain outlives the loss of ${what}`,
     configuration: VOLUMES + ONE_AT_A_TIME,
