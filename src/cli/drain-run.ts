@@ -118,7 +118,10 @@ async function showPlans(context: Draining, nodes: readonly string[], options: D
     ...plans.filter((plan) => !refused.includes(plan)).flatMap((plan) => planLines(plan.node, plan)),
     ...(plans.length > 1 ? ["Each plan is for that node alone, as things stand now."] : []),
   ];
-  if (refused.length === 0) return context.output.result({ dryRun: true, plans }, [...lines, NOTHING_CHANGED]);
+  if (refused.length === 0) {
+    context.output.result({ dryRun: true, plans }, [...lines, NOTHING_CHANGED]);
+    return;
+  }
   context.output.say(...lines);
   throw refusal(
     refused.map(({ node }) => node),
