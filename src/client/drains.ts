@@ -152,9 +152,7 @@ function leftGoing({ kind, message }: SystoleError, drains: readonly DrainOvervi
   const going = drains.filter(({ outcome }) => !outcome);
   const pending = going
     .flatMap(({ departures }) => departures.filter(isPending))
-    .map(
-      ({ resource, step, why }) => `${resource} is ${step.replace("-", " ")}${why ? `, and waits for ${why}` : ""}.`,
-    );
+    .map(({ resource, step, why }) => `${resource} is ${step.replace("-", " ")}${why ? ` (${why})` : ""}.`);
   const command = `systole node drain ${going.map(({ node }) => node).join(" ")}`;
   const remedy = `The drain goes on. Run "${command}" to follow it again, or add --cancel to end it.`;
   return new SystoleError(kind, `${listed(message, pending)}\n${remedy}`);
