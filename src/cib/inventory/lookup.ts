@@ -22,7 +22,7 @@ export function withInventory(configuration: Configuration, inventory: Inventory
 const byKey = memoise((items: readonly Item[]): ReadonlyMap<string, Item> => new Map(items.map((i) => [keyOf(i), i])));
 
 export function findItem<S extends Section>(inventory: Inventory, section: S, key: string): Item<S> | undefined {
-  return byKey(inventory[section]).get(key) as Item<S> | undefined;
+  return byKey(inventory[section]).get(key);
 }
 
 /** A binding has both its halves: each names the other, and the volume has the claim's uid. */
