@@ -29,13 +29,15 @@ const linkBundles = {
 };
 
 // CommonJS starts faster than ESM, and only a script can use V8's code cache on Node 20.
-// Nothing is minified: it would gain little, and stack traces should name our functions.
+// Only blanks and comments are dropped: a daemon keeps the text in memory, and stack traces should name our functions.
 const ESBUILD_OPTIONS = {
   absWorkingDir: ROOT,
   bundle: true,
   platform: "node",
   target: "node20.19",
   format: "cjs",
+  minifyWhitespace: true,
+  lineLimit: 200,
   supported: { "dynamic-import": false },
   define: {
     "import.meta.url": "importMetaUrl",
