@@ -24,7 +24,7 @@ const MAY_IMPORT = {
   daemon: [...Object.keys(PURE), "runtime", "store", "servers"],
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime", "controller/inventory/upkeep.ts"],
   forming: ["cib", "cluster", "client", "daemon", "runtime", "servers", "store"],
-  compat: ["client", "cib", "cluster"],
+  compat: ["client", "cib", "cluster", "formats"],
   cli: ["client", "compat", "daemon", "forming", "local", "cib", "formats", "cluster"],
   local: [
     "client",

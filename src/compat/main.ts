@@ -1,5 +1,6 @@
 // Runs one of Pacemaker's tools. The build gives each file in tools/ a script of the same name in dist/compat.
 import { formatProblem } from "../cib/problem.ts";
+import { openCib, type CibAccess } from "../client/cib-access.ts";
 import { resolveDir } from "../client/directory.ts";
 import { EXIT_CODES, type SystoleError } from "../client/errors.ts";
 import { messageOf } from "../system/errors.ts";
@@ -25,17 +26,23 @@ export async function runTool(
   env = process.env,
   streams: Streams = process,
 ): Promise<number> {
-  const print = (line: string): void => void streams.stdout.write(`${line}\n`);
+  const write = (text: string): void => void streams.stdout.write(text);
+  const print = (line: string): void => write(`${line}\n`);
   const warn = (line: string): void => void streams.stderr.write(`${name}: ${line}\n`);
+  const dir = resolveDir(undefined, env);
+  let opened: CibAccess | undefined;
+  const cib = async (): Promise<CibAccess> => (opened ??= await openCib(env, { dir }));
   try {
     const load = TOOLS.get(name);
     if (!load) throw usage(`There is no such tool. There are ${[...TOOLS.keys()].join(", ")}.`);
-    await (await load()).tool(name, words, { dir: resolveDir(undefined, env), env, print, warn });
+    await (await load()).tool(name, words, { dir, env, format: "text", print, write, warn, cib });
     return 0;
   } catch (error) {
     const { exitCode = EXIT_CODES.failed, problems = [] } = error as Partial<SystoleError>;
     for (const problem of problems) warn(formatProblem(problem));
     warn(messageOf(error));
     return exitCode;
+  } finally {
+    opened?.close();
   }
 }

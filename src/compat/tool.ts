@@ -1,5 +1,6 @@
 // What all of Pacemaker's tools have in common.
 import { quote } from "../cib/problem.ts";
+import type { CibAccess } from "../client/cib-access.ts";
 import { thisRelease } from "../system/release.ts";
 import { describeFlags, readFlags, usage, type Flag, type Given } from "./flags.ts";
 
@@ -7,7 +8,7 @@ import { describeFlags, readFlags, usage, type Flag, type Given } from "./flags.
 const PACEMAKER_VERSION = "2.1.5";
 
 const COMMON = {
-  format: { spellings: "--output-as", value: "text", help: "the only format there is" },
+  format: { spellings: "--output-as", value: "FORMAT", help: "text, unless the tool has others" },
   verbose: { spellings: "-V --verbose", help: "has no effect" },
   version: { spellings: "-$ --version", help: "print the version" },
   help: { spellings: "-h --help | -? --help-all", help: "print this" },
@@ -17,8 +18,14 @@ export interface Session {
   /** The directory of the node, or of a local cluster. */
   readonly dir: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** As `--output-as` names it. */
+  readonly format: string;
   readonly print: (line: string) => void;
+  /** As `print`, but adds no line end. */
+  readonly write: (text: string) => void;
   readonly warn: (line: string) => void;
+  /** The live cluster or `CIB_file`, opened on first use. */
+  readonly cib: () => Promise<CibAccess>;
 }
 
 /** It fails by throwing a `SystoleError` or a `ToolError`. */
@@ -37,15 +44,21 @@ export class ToolError extends Error {
 interface ToolSpec<Name extends string> {
   readonly summary: string;
   readonly flags: Readonly<Record<Name, Flag>>;
+  /** What `--output-as` may name, besides text. */
+  readonly formats?: readonly string[];
+  /** It honours `CIB_file`. */
+  readonly usesCib?: true;
   readonly run: (given: Given<Name>, session: Session) => Promise<void> | void;
 }
 
-export function defineTool<Name extends string>({ summary, flags, run }: ToolSpec<Name>): Tool {
+export function defineTool<Name extends string>(spec: ToolSpec<Name>): Tool {
+  const { summary, flags, formats = [], usesCib, run } = spec;
   return async (name, words, session) => {
     const all = { ...flags, ...COMMON };
     const given = readFlags<Name | keyof typeof COMMON>(all, words);
     const format = given.get("format") ?? "text";
-    if (format !== "text") throw usage(`--output-as=${quote(format)} is not supported. Leave it out.`);
+    if (format !== "text" && !formats.includes(format))
+      throw usage(`--output-as=${quote(format)} is not supported. Leave it out.`);
     if (given.has("help")) {
       session.print([`Usage: ${name} [options]`, "", summary, "", "Options:", ...describeFlags(all)].join("\n"));
     } else if (given.has("version")) {
@@ -53,8 +66,9 @@ export function defineTool<Name extends string>({ summary, flags, run }: ToolSpe
     } else {
       // Whoever sets these counts on the live cluster being left alone.
       const offline = ["CIB_file", "CIB_shadow"].find((variable) => session.env[variable]);
-      if (offline) throw usage(`${offline} is not supported: this tool works on the live cluster only. Unset it.`);
-      await run(given as Given<Name>, session);
+      if (offline && !usesCib)
+        throw usage(`${offline} is not supported: this tool works on the live cluster only. Unset it.`);
+      await run(given as Given<Name>, { ...session, format });
     }
   };
 }
