@@ -11,7 +11,7 @@ import { Record } from "./record.ts";
 const RIG = join(import.meta.dirname, "rig");
 
 // The lab's first process ends when its input closes, which the kernel sees to even if this process is killed.
-const KEEPER = 'unshare --net --mount --pid --fork --kill-child "$0" "$1"; rm -rf "$1"';
+const KEEPER = 'unshare --net --mount --ipc --pid --fork --kill-child "$0" "$1"; rm -rf "$1"';
 // nsenter pauses along with its child, and nothing in the lab could resume it. So a shell stands between them.
 const IN_NAMESPACE = 'ip netns exec "$@"; exit';
 
@@ -56,6 +56,7 @@ export class Lab {
 
   private constructor() {
     this.setFenceDevice("working");
+    this.setOwnDirs([]);
     this.#keeper = spawn("sh", ["-c", KEEPER, join(RIG, "init"), this.dir], { detached: true });
     this.#ended = once(this.#keeper, "exit");
   }
@@ -73,8 +74,8 @@ export class Lab {
 
   async run(place: Place, command: readonly string[], { input = "", env }: RunOptions = {}): Promise<Outcome> {
     if (this.#keeper.exitCode !== null || this.#keeper.stdin.writableEnded) throw new Error("The lab is closed.");
-    const enter = ["--target", this.#initPid, "--mount", "--net", "--pid", "--"];
-    const within = place === "bridge" ? [] : ["sh", "-c", IN_NAMESPACE, "sh", place];
+    const enter = ["--target", this.#initPid, "--mount", "--net", "--ipc", "--pid", "--"];
+    const within = place === "bridge" ? [] : ["sh", "-c", IN_NAMESPACE, "sh", place, join(RIG, "enter"), place];
     // Extra certificates triple the start-up of every Node process.
     const { NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
     const child = spawn("nsenter", [...enter, ...within, ...command], {
@@ -128,6 +129,11 @@ export class Lab {
   /** A lying device confirms, and leaves the power on. */
   setFenceDevice(mood: "working" | "broken" | "lying"): void {
     this.write("fence-device", `${mood}\n`);
+  }
+
+  /** From now on each machine has its own of these directories, which must exist in the lab. */
+  setOwnDirs(dirs: readonly string[]): void {
+    this.write("own-dirs", dirs.map((dir) => `${dir}\n`).join(""));
   }
 
   /** Replaces a file of the lab in one step. */

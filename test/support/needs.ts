@@ -21,6 +21,9 @@ const NEEDS = {
   "redis-8": () => existsSync(SERVERS["redis-8"]),
   valkey: () => existsSync(SERVERS.valkey),
   ceph: () => ["ceph", "ceph-mon", "ceph-osd", "rbd"].every(onPath),
+  postgresql: () => onPath("pg_createcluster") && existsSync("/usr/lib/postgresql/15/bin/pg_ctl"),
+  "Debian's redis-server": () => existsSync("/etc/redis/redis.conf"),
+  ping: () => onPath("ping") && existsSync("/usr/lib/ocf/resource.d/pacemaker/ping"),
   "resource-agents": () => existsSync(join(process.env.OCF_ROOT ?? "/usr/lib/ocf", "resource.d/heartbeat/Dummy")),
 };
 
