@@ -47,7 +47,7 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
 }
 
 /** In a dry run, these throw `Withheld` or call `sayInstead` before they change anything. Mostly the client throws. */
-const PLANNABLE = /^systole (configure|resource|node|ticket|apply|delete|scale|volume|cluster|local|daemon)( |$)/;
+const PLANNABLE = /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon)( |$)/;
 
 function requirePlannable(command: Command): void {
   const path = pathOf(command);

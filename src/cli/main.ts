@@ -27,6 +27,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["ra", async () => (await import("./ra.ts")).registerRa],
   ["explain", async () => (await import("./explain.ts")).registerExplain],
   ["simulate", async () => (await import("./simulate.ts")).registerSimulate],
+  ["import", async () => (await import("./import.ts")).registerImport],
   ["wait", async () => (await import("./wait.ts")).registerWait],
   ["history", async () => (await import("./history.ts")).registerHistory],
   ["cluster", async () => (await import("./cluster.ts")).registerCluster],

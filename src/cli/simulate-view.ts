@@ -108,9 +108,9 @@ function placesOf(copies: readonly Copy[]): string {
   return `on ${abridge([...promoted, ...others])}`;
 }
 
-function abridge(names: readonly string[]): string {
-  if (names.length <= NAMES_LISTED) return names.join(", ");
-  return `${names.slice(0, NAMES_LISTED - 1).join(", ")} and ${names.length - NAMES_LISTED + 1} more`;
+export function abridge(names: readonly string[], limit = NAMES_LISTED): string {
+  if (names.length <= limit) return names.join(", ");
+  return `${names.slice(0, limit - 1).join(", ")} and ${names.length - limit + 1} more`;
 }
 
 export function lossLines(losses: readonly Loss[]): Line[] {

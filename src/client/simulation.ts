@@ -75,7 +75,7 @@ function requireXml(source: Source): void {
   );
 }
 
-function statusOf({ configuration, header, status }: Cib, file: string, now: number): ClusterStatus {
+export function statusOf({ configuration, header, status }: Cib, file: string, now: number): ClusterStatus {
   const { text = "", line = 1 } = status ?? {};
   try {
     return readStatus(text, configurationAt(configuration, now).configuration, header, now);

@@ -5,6 +5,7 @@ import type { Outbox } from "../cluster/orders.ts";
 import type { Request, Wish } from "../cluster/requests.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import { explainAll } from "../scheduler/explain.ts";
+import { lanesInMaintenance } from "../scheduler/inquiries.ts";
 import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
 import { planDrain } from "./drain/wishes.ts";
@@ -144,13 +145,12 @@ function mayTakeErrands({ state, standing, heard }: MemberView): boolean {
 function deliver({ request, wish, sent }: Errand, member: MemberView, situation: Situation): boolean {
   const { name, outbox, state } = member;
   if (state !== "online" || !outbox || sent.get(name)?.outbox === outbox) return false;
-  const known = instancesOn(situation, name);
+  const known = instancesOn(situation, name).map(({ resource }) => resource);
+  const lanes = new Set(wish.type === "refresh" ? [...known, ...lanesInMaintenance(situation.plan, name)] : known);
   const wanted = wish.resources && new Set(wish.resources);
-  const orders = known
-    .filter(({ resource }) => !wanted || wanted.has(resource) || wanted.has(primitiveIdOf(resource)))
-    .map(({ resource }) =>
-      order(member, situation, { action: wish.type, resource, why: `${request.who} asked for it` }),
-    );
+  const orders = [...lanes]
+    .filter((resource) => !wanted || wanted.has(resource) || wanted.has(primitiveIdOf(resource)))
+    .map((resource) => order(member, situation, { action: wish.type, resource, why: `${request.who} asked for it` }));
   sent.set(name, { outbox, last: orders.at(-1) });
   return orders.length > 0;
 }

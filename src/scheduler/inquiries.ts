@@ -4,7 +4,7 @@ import { sightingsToStop } from "./actions.ts";
 import { type NodeActions, outlivesLoss, unfencingFor } from "./fences.ts";
 import type { Step, Vertex } from "./graph.ts";
 import { mayBePromoted } from "./roles.ts";
-import { type Cluster, type Node, type Sighting, isInMaintenance, takesOrders } from "./state.ts";
+import { type Cluster, type Instance, type Node, type Sighting, isInMaintenance, takesOrders } from "./state.ts";
 import { type Act, type Track, type Work, describeAction, enter, newAction } from "./tracks.ts";
 
 interface Context extends NodeActions {
@@ -85,6 +85,17 @@ function noteVacancies({ work: { graph }, vacated }: Context, { instance, acts }
     vacated.set(agent, points.set(node, point));
     graph.order(step, point, "optional");
   }
+}
+
+/** What a node would be asked about, but for maintenance. Only a refresh probes these. */
+export function lanesInMaintenance(
+  { nodes, instances }: { readonly nodes: readonly Node[]; readonly instances: ReadonlyMap<string, Instance> },
+  name: string,
+): string[] {
+  const node = nodes.find((each) => each.name === name);
+  return [...instances.values()]
+    .filter((instance) => node && instance.resource && isInMaintenance(instance) && instance.discoverable(node))
+    .map(({ lane }) => lane);
 }
 
 /** False if the instance may not be asked. The replicas of an anonymous clone are asked about only once. */

@@ -5,7 +5,7 @@ import { parseBoolean, SECOND_MS } from "../../cib/values.ts";
 import { wholeNumber } from "./status-history.ts";
 import type { Tag } from "./status-scanner.ts";
 
-export const MEMBERSHIP_ATTRIBUTES = ["in_ccm", "crmd", "join", "expected"];
+export const MEMBERSHIP_ATTRIBUTES = ["in_ccm", "crmd", "join", "expected", "remote_node"];
 
 export interface Requests {
   readonly shutdown: boolean;
@@ -25,6 +25,8 @@ export function stateOf(
 ): NodeStatus["state"] {
   if (!tag) return settings.fencingEnabled && settings.startupFencing ? "lost" : "offline";
   const member = isSet(tag.get("in_ccm"));
+  // It has no controller of its own. Only an import reads such nodes, to see what runs on them.
+  if (isSet(tag.get("remote_node"))) return "online";
   const controlled = isSet(tag.get("crmd"));
   const join = tag.get("join");
   if (!settings.fencingEnabled) return member && controlled && join === "member" ? "online" : "offline";

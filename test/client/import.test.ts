@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+import { expect } from "chai";
+import { objectIds } from "../../src/cib/resources.ts";
+import { survey } from "../../src/client/import/survey.ts";
+
+const input = (name) => readFileSync(new URL(`../inputs/${name}`, import.meta.url), "utf8");
+const surveyOf = (text, members?) => survey({ name: "site", text }, members);
+const reasonsIn = ({ omissions }) => Object.fromEntries(omissions.map(({ id, why }) => [id, why]));
+const changesIn = ({ plan }) =>
+  [plan.actions, ...plan.later]
+    .flat()
+    .filter(({ action }) => ["start", "stop", "fence"].includes(action))
+    .map(({ action, resource, node }) => `${action} ${resource ?? ""}@${node}`);
+const failureOf = (promise) =>
+  promise.then(
+    () => expect.fail("it was accepted"),
+    (error) => error,
+  );
+
+describe("import", () => {
+  it("names all that does not carry over from a CIB, and plans the rest from its status", async () => {
+    const found = await surveyOf(input("site-with-everything.xml"));
+    const reasons = reasonsIn(found);
+
+    const carried = ["address", "mailer", "mailer-with-address", "cib-bootstrap-options"];
+    expect(objectIds(found.configuration)).to.have.members(carried);
+    expect(found.configuration.nodes.map(({ name }) => name)).to.eql(["node1", "node2"]);
+    expect(reasons.observer).to.include("ACLs");
+    expect(reasons.monitoring).to.include("ACLs");
+    expect(reasons.edge).to.include("remote nodes");
+    expect(reasons.vm).to.include("guest nodes");
+    expect(reasons.shop).to.include("bundles");
+    expect(reasons.httpd).to.equal("it runs in the bundle shop");
+    expect(reasons.dlm).to.include("Corosync");
+    expect(reasons.archive).to.equal("it needs dlm");
+    expect(reasons.cache).to.include("it runs on edge");
+    expect(reasons).to.include.keys("dlm-clone", "dlm-first", "address-first", "address-not-on-edge");
+    expect(changesIn(found)).to.eql(["start mailer@node2"]);
+  });
+
+  it("does the same for crm text, as if nothing ran", async () => {
+    const found = await surveyOf(`node 1: node1
+node edge:remote
+primitive edge ocf:pacemaker:remote \\
+  params server=10.0.0.9
+primitive vm VirtualDomain meta remote-node=guest
+primitive cache ocf:systole:dummy
+primitive web ocf:systole:dummy
+primitive front ocf:systole:dummy
+primitive disk Filesystem params device="/dev/a" directory="/a" fstype=gfs2
+primitive job upstart:job
+primitive power stonith:external/ipmi
+primitive httpd apache
+group share web disk front
+bundle shop docker image=shop primitive httpd
+location cache-in-guest cache 100: guest
+role observer read xpath:"/cib"
+acl_target monitoring observer
+`);
+    const reasons = reasonsIn(found);
+
+    expect(objectIds(found.configuration)).to.have.members(["share", "web"]);
+    expect(reasons).to.include.keys("edge", "vm", "shop", "httpd", "observer", "monitoring", "cache-in-guest");
+    expect(reasons.cache).to.include("places it on guest");
+    expect(reasons.disk).to.include("fstype=gfs2");
+    expect(reasons.front).to.equal("it needs disk");
+    expect(reasons.job).to.include("class upstart");
+    expect(reasons.power).to.include("Linux-HA");
+    expect(found.cautions.join()).to.include("would be started a second time");
+    expect(changesIn(found)).to.eql(["start web@node1"]);
+  });
+
+  it("leaves behind what must run with something that is left behind, and not what merely prefers to", async () => {
+    const found = await surveyOf(`primitive dlm ocf:pacemaker:controld
+${["a", "b", "c", "d", "e"].map((id) => `primitive ${id} ocf:systole:dummy`).join("\n")}
+colocation one inf: a dlm
+colocation two inf: ( b c ) a
+colocation three 100: d dlm
+order four Optional: dlm e
+`);
+    expect(objectIds(found.configuration)).to.have.members(["d", "e"]);
+  });
+
+  it("warns of two nodes, unless the cluster has a third voter", async () => {
+    const text = "node node1\nnode node2\n";
+    expect((await surveyOf(text)).cautions.join()).to.include("--witness");
+    expect((await surveyOf(text, { hosts: ["node1", "node2"], voters: 3 })).cautions.join()).to.not.include("witness");
+  });
+
+  it("points at a mistake by its own line, after what it has set aside", async () => {
+    const error = await failureOf(
+      surveyOf("bundle shop docker \\\n image=a\norder o shop wbe\n  \nlocation l nothing 1: n\n"),
+    );
+    expect(error.kind).to.equal("invalid");
+    expect(error.problems.map(({ at }) => at?.line)).to.include(5);
+  });
+
+  it("refuses an empty input, and manifests", async () => {
+    expect((await failureOf(surveyOf("\n"))).message).to.include("is empty");
+    expect((await failureOf(surveyOf(input("claim-too-large.yaml")))).message).to.include("systole apply");
+  });
+});
