@@ -1,4 +1,5 @@
 // What one resource or template must satisfy, taken alone.
+import { AGENT_CLASSES, faultInName, isSystemService } from "./agent-classes.ts";
 import type { Clone, Configuration, Operation, Primitive, Resource, Template } from "./configuration.ts";
 import { isLargerThan, LIMITS } from "./limits.ts";
 import { memoise } from "./memoise.ts";
@@ -11,10 +12,6 @@ import { checkSetRules } from "./rule-checks.ts";
 import { canAnswer, hasParameterRules, metaOf, parametersOf, resourceSettings } from "./settings.ts";
 import { closest } from "./suggest.ts";
 import { formatDuration, parseRole } from "./values.ts";
-
-const CLASSES = ["ocf", "stonith"];
-/** A provider or a type becomes one part of a path, so it must not be able to leave its directory. */
-const PLAIN_NAME = /^[A-Za-z0-9_][\w.+-]{0,127}$/;
 
 const ONE_OFF_ACTIONS = ["start", "stop", "promote", "demote", "notify", "migrate_to", "migrate_from", "reload-agent"];
 const ACTIONS = [...ONE_OFF_ACTIONS, "monitor", "reload"];
@@ -35,6 +32,7 @@ export function* checkResource(configuration: Configuration, { resource, parents
     yield* checkWork(configuration, resource);
     const whole = findResource(configuration, id);
     if (whole?.kind === "primitive" && whole.agent.class === "stonith") yield* checkFenceDevice(whole, parents);
+    if (whole?.kind === "primitive" && isSystemService(whole.agent)) yield* checkService(configuration, whole, parents);
   } else if (resource.members.length === 0) {
     yield slip({ id }, `The group ${id} has no members.`, "Give it one, or delete it.");
   }
@@ -111,17 +109,24 @@ function* checkClone(configuration: Configuration, clone: Clone): Iterable<Probl
 function* checkAgent({ id, agent }: Template): Iterable<Problem> {
   const name = agentName(agent);
   const subject = { id, word: name };
-  if (!CLASSES.includes(agent.class)) {
-    const remedy =
-      didYouMean(closest(agent.class, CLASSES)) ??
-      "The classes are ocf and stonith; ocf:systole:process runs any command.";
+  if (!AGENT_CLASSES.includes(agent.class)) {
+    const remedy = didYouMean(closest(agent.class, AGENT_CLASSES)) ?? `The classes are ${AGENT_CLASSES.join(", ")}.`;
     yield error(subject, `${id}: the agent class ${quote(agent.class)} is not supported.`, remedy);
-  } else if ((agent.class === "ocf") !== (agent.provider !== undefined)) {
-    yield error(subject, `${id}: ${quote(name)} is not an agent's name.`, "Write ocf:PROVIDER:TYPE or stonith:TYPE.");
-  } else if (![agent.provider, agent.type].every((part) => part === undefined || PLAIN_NAME.test(part))) {
-    const remedy = "A provider and a type are plain file names, without a directory.";
-    yield error(subject, `${id}: ${quote(name)} is not an agent's name.`, remedy);
+    return;
   }
+  const remedy = faultInName(agent);
+  if (remedy !== undefined) yield error(subject, `${id}: ${quote(name)} is not an agent's name.`, remedy);
+}
+
+function* checkService(
+  configuration: Configuration,
+  service: Primitive,
+  parents: readonly Resource[],
+): Iterable<Problem> {
+  const { id } = service;
+  const name = agentName(service.agent);
+  if (!resourceSettings(configuration, service, parents).promotable) return;
+  yield slip({ id, word: name }, `${id}: ${name} cannot be promoted.`, "Use an OCF agent, or a plain clone.");
 }
 
 function* checkFenceDevice(device: Primitive, parents: readonly Resource[]): Iterable<Problem> {

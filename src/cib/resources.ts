@@ -37,7 +37,8 @@ export function agentName(agent: Agent): string {
 
 /** Reads `[CLASS:[PROVIDER:]]TYPE`. As in crmsh, a bare type is an OCF agent, and its provider is `heartbeat`. */
 export function parseAgentName(text: string): Agent | undefined {
-  const parts = text.split(":");
+  // The instance of a unit may hold colons, as in systemd:ifup@eth0:1.
+  const parts = text.split(/(?<!@[^@]{0,255}):/);
   if (parts.length > 3 || parts.includes("")) return undefined;
   const type = parts.pop() ?? text;
   const [agentClass = "ocf", provider = agentClass === "ocf" ? "heartbeat" : undefined] = parts;
@@ -113,13 +114,14 @@ export function resourcesNamedBy(constraint: Constraint): string[] {
   return [...pair.filter((id) => id !== undefined), ...(constraint.sets ?? []).flatMap(({ resources }) => resources)];
 }
 
-/** The ids of all resources, templates, tags, constraints, windows, named levels and sets of options: one namespace. */
+/** The ids of all resources, templates, tags, constraints, windows, alerts, named levels and sets of options. */
 export function objectIds(configuration: Configuration): string[] {
   const { templates, tags, constraints, fencingLevels, properties, resourceDefaults, operationDefaults } =
     configuration;
   return [
     ...resourcesOf(configuration).map(({ resource }) => resource.id),
     ...[...templates, ...tags, ...constraints, ...(configuration.windows ?? [])].map(({ id }) => id),
+    ...(configuration.alerts ?? []).map(({ id }) => id),
     ...[...fencingLevels, ...properties, ...resourceDefaults, ...operationDefaults].flatMap(({ id }) => id ?? []),
   ];
 }

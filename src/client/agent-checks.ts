@@ -20,7 +20,7 @@ type Finding = AgentMetadata | "missing" | "silent" | "not-asked";
 /** Asks each agent at most once, however often an edit is redone. */
 export class AgentChecker {
   readonly #findings = new Map<string, Finding>();
-  #installed: readonly Agent[] | undefined;
+  readonly #installedByClass = new Map<string, readonly Agent[]>();
 
   /** The problems that `primitives` have, and that their namesakes in `before` did not have. */
   async check(primitives: readonly NestedPrimitive[], before: Configuration): Promise<Problem[]> {
@@ -74,7 +74,8 @@ export class AgentChecker {
   #adviceFor(agent: Agent): string {
     const unusable = unusableFile(agent, process.env);
     if (unusable !== undefined) return `Make ${unusable} an executable file.`;
-    const installed = (this.#installed ??= installedAgents());
+    const installed = this.#installedByClass.get(agent.class) ?? installedAgents(agent);
+    this.#installedByClass.set(agent.class, installed);
     const namesake = installed.find(({ type }) => type === agent.type);
     const guess = closest(agentName(agent), installed.map(agentName)) ?? (namesake && agentName(namesake));
     return didYouMean(guess) ?? "Only nodes that have it can run its resources.";

@@ -1,5 +1,6 @@
 // The agents on this machine. None of this needs a cluster.
 import { checkAgainstMetadata } from "../cib/agent-checks.ts";
+import { isSystemService } from "../cib/agent-classes.ts";
 import type { Agent, Primitive } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
 import { quote, warning, type Problem } from "../cib/problem.ts";
@@ -67,8 +68,10 @@ function requireAgent(name: string): Agent {
   if (findAgent(agent) !== undefined) return agent;
   const unusable = unusableFile(agent, process.env);
   if (unusable !== undefined) throw new SystoleError("failed", `${unusable} is not an executable file.`);
-  const installed = installedAgents();
+  const installed = installedAgents(agent);
   const namesake = installed.find(({ type }) => type === agent.type);
-  const otherwise = namesake ? `Did you mean "${agentName(namesake)}"?` : 'Run "systole ra list ocf" for the list.';
+  const otherwise = namesake
+    ? `Did you mean "${agentName(namesake)}"?`
+    : `Run "systole ra list ${isSystemService(agent) ? agent.class : "ocf"}" for the list.`;
   throw noSuch("agent", agentName(agent), namesake ? [] : installed.map(agentName), otherwise);
 }

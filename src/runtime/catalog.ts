@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
+import { isSystemService } from "../cib/agent-classes.ts";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
 import type { AgentResult } from "../cib/status.ts";
@@ -9,8 +10,9 @@ import { baseVariables, callVariables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceInput, fenceResult } from "./fence-protocol.ts";
 import { isProgram } from "./host.ts";
+import { isUnit, unitAdapter } from "./invocation.ts";
 import { OutputPipes } from "./output-pipes.ts";
-import { missing, presentable, resultOf } from "./result.ts";
+import { missing, OCF, presentable, resultOf } from "./result.ts";
 import {
   agentDirs,
   type Environment,
@@ -20,6 +22,8 @@ import {
   OWN_PROVIDER,
   providerRoots,
 } from "./search-path.ts";
+import { serviceMetadata } from "./service-metadata.ts";
+import { describeUnit, listUnits } from "./units.ts";
 
 type Parameters = Readonly<Record<string, string>>;
 
@@ -32,15 +36,19 @@ export interface AgentClass {
   readonly providers: readonly string[];
 }
 
-/** The agent's file, if it is installed and executable. */
+/** The program that is run for the agent, if the agent is installed. */
 export function findAgent(agent: Agent, env: Environment = process.env): string | undefined {
+  if (isUnit(agent, env)) return describeUnit(agent.type, env) === undefined ? undefined : unitAdapter();
   return locate(agent, env)?.file;
 }
 
 export function listClasses(env: Environment = process.env): AgentClass[] {
   return [
+    { name: "lsb", providers: [] },
     { name: "ocf", providers: listProviders(env) },
+    { name: "service", providers: [] },
     { name: "stonith", providers: [] },
+    { name: "systemd", providers: [] },
   ];
 }
 
@@ -50,36 +58,43 @@ export function listAgents(agentClass: string, provider?: string, env: Environme
   const types = providers
     .flatMap((name) => agentDirs({ class: agentClass, provider: name }, env))
     .flatMap((dir) => namesIn(dir.path).filter((type) => dir.admits(type) && isProgram(join(dir.path, type))));
-  return [...new Set(types)].sort();
+  const units = agentClass === "systemd" || agentClass === "service" ? listUnits(env) : [];
+  return [...new Set([...types, ...units])].sort();
 }
 
-/** Every agent of every class. It runs none of them. */
-export function installedAgents(env: Environment = process.env): Agent[] {
-  return listClasses(env).flatMap(({ name, providers }) =>
-    (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
-      listAgents(name, provider, env).map((type) => ({ class: name, provider, type })),
-    ),
-  );
+/** The agents that one of this class may have been meant for: the machine's services, or all others. It runs none. */
+export function installedAgents(like: Pick<Agent, "class"> = { class: "ocf" }, env = process.env): Agent[] {
+  return listClasses(env)
+    .filter(({ name }) => isSystemService({ class: name }) === isSystemService(like))
+    .flatMap(({ name, providers }) =>
+      (providers.length > 0 ? providers : [undefined]).flatMap((provider) =>
+        listAgents(name, provider, env).map((type) => ({ class: name, provider, type })),
+      ),
+    );
 }
 
 /** Whether merely asking this agent for its meta-data may reach out to a cloud's or a device's address. */
 export function mayCallOut(agent: Agent, env: Environment = process.env): boolean {
   if (agent.class === "stonith") return locate(agent, env)?.ours !== true;
-  return CLOUD_AGENT.test(agent.type);
+  return agent.class === "ocf" && CLOUD_AGENT.test(agent.type);
 }
 
 /** Runs the agent. Undefined if it is not installed, or prints no meta-data that can be read. */
 export async function readMetadata(agent: Agent, env: Environment = process.env): Promise<AgentMetadata | undefined> {
+  const [xml, { parseMetadata }] = await Promise.all([readMetadataXml(agent, env), import("./metadata-xml.ts")]);
+  return xml === undefined ? undefined : parseMetadata(xml);
+}
+
+/** The same as the agent prints it. */
+export async function readMetadataXml(agent: Agent, env: Environment = process.env): Promise<string | undefined> {
+  if (isSystemService(agent)) return serviceMetadata(agent, env);
   const command = commandFor(agent, agent.class === "stonith" ? "metadata" : "meta-data", {}, env);
   if ("rc" in command) return undefined;
-  const [{ exit, output, scratch }, { parseMetadata }] = await Promise.all([
-    executeAlone({ ...command, capture: "stdout" }),
-    import("./metadata-xml.ts"),
-  ]);
+  const { exit, output, scratch } = await executeAlone({ ...command, capture: "stdout" });
   // A default that is built from a node's directory then reads `$HA_RSCTMP/db.state`, which is true on every node.
   const xml = output.text.replaceAll(`${scratch}/`, () => "$");
   // Some agents print good meta-data and then exit with an error.
-  return exit.kind === "exited" ? parseMetadata(xml) : undefined;
+  return exit.kind === "exited" ? xml : undefined;
 }
 
 /** Asks the agent whether it could work with these parameters on this machine. */
@@ -88,6 +103,10 @@ export async function validateAll(
   parameters: Parameters,
   env: Environment = process.env,
 ): Promise<AgentResult> {
+  if (isSystemService(agent)) {
+    const isInstalled = findAgent(agent, env) !== undefined;
+    return isInstalled ? { ending: "exited", rc: OCF.success } : missing(`${agent.type} is not installed`);
+  }
   const command = commandFor(agent, "validate-all", parameters, env);
   if ("rc" in command) return presentable(command, parameters);
   const execution = await executeAlone(command);

@@ -12,6 +12,7 @@ export const OCF = {
   success: 0,
   error: 1,
   unimplemented: 3,
+  notPermitted: 4,
   notInstalled: 5,
   notConfigured: 6,
   notRunning: 7,

@@ -13,6 +13,7 @@ import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
 import { objectionTo, type Reply } from "./fence-reach.ts";
 import type { ProcessIdentity } from "./host.ts";
+import { invocationOf } from "./invocation.ts";
 import { Notes } from "./notes.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { monotonicMs } from "./processes.ts";
@@ -88,7 +89,7 @@ export class AgentRunner {
     await this.outwait(resource.id);
     return settle(
       subject,
-      resource.agent.class === "stonith" ? this.#runDevice(subject, call) : this.#runOcf(subject, call),
+      resource.agent.class === "stonith" ? this.#runDevice(subject, call) : this.#runResource(subject, call),
     );
   }
 
@@ -134,20 +135,12 @@ export class AgentRunner {
     return this.#notes.outwaitFence(target);
   }
 
-  async #runOcf(subject: Subject, call: AgentCall): Promise<AgentResult> {
-    const found = locate(subject.agent, this.#env);
-    if (found === undefined) return missing(explainAbsence(subject.agent, this.#env));
-    const command: Command = {
-      file: found.file,
-      args: [subject.action],
-      env: { ...this.#env, ...callVariables(call, this.#options.node) },
-      timeoutMs: call.operation.timeoutMs,
-      capture: "stderr",
-      // A monitor changes nothing, so it may run for the instant before its note is written, and is spared a shell.
-      stdin: subject.action === "monitor" ? undefined : "gate",
-    };
-    const { exit, output } = await this.#execute(subject, command);
-    return resultOf(command, exit, output.exitReason);
+  async #runResource(subject: Subject, call: AgentCall): Promise<AgentResult> {
+    const invocation = invocationOf(call, this.#options.node, this.#env);
+    if ("rc" in invocation) return invocation;
+    // A monitor changes nothing, so it may run for the instant before its note is written, and is spared a shell.
+    const command: Command = { ...invocation.command, stdin: subject.action === "monitor" ? undefined : "gate" };
+    return invocation.interpret(command, await this.#execute(subject, command));
   }
 
   /** A fence device has no process. Being started means that it answered once, and is being monitored. */

@@ -1,6 +1,7 @@
 // Where agents are looked for. Nothing here runs one.
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
+import { AGENT_CLASSES } from "../cib/agent-classes.ts";
 import type { Agent } from "../cib/configuration.ts";
 import { isProgram } from "./host.ts";
 import { packageRoot } from "./package-root.ts";
@@ -22,6 +23,16 @@ const isFenceName = (type: string): boolean => type.startsWith("fence_");
 
 export function ocfRoot(env: Environment): string {
   return env.OCF_ROOT === undefined || env.OCF_ROOT === "" ? "/usr/lib/ocf" : resolve(env.OCF_ROOT);
+}
+
+function initDir(env: Environment): string {
+  return env.SYSTOLE_INIT_DIR === undefined || env.SYSTOLE_INIT_DIR === ""
+    ? "/etc/init.d"
+    : resolve(env.SYSTOLE_INIT_DIR);
+}
+
+function mayBeInitScript(agentClass: string): boolean {
+  return agentClass === "lsb" || agentClass === "service";
 }
 
 export function splitPath(list: string | undefined): string[] {
@@ -48,6 +59,7 @@ export function agentDirs({ class: agentClass, provider }: Omit<Agent, "type">, 
       ...system.map((path) => ({ path, ours: false, admits: isFenceName })),
     ];
   }
+  if (mayBeInitScript(agentClass)) return [{ path: initDir(env), ours: false, admits: anyName }];
   if (agentClass !== "ocf" || provider === undefined || !isPlainName(provider)) return [];
   return [
     ...extra.map((dir) => ({ path: join(dir, provider), ours: true, admits: anyName })),
@@ -73,12 +85,13 @@ export function explainAbsence(agent: Agent, env: Environment): string {
   const unusable = unusableFile(agent, env);
   if (unusable !== undefined) return `${unusable} is not an executable file`;
   const name = [agent.class, agent.provider, agent.type].filter((part) => part !== undefined).join(":");
-  if (agent.class !== "ocf" && agent.class !== "stonith") return `${name}: the class ${agent.class} is not supported`;
+  if (!AGENT_CLASSES.includes(agent.class)) return `${name}: the class ${agent.class} is not supported`;
   if (files.length === 0) return `${name} is not the name of an agent`;
   return `${name} is not installed; looked for ${files.join(", ")}`;
 }
 
 function candidates(agent: Agent, env: Environment): { file: string; ours: boolean }[] {
+  if (mayBeInitScript(agent.class) && isAbsolute(agent.type)) return [{ file: agent.type, ours: false }];
   if (!isPlainName(agent.type)) return [];
   return agentDirs(agent, env)
     .filter((dir) => dir.admits(agent.type))

@@ -33,11 +33,14 @@ const REFUSED: Record<string, Parts> = {
   '"../x" cannot be used as an id': { resources: [primitive("../x")] },
   "longer than the limit of 128 bytes": { resources: [primitive("é".repeat(65))] },
   "The group g has no members": { resources: [group("g", [])] },
-  'the agent class "systemd" is not supported': db({ agent: "systemd:nginx" }),
+  'the agent class "upstart" is not supported': db({ agent: "upstart:nginx" }),
+  "Give the name of one unit": db({ agent: "systemd:ngin*" }),
+  "Give the name of an init script": db({ agent: "lsb:../../sbin/halt" }),
+  "Only the class ocf has providers": db({ agent: "lsb:debian:postfix" }),
   'Did you mean "ocf"?': db({ agent: "ofc:heartbeat:Dummy" }),
   '"ocf:..:sh" is not an agent\'s name': db({ agent: "ocf:..:sh" }),
   '"stonith:../../bin/sh" is not an agent\'s name': db({ agent: "stonith:../../bin/sh" }),
-  "Write ocf:PROVIDER:TYPE or stonith:TYPE": db({ agent: "stonith:heartbeat:fence_x" }),
+  "Write stonith:TYPE": db({ agent: "stonith:heartbeat:fence_x" }),
   '"a=b" cannot be used as a name': db({ params: { "a=b": "1" } }),
   '"__proto__" cannot be used as a name': db({ params: { ["__proto__"]: "1" } }),
   "the value of a contains a NUL": db({ params: { a: "x\0" } }),
@@ -185,7 +188,7 @@ describe("validation", () => {
     });
 
     it("simulates an agent that it could not run, but no remote node", () => {
-      const foreign = configuration(db({ agent: "lsb:postfix" }));
+      const foreign = configuration(db({ agent: "upstart:postfix" }));
       expect([validateLeniently, validateForSimulation].flatMap((check) => severities(check(foreign)))).to.eql([
         "error",
         "warning",

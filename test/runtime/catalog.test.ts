@@ -58,7 +58,7 @@ describe("the agent catalog", () => {
       .to.include.members(["a", "dummy"])
       .and.not.include("fence_local");
     expect(listAgents("stonith", undefined, rig.env)).to.include.members(["fence_local", "fence_one", "fence_two"]);
-    const [ocf, stonith] = listClasses(rig.env);
+    const [, ocf, , stonith] = listClasses(rig.env);
     expect(ocf.providers).to.include.members(["systole", "test"]).and.not.include("stonith");
     expect(stonith).to.eql({ name: "stonith", providers: [] });
     expect(existsSync(join(rig.dir, "ran"))).to.equal(false);

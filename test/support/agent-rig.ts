@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentCall } from "../../src/cib/definition.ts";
+import { parseAgentName } from "../../src/cib/resources.ts";
 import { AgentRunner } from "../../src/runtime/runner.ts";
 import { tempDir } from "./temp.ts";
 import { until } from "./until.ts";
@@ -18,12 +19,7 @@ export interface CallOptions {
   grant?: AgentCall["grant"];
 }
 
-export function agentNamed(name: string) {
-  const parts = name.split(":");
-  return parts.length === 3
-    ? { class: parts[0], provider: parts[1], type: parts[2] }
-    : { class: parts[0], type: parts[1] };
-}
+export const agentNamed = parseAgentName;
 
 export function callOf(agent: string, action: string, options: CallOptions = {}): AgentCall {
   const {
