@@ -11,6 +11,7 @@ const BUNDLES = {
   "cli.cjs": "src/cli/main.ts",
   "daemon.cjs": "src/daemon/main.ts",
   "heartbeat.cjs": "src/daemon/heartbeat-thread.ts",
+  "xpath.cjs": "src/formats/xml/xpath.ts",
   "certificates.cjs": "src/servers/certificates.ts",
 };
 const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(

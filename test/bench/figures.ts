@@ -47,5 +47,5 @@ function verdictOn({ unit, samples, floor, peer, target }: Figure): string {
         : ` ${unit}`;
   const [limit] = Object.values(target);
   const [sign, isMet] = "atLeast" in target ? ["≥", result >= limit] : ["≤", result <= limit];
-  return `${result.toFixed(2)}${measure}; target ${sign} ${limit}: ${isMet ? "met" : "MISSED"}`;
+  return `${result.toFixed(2)}${measure}; target ${sign} ${Number(limit.toFixed(3))}: ${isMet ? "met" : "MISSED"}`;
 }

@@ -1,6 +1,8 @@
 // `npm run bench [-- NAME...]`. The method is in docs/benchmarks.md.
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { attribute } from "./attribute.ts";
 import { binding } from "./binding.ts";
+import { crm } from "./crm.ts";
 import { drain } from "./drain.ts";
 import { failover } from "./failover.ts";
 import { formatFigure } from "./figures.ts";
@@ -19,6 +21,8 @@ const BENCHMARKS = new Map([
   ["release", { run: release, takes: "90 s" }],
   ["drain", { run: drain, takes: "110 s" }],
   ["status", { run: status, takes: "10 s" }],
+  ["crm", { run: crm, takes: "90 s" }],
+  ["attribute", { run: attribute, takes: "15 s" }],
   ["idle", { run: idle, takes: "200 s" }],
   ["scheduler", { run: scheduler, takes: "90 s" }],
   ["binding", { run: binding, takes: "15 s" }],
