@@ -55,6 +55,7 @@ export type OperationTest = z.infer<typeof OperationTest>;
 export interface NestedRule {
   kind: "rule";
   id?: string;
+  score?: number;
   join: "and" | "or";
   tests: Test[];
 }
@@ -64,7 +65,13 @@ const Join = z.enum(["and", "or"]).default("and");
 const Tests: z.ZodType<Test[]> = z.lazy(() =>
   z.array(z.discriminatedUnion("kind", [AttributeTest, DateTest, ResourceTest, OperationTest, NestedRule])),
 );
-const NestedRule = z.strictObject({ kind: z.literal("rule"), id: Id.optional(), join: Join, tests: Tests });
+const NestedRule = z.strictObject({
+  kind: z.literal("rule"),
+  id: Id.optional(),
+  score: Score.optional().describe("It has no effect, but Pacemaker's schema asks for one."),
+  join: Join,
+  tests: Tests,
+});
 
 export const Rule = z.strictObject({
   id: Id.optional(),
@@ -98,6 +105,7 @@ export const Operation = z.strictObject({
   name: z.string(),
   options: z.record(z.string(), z.string()).default({}).describe("interval, timeout, on-fail, role and the like."),
   parameters: AttributeSets.describe("Passed to the agent for this operation alone, such as OCF_CHECK_LEVEL."),
+  meta: z.array(AttributeSet).optional().describe("Sets of options, some under a rule. They yield to options."),
 });
 export type Operation = z.infer<typeof Operation>;
 
@@ -228,6 +236,7 @@ export type Constraint = z.infer<typeof Constraint>;
 export const NodeEntry = z.strictObject({
   name: NodeName,
   id: z.string().optional(),
+  description: z.string().optional(),
   attributes: AttributeSets,
   utilization: AttributeSets.describe("Its capacity."),
   labels: Labels.optional().describe("What pods and volumes pick nodes by."),
@@ -261,6 +270,30 @@ export const Window = z.strictObject({
 });
 export type Window = z.infer<typeof Window>;
 
+export const AlertTopic = z.enum(["nodes", "fencing", "resources", "attributes"]);
+export type AlertTopic = z.infer<typeof AlertTopic>;
+
+export const Recipient = z.strictObject({
+  id: Id.optional(),
+  value: z.string().describe("Whatever the agent takes, such as an address or a file."),
+  description: z.string().optional(),
+  parameters: AttributeSets.describe("They outrank the alert's, as do its meta attributes."),
+  meta: AttributeSets,
+});
+export type Recipient = z.infer<typeof Recipient>;
+
+export const Alert = z.strictObject({
+  id: Id,
+  path: z.string().describe("The agent, which every node must have."),
+  description: z.string().optional(),
+  parameters: AttributeSets.describe("Passed to the agent as environment variables."),
+  meta: AttributeSets.describe("timeout, timestamp-format and enabled."),
+  select: z.array(AlertTopic).optional().describe("All but attributes, unless given."),
+  attributeNames: z.array(z.string()).optional().describe("The node attributes that are selected. All, unless given."),
+  recipients: z.array(Recipient).default([]).describe("The agent runs once for each, or once if there is none."),
+});
+export type Alert = z.infer<typeof Alert>;
+
 /** CIB XML that systole does not act on, kept so that it can be written back. */
 export const Foreign = z.strictObject({
   owner: z.string().optional().describe("The id of the object that it stood in. Without, it is a section of its own."),
@@ -280,7 +313,12 @@ export const Configuration = z.strictObject({
   constraints: z.array(Constraint).default([]),
   fencingLevels: z.array(FencingLevel).default([]),
   foreign: z.array(Foreign).default([]),
+  xmlIds: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("The ids that CIB XML gave to pairs and expressions, by the ids that they would get otherwise."),
   inventory: Inventory.optional().describe("Volumes, claims and pods."),
   windows: z.array(Window).optional().describe("Scheduled drains and maintenance."),
+  alerts: z.array(Alert).optional().describe("Programs that are told of events."),
 });
 export type Configuration = z.infer<typeof Configuration>;

@@ -13,11 +13,12 @@ import { HIDDEN, shownValue } from "./secrets.ts";
 export function describeChanges(before: Configuration, after: Configuration): string[] {
   const allResources = (configuration: Configuration): Resource[] =>
     writtenResourcesOf(configuration).map(({ resource }) => resource);
-  const others = ({ templates, tags, constraints, windows = [] }: Configuration): Labelled[] => [
+  const others = ({ templates, tags, constraints, windows = [], alerts = [] }: Configuration): Labelled[] => [
     ...templates.map((template) => ({ ...template, kind: "template" })),
     ...tags.map((tag) => ({ ...tag, kind: "tag" })),
     ...constraints,
     ...windows.map((window) => ({ ...window, kind: "window" })),
+    ...alerts.map((alert) => ({ ...alert, kind: "alert" })),
   ];
   const changes = [
     ...describeValues("property ", before.properties, after.properties),

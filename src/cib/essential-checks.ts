@@ -28,6 +28,7 @@ export function checkSize(configuration: Configuration, headroom = 1): Problem[]
     ["constraints", configuration.constraints.length, LIMITS.constraints * headroom],
     ["tags", configuration.tags.length, LIMITS.tags],
     ["windows", configuration.windows?.length ?? 0, LIMITS.windows],
+    ["alerts", configuration.alerts?.length ?? 0, LIMITS.alerts],
     ["nodes", configuration.nodes.length, LIMITS.nodes],
     ["fencing levels", configuration.fencingLevels.length, LIMITS.fencingLevels],
     ["storage classes", inventory.classes.length, LIMITS.objectsPerKind],

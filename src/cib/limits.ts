@@ -20,6 +20,8 @@ export const LIMITS = {
   constraintBreadth: 250_000,
   tags: 10_000,
   windows: 512,
+  alerts: 64,
+  recipientsPerAlert: 64,
   patternLength: 256,
   repetitionsPerPattern: 4,
   /** Agents build file names from a resource's id, and a file name ends at 255 bytes. */

@@ -1,4 +1,5 @@
 // `load update`. Clashes, such as an id that the update uses twice, are carried over for `validate` to report.
+import { withAlerts } from "./alerts.ts";
 import { withoutValues } from "./attributes.ts";
 import type { AttributeSet, Configuration, Foreign, Resource } from "./configuration.ts";
 import { idsWithin, withoutOrphans } from "./foreign.ts";
@@ -25,10 +26,11 @@ export function mergeUpdate(base: Configuration, update: Configuration): Configu
     // As in crmsh, the topology is one object.
     fencingLevels: update.fencingLevels.length > 0 ? update.fencingLevels : base.fencingLevels,
   };
-  const foreign = withoutOrphans(mergeForeign(base.foreign, update), merged);
+  const alerts = replaceOrAdd(base.alerts ?? [], update.alerts ?? [], ({ id }) => id);
+  const foreign = withoutOrphans(mergeForeign(base.foreign, update), [merged, alerts]);
   const windows = replaceOrAdd(base.windows ?? [], update.windows ?? [], ({ id }) => id);
   return withInventory(
-    withWindows({ ...merged, foreign }, windows),
+    withAlerts(withWindows({ ...merged, foreign }, windows), alerts),
     mergeInventory(inventoryOf(base), update.inventory),
   );
 }
@@ -79,8 +81,8 @@ function mergeResources(base: readonly Resource[], update: readonly Resource[]):
 /** An object that is written anew loses its foreign parts. A foreign section is one object. */
 function mergeForeign(base: readonly Foreign[], update: Configuration): Foreign[] {
   if (base.length === 0) return update.foreign;
-  const { nodes, templates, resources, tags, constraints, fencingLevels, foreign } = update;
-  const owners = idsWithin([nodes, templates, resources, tags, constraints, fencingLevels]);
+  const { nodes, templates, resources, tags, constraints, fencingLevels, alerts, foreign } = update;
+  const owners = idsWithin([nodes, templates, resources, tags, constraints, fencingLevels, alerts]);
   for (const { owner } of foreign) if (owner !== undefined) owners.add(owner);
   const sections = new Set(foreign.flatMap(({ owner, name }) => (owner === undefined ? name : [])));
   return [

@@ -1,4 +1,5 @@
 // `delete`: what goes with the objects that are named, and what is left of those that held them.
+import { withAlerts } from "./alerts.ts";
 import { valuesOf, withValue } from "./attributes.ts";
 import type { Configuration, Constraint, Resource } from "./configuration.ts";
 import { levelName, TOPOLOGY_ID } from "./fencing-topology.ts";
@@ -41,8 +42,10 @@ export function removeObjects(configuration: Configuration, ids: readonly string
   };
   const foreign = configuration.foreign.filter(({ owner, name }) => owner !== undefined || !isAskedOtherwise(name));
   const windows = configuration.windows?.filter(stays) ?? [];
+  const alerts = configuration.alerts?.filter(stays) ?? [];
+  const remaining = { ...configuration, ...left, foreign: withoutOrphans(foreign, [left, alerts]) };
   return {
-    configuration: withWindows({ ...configuration, ...left, foreign: withoutOrphans(foreign, left) }, windows),
+    configuration: withAlerts(withWindows(remaining, windows), alerts),
     alsoRemoved: [...[...gone].filter((id) => !asked.has(id)), ...[...emptiedLevels].map(levelName)],
   };
 }

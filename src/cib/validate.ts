@@ -1,4 +1,5 @@
 // Whether a configuration makes sense as a whole. What agents say of their parameters is in `agent-checks.ts`.
+import { checkAlerts } from "./alert-checks.ts";
 import type { Configuration } from "./configuration.ts";
 import { checkConstraint, checkNodeName, checkOrderCycles } from "./constraint-checks.ts";
 import { checkEssentials, checkSize, repeated } from "./essential-checks.ts";
@@ -88,6 +89,7 @@ function* checkContents(configuration: Configuration): Iterable<Problem> {
   yield* checkFencingLevels(configuration);
   yield* checkInventory(configuration);
   yield* checkWindows(configuration);
+  yield* checkAlerts(configuration);
 }
 
 function* checkIds(configuration: Configuration): Iterable<Problem> {

@@ -77,6 +77,13 @@ const STATEMENTS = [
       "The settings: node=NODE or resource=ID, cron=EXPRESSION, duration=DURATION, time-zone=ZONE (UTC unless given),\nand the options of a drain, such as timeout=30min. If its time has come, it opens at once.",
     example: "window patch-node2 drain node=node2 cron='0 3 * * sun' time-zone=Europe/Berlin duration=2h",
   },
+  {
+    usage: "alert <id> <path> [words...]",
+    summary: "Have a program told of events",
+    details:
+      "After the path: attributes NAME=VALUE..., meta timeout=DURATION timestamp-format=FORMAT,\nselect [nodes] [fencing] [resources] [attributes { NAME... }], and to RECIPIENT for each recipient.",
+    example: "alert pager /usr/local/bin/page select nodes fencing to ops@example.com",
+  },
   { usage: "property <settings...>", summary: "Set cluster properties", example: "property maintenance-mode=true" },
   {
     usage: "rsc_defaults <settings...>",
@@ -122,7 +129,7 @@ const STATEMENTS = [
 ];
 
 /** The rest of crmsh's `configure`. */
-const UNSUPPORTED = `acl_target alert bundle cib cibstatus commit default-timeouts erase filter get_property graph
+const UNSUPPORTED = `acl_target bundle cib cibstatus commit default-timeouts erase filter get_property graph
   modgroup monitor ptest rename role rsctest save schema set template upgrade user`.split(/\s+/);
 
 export function registerConfigure(program: Command): void {
