@@ -17,6 +17,19 @@ export function readFlags<Name extends string>(
   words: readonly string[],
 ): Given<Name> {
   const given = new Map<Name, string>();
+  for (const [name, value] of mentionsIn(flags, words)) {
+    given.delete(name);
+    given.set(name, value);
+  }
+  return given;
+}
+
+/** Every flag with its value, in order. A flag may be there more than once. */
+export function mentionsIn<Name extends string>(
+  flags: Readonly<Record<Name, Flag>>,
+  words: readonly string[],
+): [Name, string][] {
+  const mentions: [Name, string][] = [];
   const rest = [...words];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     // Agents pass their empty variables in quotes.
@@ -39,10 +52,9 @@ export function readFlags<Name extends string>(
       value ??= isOptional && (rest[0] ?? "-").startsWith("-") ? "" : rest.shift();
       if (value === undefined) throw usage(`Missing argument for ${spelling}`);
     }
-    given.delete(name);
-    given.set(name, value);
+    mentions.push([name, value]);
   }
-  return given;
+  return mentions;
 }
 
 /** Of flags that exclude each other, the last one counts. */

@@ -9,8 +9,10 @@ import type { Tool } from "./tool.ts";
 
 const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["attrd_updater", () => import("./tools/attrd_updater.ts")],
+  ["cibadmin", () => import("./tools/cibadmin.ts")],
   ["crm_attribute", () => import("./tools/crm_attribute.ts")],
   ["crm_master", () => import("./tools/crm_master.ts")],
+  ["crm_mon", () => import("./tools/crm_mon.ts")],
   ["crm_node", () => import("./tools/crm_node.ts")],
   ["pacemakerd", () => import("./tools/pacemakerd.ts")],
 ]);
@@ -31,7 +33,7 @@ export async function runTool(
   const warn = (line: string): void => void streams.stderr.write(`${name}: ${line}\n`);
   const dir = resolveDir(undefined, env);
   let opened: CibAccess | undefined;
-  const cib = async (): Promise<CibAccess> => (opened ??= await openCib(env, { dir }));
+  const cib = async (timeoutMs?: number): Promise<CibAccess> => (opened ??= await openCib(env, { dir, timeoutMs }));
   try {
     const load = TOOLS.get(name);
     if (!load) throw usage(`There is no such tool. There are ${[...TOOLS.keys()].join(", ")}.`);

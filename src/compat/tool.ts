@@ -2,10 +2,10 @@
 import { quote } from "../cib/problem.ts";
 import type { CibAccess } from "../client/cib-access.ts";
 import { thisRelease } from "../system/release.ts";
-import { describeFlags, readFlags, usage, type Flag, type Given } from "./flags.ts";
+import { describeFlags, mentionsIn, readFlags, usage, type Flag, type Given } from "./flags.ts";
 
 /** The release whose tools these stand in for. Agents choose their calls by it. */
-const PACEMAKER_VERSION = "2.1.5";
+export const PACEMAKER_VERSION = "2.1.5";
 
 const COMMON = {
   format: { spellings: "--output-as", value: "FORMAT", help: "text, unless the tool has others" },
@@ -25,7 +25,7 @@ export interface Session {
   readonly write: (text: string) => void;
   readonly warn: (line: string) => void;
   /** The live cluster or `CIB_file`, opened on first use. */
-  readonly cib: () => Promise<CibAccess>;
+  readonly cib: (timeoutMs?: number) => Promise<CibAccess>;
 }
 
 /** It fails by throwing a `SystoleError` or a `ToolError`. */
@@ -41,6 +41,13 @@ export class ToolError extends Error {
   }
 }
 
+/** The command line as it was typed. */
+export interface Call<Name extends string = string> {
+  readonly line: string;
+  /** For flags that may be repeated. */
+  readonly mentions: readonly (readonly [Name, string])[];
+}
+
 interface ToolSpec<Name extends string> {
   readonly summary: string;
   readonly flags: Readonly<Record<Name, Flag>>;
@@ -48,7 +55,7 @@ interface ToolSpec<Name extends string> {
   readonly formats?: readonly string[];
   /** It honours `CIB_file`. */
   readonly usesCib?: true;
-  readonly run: (given: Given<Name>, session: Session) => Promise<void> | void;
+  readonly run: (given: Given<Name>, session: Session, call: Call<Name>) => Promise<void> | void;
 }
 
 export function defineTool<Name extends string>(spec: ToolSpec<Name>): Tool {
@@ -68,7 +75,8 @@ export function defineTool<Name extends string>(spec: ToolSpec<Name>): Tool {
       const offline = ["CIB_file", "CIB_shadow"].find((variable) => session.env[variable]);
       if (offline && !usesCib)
         throw usage(`${offline} is not supported: this tool works on the live cluster only. Unset it.`);
-      await run(given as Given<Name>, { ...session, format });
+      const mentions = mentionsIn<string>(all, words) as [Name, string][];
+      await run(given as Given<Name>, { ...session, format }, { line: [name, ...words].join(" "), mentions });
     }
   };
 }

@@ -1,0 +1,30 @@
+// Where a report goes, and the envelope that it has as XML.
+import { writeFileSync } from "node:fs";
+import { EXIT_CODES, SystoleError } from "../../client/errors.ts";
+import { markup, serialise, type Markup } from "../../formats/xml/markup.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { Call, Session } from "../tool.ts";
+import { printable } from "./words.ts";
+
+export function resultXml({ line }: Call, body: readonly Markup[], error?: unknown): string {
+  const { exitCode = EXIT_CODES.failed } = (error ?? {}) as Partial<SystoleError>;
+  const status =
+    error === undefined
+      ? markup("status", { code: 0, message: "OK" })
+      : markup(
+          "status",
+          { code: exitCode, message: exitCode === EXIT_CODES.unreachable ? "Not connected" : "Error occurred" },
+          [markup("errors", {}, [{ ...markup("error", {}), text: printable(messageOf(error)) }])],
+        );
+  return `${serialise(markup("pacemaker-result", { "api-version": "2.25", request: printable(line) }, [...body, status]))}\n`;
+}
+
+/** Without a path, or with `-`, to standard output. */
+export function deliver(session: Session, path: string | undefined, text: string): void {
+  if (path === undefined || path === "-") return session.write(text);
+  try {
+    writeFileSync(path, text);
+  } catch (error) {
+    throw new SystoleError("failed", `Cannot write ${path}: ${messageOf(error)}`);
+  }
+}
