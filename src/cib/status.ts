@@ -67,6 +67,8 @@ export interface InstanceStatus {
   readonly migration?: Migration;
   /** The node from which a live migration may bring it here, before any agent has run here. */
   readonly awaits?: string;
+  /** It was demoted in order to be stopped, and is not monitored until its next operation. */
+  readonly stopFollows?: true;
   /** The failure that it has not recovered from. A stop that succeeds clears it. */
   readonly failed?: Failure;
   readonly failures: readonly Failure[];

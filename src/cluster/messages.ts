@@ -36,6 +36,8 @@ export interface Order {
   readonly migration?: Migration;
   /** With the stop of what is evicted: its drain's grace period, in place of a pod's own. */
   readonly graceMs?: number;
+  /** With a demote: a stop is planned too. */
+  readonly stopFollows?: true;
 }
 
 /** Orders are numbered afresh for each controller, and each time that a node is admitted. */

@@ -57,9 +57,11 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
       meta: herald.begin(step) ?? (takesOver && replica ? { clone: String(replica.number) } : undefined),
       migration,
       graceMs: action === "stop" ? graceFor(resource, node, situation) : undefined,
+      stopFollows: (action === "demote" && isToStop(resource, node, situation)) || undefined,
     });
   }
   liftIdleWarnings(situation);
+  probeReprieved(situation);
 }
 
 function isLaneStep(step: Action): step is LaneStep {
@@ -105,9 +107,7 @@ function warnTarget(resource: string, migration: Migration, situation: Situation
   const record = recordOn(situation.status.nodes, migration.target, resource);
   if (!target || record?.pending.length) return false;
   // A stop there would have it report the resource as stopped just as that arrives.
-  const stopsThere = (step: Action): boolean =>
-    step.action === "stop" && step.resource === resource && step.node === migration.target;
-  if (record && isActive(record)) return !situation.plan.actions.some(stopsThere);
+  if (record && isActive(record)) return !isToStop(resource, migration.target, situation);
   if (record?.awaits === migration.source) return true;
   order(target, situation, { action: "probe", resource, why: "it is about to migrate here", migration });
   return false;
@@ -121,6 +121,21 @@ function liftIdleWarnings(situation: Situation): void {
     );
     if (member && !isPlanned) order(member, situation, { action: "probe", resource, why: "it did not migrate here" });
   }
+}
+
+/** An instance that was demoted for a stop which is no longer planned would never be monitored again. */
+function probeReprieved(situation: Situation): void {
+  for (const { name, instances } of situation.status.nodes) {
+    for (const { resource, stopFollows, pending } of instances) {
+      if (!stopFollows || pending.length > 0 || isToStop(resource, name, situation)) continue;
+      const member = onlineMember(situation, name);
+      if (member) order(member, situation, { action: "probe", resource, why: "it is not to stop after all" });
+    }
+  }
+}
+
+function isToStop(resource: string, node: string, { plan }: Situation): boolean {
+  return plan.actions.some((step) => step.action === "stop" && step.resource === resource && step.node === node);
 }
 
 function grantFor(resource: string, generation: string, { status, ledger }: Situation): Grant {

@@ -35,9 +35,11 @@ export function evacuate(executor: Executor, former: readonly Dependency[], how:
   const needed = reachedFrom(movable, dependencies, "first");
   const outermost = movable.filter((instance) => !needed.has(idOf(instance)));
   // Former and current dependencies together may form a loop, in which nothing is outermost.
-  for (const { resource, role, failed, pending } of outermost.length > 0 ? outermost : movable) {
+  for (const instance of outermost.length > 0 ? outermost : movable) {
+    const { resource, role, failed, pending } = instance;
     const action = role === "Promoted" && failed?.action !== "demote" ? "demote" : "stop";
-    if (pending.length === 0) executor.add(resource, { action, why: how.why, unbidden: true });
+    const stopFollows = (action === "demote" && !kept.has(instance)) || undefined;
+    if (pending.length === 0) executor.add(resource, { action, why: how.why, unbidden: true, stopFollows });
   }
   return movable.length === 0;
 }

@@ -17,6 +17,8 @@ export interface Job {
   readonly migration?: Migration;
   /** With a stop, in place of a pod's own grace period. */
   readonly graceMs?: number;
+  /** With a demote. Some agents demote by stopping their service, which a monitor before the stop would call a failure. */
+  readonly stopFollows?: true;
   /** The probe with which a new daemon takes over from the last. */
   readonly adopts?: true;
   /** The node does it of its own accord, knowing nothing of what other nodes are doing. */

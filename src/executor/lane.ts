@@ -53,6 +53,7 @@ export class Lane {
   #queue: readonly Job[] = [];
   #flight: Flight | "an earlier daemon's" | undefined;
   #status: InstanceStatus | undefined;
+  #stopFollows: true | undefined;
 
   constructor(id: string, context: LaneContext, remembered?: Instance) {
     this.id = id;
@@ -150,6 +151,7 @@ export class Lane {
       this.restate();
       return;
     }
+    if (job) this.#stopFollows = ok ? job.stopFollows : undefined;
     if (job && isActive(after)) this.#context.describe(definition.agent);
     // The last daemon's start or stop may have ended half-way, which no probe can tell from "not running".
     const needsStop =
@@ -173,7 +175,7 @@ export class Lane {
   /** Monitors follow the configuration at once; everything else waits for an order. */
   scheduleMonitors(now: number): void {
     const instance = this.#instance;
-    const awaitsStop = instance?.failed?.intervalMs === 0;
+    const awaitsStop = this.#stopFollows ?? instance?.failed?.intervalMs === 0;
     // What has been sent to another node would be found missing.
     const hasLeft = instance?.migration?.source === this.#context.node;
     const monitors = awaitsStop || hasLeft ? [] : (this.#definition()?.monitors ?? []);
@@ -273,6 +275,7 @@ export class Lane {
       cloned: (isActive({ role }) && definition.meta.clone !== undefined) || undefined,
       migration: moving?.migration ?? this.#instance?.migration,
       awaits,
+      stopFollows: this.#stopFollows,
       failed,
       failures,
       pending,

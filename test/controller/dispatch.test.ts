@@ -52,6 +52,43 @@ describe("a promotable clone", () => {
     expect(cluster.record("db", "a").failures).to.have.length(1);
   });
 
+  describe("whose agent demotes by stopping, as pgsql does", () => {
+    const notified = text().replace("promotable=true", "promotable=true notify=true");
+    const monitored = ({ runs }: Rehearsal) => runs.some(({ name }) => name === "monitor db on a");
+    const demoted = () => {
+      const cluster = rehearse(notified, SCORES).load(`${notified}node a attributes standby=on`);
+      cluster.held.add("post-demote db on b");
+      expect(cluster.settle()).to.include("demote db on a").and.not.include("stop db on a");
+      expect(monitored(cluster)).to.equal(false);
+      return cluster;
+    };
+
+    it("is not monitored between the demote and its stop", () => {
+      const cluster = demoted();
+      cluster.machines.get("a").services.clear();
+      cluster.wait(60_000).settle();
+      cluster.held.clear();
+      expect(cluster.settle()).to.include("stop db on a");
+      expect(cluster.record("db", "a")).to.deep.include({ role: "Stopped", failures: [] });
+    });
+
+    it("nor when its node stops it by itself", () => {
+      const cluster = rehearse(notified, SCORES);
+      expect(cluster.evacuate("a")).to.eql(["demote db on a", "stop db on a"]);
+      expect(monitored(cluster)).to.equal(false);
+    });
+
+    it("is looked at, and started again, if the stop is called off", () => {
+      const cluster = demoted().changeController().load(notified);
+      cluster.machines.get("a").services.clear();
+      cluster.machines.get("a").attributes = {};
+      cluster.held.clear();
+      expect(cluster.settle()).to.include("start db on a");
+      expect(monitored(cluster)).to.equal(true);
+      expect(cluster.record("db", "a").failures).to.eql([]);
+    });
+  });
+
   it("recovers from dying while promoted", () => {
     const cluster = rehearse(text(), SCORES);
     cluster.machines.get("a").services.clear();

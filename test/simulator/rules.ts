@@ -520,7 +520,7 @@ const MIGRATION = [
   ]),
   rule("a migration waits for the stop of an instance on its target", [
     "controller/dispatch",
-    "return !situation.plan.actions.some(stopsThere);",
+    "return !isToStop(resource, migration.target, situation);",
     "return true;",
   ]),
   rule("a target that stops everything by itself still awaits a migration", ["executor/instance", "&& !unbidden", ""]),
