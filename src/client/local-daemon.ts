@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AttributeCall, AttributeReply } from "../cluster/attributes.ts";
-import type { Inquiry, Surroundings } from "../cluster/inquiries.ts";
+import type { Inquiry, OwnView, Surroundings } from "../cluster/inquiries.ts";
 import { decode, encode } from "../store/format.ts";
 import { hasCode, messageOf } from "../system/errors.ts";
 import { SOCKET_NAME, socketIn } from "../system/private-socket.ts";
@@ -30,6 +30,15 @@ export async function callAttribute(
 
 export async function surroundingsOf(dir: string): Promise<Surroundings> {
   return (await inquire(dir, { type: "surroundings" })) as Surroundings;
+}
+
+/** What this directory's node knows, if it has nobody to ask. Undefined if it has, or if no daemon says. */
+export async function viewIfAlone(dir: string): Promise<OwnView["alone"]> {
+  const runDir = join(dir, "run");
+  if (!existsSync(join(runDir, SOCKET_NAME))) return undefined;
+  const text = await exchange(runDir, `${encode({ type: "own-view" } satisfies Inquiry)}\n`).catch(() => undefined);
+  // A daemon of an earlier release refuses, which has no such field either.
+  return text === undefined ? undefined : (decode(text, "The daemon's answer") as OwnView).alone;
 }
 
 /** The directory of a local cluster belongs to none of its nodes. */

@@ -3,7 +3,7 @@ import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import * as z from "zod";
 import type { AttributeReply } from "../cluster/attributes.ts";
-import type { Inquiry, Surroundings } from "../cluster/inquiries.ts";
+import type { Inquiry, OwnView, Surroundings } from "../cluster/inquiries.ts";
 import type { AttributeRequest } from "../node/courier.ts";
 import { decode, encode } from "../store/format.ts";
 import { messageOf } from "../system/errors.ts";
@@ -31,12 +31,14 @@ const Call = z.discriminatedUnion("type", [
 const Shape = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("attribute"), node: z.string().optional(), call: Call }),
   z.strictObject({ type: z.literal("surroundings") }),
+  z.strictObject({ type: z.literal("own-view") }),
 ]);
 
 export interface CounterListeners {
   /** `reply` is to be called with its id. */
   readonly onAttribute: (request: AttributeRequest) => void;
   readonly surroundings: () => Promise<Surroundings>;
+  readonly ownView: () => OwnView;
 }
 
 /** Where the daemon serves its own machine: a connection brings one line of JSON, and gets one answer. */
@@ -58,7 +60,7 @@ export class Counter {
       .listen(path, () => chmodSync(path, PRIVATE_FILE));
   }
 
-  reply(id: number, answer: AttributeReply | Surroundings): void {
+  reply(id: number, answer: AttributeReply | Surroundings | OwnView): void {
     this.#visitors.get(id)?.end(encode(answer));
   }
 
@@ -88,6 +90,7 @@ export class Counter {
     const inquiry: Inquiry | undefined = Shape.safeParse(decode(text, "The request")).data;
     if (!inquiry) throw new Error("The daemon does not know this request. Restart it, so that it is of this release.");
     if (inquiry.type === "surroundings") this.reply(id, await this.#listeners.surroundings());
+    else if (inquiry.type === "own-view") this.reply(id, this.#listeners.ownView());
     else this.#listeners.onAttribute({ id, node: inquiry.node, call: inquiry.call });
   }
 }

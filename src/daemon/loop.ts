@@ -79,6 +79,6 @@ export class Loop {
   }
 }
 
-function instant(): Instant {
+export function instant(): Instant {
   return { now: monotonicMs(), wall: Date.now() };
 }

@@ -44,6 +44,7 @@ export class Worker {
   #ledAt = -Infinity;
   #orderedAt = -Infinity;
   #hasLeft = false;
+  #isAlone = false;
   #knownVersion = 0;
   #configuration: Configuration;
   #report: Report | undefined;
@@ -66,6 +67,11 @@ export class Worker {
 
   get hasLeft(): boolean {
     return this.#hasLeft;
+  }
+
+  /** It has no quorum, or has given up waiting for orders. */
+  get isAlone(): boolean {
+    return this.#isAlone;
   }
 
   get isRetired(): boolean {
@@ -110,6 +116,7 @@ export class Worker {
       ? Math.min(this.#ledAt + LEAVE_UNLED_MS, this.#orderedAt + LEAVE_IDLE_MS)
       : Infinity;
     this.#wakeAt = Math.min(lapsesAt > now ? lapsesAt : Infinity, aloneAt > now ? aloneAt : Infinity);
+    this.#isAlone = this.#isRetired || now >= Math.min(lapsesAt, aloneAt);
 
     let isEmpty = false;
     if (this.#isClearing) {
