@@ -5,7 +5,7 @@ import { configurationAt } from "../cib/moment.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import { validateForSimulation } from "../cib/validate.ts";
 import { parseDate } from "../cib/values.ts";
-import type { Trial } from "../cluster/requests.ts";
+import type { Observation, Trial } from "../cluster/requests.ts";
 import type { ItemReader } from "../formats/item-json.ts";
 import { isXml, openingOf, positionAt, type Source } from "../formats/source.ts";
 import { INVENTORY_SET } from "../formats/xml/inventory.ts";
@@ -89,7 +89,10 @@ export function statusOf({ configuration, header, status }: Cib, file: string, n
 
 /** What the controller plans on at this moment. */
 export async function liveScene(client: Client, now?: number, trial?: Trial): Promise<Scene> {
-  const { configuration, status, voters, wall } = await client.observe(trial);
+  return sceneFrom(await client.observe(trial), now);
+}
+
+export function sceneFrom({ configuration, status, voters, wall }: Observation, now?: number): Scene {
   return {
     configuration,
     status,
