@@ -67,7 +67,7 @@ export function setsOf(resource: Resource, field: SetsField): readonly Attribute
   return resource.kind === "primitive" ? resource.utilization : [];
 }
 
-function changeSets(
+export function changeSets(
   configuration: Configuration,
   ids: readonly string[],
   field: SetsField,

@@ -3,7 +3,7 @@ import type { Configuration, Constraint, Location, Rule } from "./configuration.
 import { formatDate, INFINITY, parseDate, SECOND_MS } from "./values.ts";
 
 /** Whether it is the resource that is moved, or only its promoted role. */
-type MovedRole = "Started" | "Promoted";
+export type MovedRole = "Started" | "Promoted";
 
 export interface Move {
   readonly configuration: Configuration;
@@ -90,8 +90,20 @@ export function clearMoves(
 }
 
 /** Returns the very same configuration if nothing has expired. */
-export function removeExpiredMoves(configuration: Configuration, now: number): Configuration {
-  return withoutMoves(configuration, ({ rules }) => rules.length > 0 && rules.every((rule) => hasExpired(rule, now)));
+export function removeExpiredMoves(
+  configuration: Configuration,
+  now: number,
+  resource?: string,
+  node?: string,
+): Configuration {
+  return withoutMoves(
+    configuration,
+    (move) =>
+      move.rules.length > 0 &&
+      move.rules.every((rule) => hasExpired(rule, now)) &&
+      (resource === undefined || move.resource === resource) &&
+      (node === undefined || nodeOf(move) === node),
+  );
 }
 
 function hasExpired({ join, tests }: Rule, now: number): boolean {

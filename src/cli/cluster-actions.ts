@@ -17,7 +17,7 @@ import { unitText } from "../forming/systemd.ts";
 import { thisRelease } from "../system/release.ts";
 import { readDurationMs } from "./command.ts";
 import type { Context } from "./context.ts";
-import { catchingInterruptions } from "./interruptions.ts";
+import { catchingInterruptions } from "../system/interruptions.ts";
 import { paint, type Line } from "./output.ts";
 import { patienceOf } from "./patience.ts";
 

@@ -10,7 +10,7 @@ import { execFor } from "./drain-exec.ts";
 import { DEFAULT_EXEC_TIMEOUT_MS, readDrainOptions, type DrainFlags } from "./drain-options.ts";
 import { DrainProgress } from "./drain-progress.ts";
 import { planLines } from "./drain-view.ts";
-import { catchingInterruptions } from "./interruptions.ts";
+import { catchingInterruptions } from "../system/interruptions.ts";
 
 type Draining = Context<DrainFlags>;
 

@@ -3,9 +3,9 @@ import { shownValue } from "../cib/secrets.ts";
 import { nodeSettings } from "../cib/settings.ts";
 import { SystoleError } from "../client/errors.ts";
 import { localNode, requireNode } from "../client/lookup.ts";
-import { clearNodeState, fenceNode, setNodeMode } from "../client/nodes.ts";
+import { clearNodeState, fenceNode, setNodeMode, setNodeModeUntilReboot } from "../client/nodes.ts";
 import type { Overview } from "../cluster/overview.ts";
-import { addCommand, refuseCommand } from "./command.ts";
+import { addCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { addDrainCommand } from "./node-drain.ts";
 import { addLabelCommand } from "./node-label.ts";
@@ -41,12 +41,16 @@ export function registerNode(program: Command): void {
     addCommand<{ all?: boolean }>(node, {
       usage: `${name} [node...]`,
       summary,
-      details: "Without a name, the node whose directory this is.",
+      details: 'Without a name, the node whose directory this is. A closing "reboot" makes it last until then.',
       options: { "--all": "every node" },
       examples: [`systole node ${name} node2`],
       async run(context, words) {
-        const names = await chosenNodes(context, words);
-        await awaitOutcome(context, await setNodeMode(await context.client(), names, mode, on), nodesView(names));
+        const { names, untilReboot } = await chosenNodes(context, words);
+        const client = await context.client();
+        if (!on || !untilReboot)
+          return awaitOutcome(context, await setNodeMode(client, names, mode, on), nodesView(names));
+        if (context.options.dryRun) throw new SystoleError("usage", 'The lifetime "reboot" takes no --dry-run.');
+        await awaitOutcome(context, await setNodeModeUntilReboot(client, names, mode), nodesView(names));
       },
     });
   }
@@ -60,7 +64,37 @@ export function registerNode(program: Command): void {
   });
   addNodeValuesCommands(node);
   addLabelCommand(node);
-  refuseCommand(node, "delete");
+  addMembershipCommands(node);
+}
+
+function addMembershipCommands(node: Command): void {
+  addCommand(node, {
+    usage: "server [node...]",
+    summary: "Print the names under which nodes are reached",
+    examples: ["systole node server"],
+    async run(context, names) {
+      const overview = await (await context.client()).status();
+      const nodes = names.length > 0 ? names.map((name) => requireNode(overview, name)) : overview.nodes;
+      const servers = nodes.map(({ name }) => name);
+      context.output.result({ servers }, servers);
+    },
+  });
+  addCommand(node, {
+    usage: "delete <node>",
+    summary: "Remove a node that is offline from the cluster, for good",
+    details: 'With --force it need not be offline, and this is "systole cluster leave NODE".',
+    examples: ["systole node delete node3"],
+    async run(context, [name = ""]) {
+      const { state } = requireNode(await (await context.client()).status(), name);
+      if (state !== "offline" && !context.options.force) {
+        throw new SystoleError(
+          "failed",
+          `${name} is not offline. Stop it first, or give --force. Nothing was changed.`,
+        );
+      }
+      await (await import("./cluster-actions.ts")).leave(context, [name]);
+    },
+  });
 }
 
 function addFencingCommands(node: Command): void {
@@ -88,20 +122,19 @@ function addFencingCommands(node: Command): void {
   });
 }
 
-/** crmsh lets a lifetime follow the names, and `forever` is the one that systole has. */
-async function chosenNodes(context: Context<{ all?: boolean }>, words: readonly string[]): Promise<readonly string[]> {
+/** crmsh lets a lifetime follow the names. */
+async function chosenNodes(
+  context: Context<{ all?: boolean }>,
+  words: readonly string[],
+): Promise<{ names: readonly string[]; untilReboot: boolean }> {
   const overview = await (await context.client()).status();
   const members = overview.nodes.map(({ name }) => name);
   const lifetime = words.slice(-1).find((word) => ["forever", "reboot"].includes(word) && !members.includes(word));
-  if (lifetime === "reboot")
-    throw new SystoleError(
-      "usage",
-      'The lifetime "reboot" is not supported. Leave it out, or use "systole node status-attr NODE set standby on".',
-    );
-  const names = lifetime === undefined ? words : words.slice(0, -1);
-  if (!context.options.all) return names.length > 0 ? names : [localNode(context.dir, overview)];
-  if (names.length > 0) throw new SystoleError("usage", "Give either --all or the names of nodes.");
-  return members;
+  const [named, untilReboot] = [lifetime === undefined ? words : words.slice(0, -1), lifetime === "reboot"];
+  if (!context.options.all)
+    return { names: named.length > 0 ? named : [localNode(context.dir, overview)], untilReboot };
+  if (named.length > 0) throw new SystoleError("usage", "Give either --all or the names of nodes.");
+  return { names: members, untilReboot };
 }
 
 async function showNodes(context: Context, [name]: readonly string[]): Promise<void> {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ActionMetadata, AgentMetadata, ParameterMetadata } from "../cib/metadata.ts";
 import { formatProblem } from "../cib/problem.ts";
 import { agentName } from "../cib/resources.ts";
-import { agentsOf, describeAgent, listClasses, validateParameters } from "../client/agents.ts";
+import { agentsOf, describeAgent, listClasses, providersOf, validateParameters } from "../client/agents.ts";
 import { SystoleError } from "../client/errors.ts";
 import { addCommand } from "./command.ts";
 import { paint, type Line } from "./output.ts";
@@ -33,6 +33,16 @@ export function registerRa(program: Command): void {
     run({ output }, [agentClass = "", provider]) {
       const agents = agentsOf(agentClass, provider);
       output.result({ agents }, agents);
+    },
+  });
+  addCommand(ra, {
+    usage: "providers <type> [class]",
+    summary: "List the providers that have an OCF agent of this name",
+    examples: ["systole ra providers Dummy"],
+    run({ output }, [type = "", agentClass = "ocf"]) {
+      if (agentClass !== "ocf") throw new SystoleError("usage", "Only the class ocf has providers.");
+      const providers = providersOf(type);
+      output.result({ providers }, providers);
     },
   });
   addCommand(ra, {

@@ -17,9 +17,11 @@ import {
 import type { Overview, ResourceOverview } from "../cluster/overview.ts";
 import { addCommand, chooseWord, expectWords, refuseCommand } from "./command.ts";
 import type { Context } from "./context.ts";
-import { catchingInterruptions } from "./interruptions.ts";
+import { catchingInterruptions } from "../system/interruptions.ts";
 import { awaitOutcome, resourcesView, type View } from "./outcome.ts";
 import { addMoveCommands } from "./resource-moves.ts";
+import { addQueryCommands } from "./resource-queries.ts";
+import { addTraceCommands } from "./resource-trace.ts";
 import { addValuesCommand } from "./values.ts";
 
 export function registerResource(program: Command): void {
@@ -36,6 +38,8 @@ export function registerResource(program: Command): void {
   addMoveCommands(resource);
   addFailureCommands(resource);
   addSwitchCommands(resource);
+  addTraceCommands(resource);
+  addQueryCommands(resource);
   addValuesCommand(resource, {
     name: "meta",
     list: "meta",
@@ -55,9 +59,7 @@ export function registerResource(program: Command): void {
     examples: ["systole resource utilization db set memory 4096"],
   });
   refuseCommand(resource, "delete", 'Use "systole configure delete".');
-  for (const name of ["trace", "untrace", "secret", "scores", "constraints", "operations"]) {
-    refuseCommand(resource, name);
-  }
+  refuseCommand(resource, "secret", 'Use "systole resource param": secrets are hidden from logs and listings.');
 }
 
 function addStatus(resource: Command): void {

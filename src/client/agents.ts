@@ -5,13 +5,21 @@ import type { Agent, Primitive } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
 import { quote, warning, type Problem } from "../cib/problem.ts";
 import { agentName, parseAgentName } from "../cib/resources.ts";
-import { findAgent, installedAgents, listAgents, listClasses, readMetadata, validateAll } from "../runtime/catalog.ts";
+import {
+  findAgent,
+  installedAgents,
+  listAgents,
+  listClasses,
+  readMetadata,
+  readMetadataXml,
+  validateAll,
+} from "../runtime/catalog.ts";
 import { OCF } from "../runtime/result.ts";
 import { unusableFile } from "../runtime/search-path.ts";
 import { SystoleError } from "./errors.ts";
 import { noSuch } from "./lookup.ts";
 
-export { listClasses };
+export { findAgent, listAgents, listClasses, readMetadataXml, validateAll };
 
 export function agentsOf(agentClass: string, provider?: string): string[] {
   const classes = listClasses();
@@ -22,6 +30,12 @@ export function agentsOf(agentClass: string, provider?: string): string[] {
   if (provider !== undefined && !providers.includes(provider))
     throw noSuch("provider", provider, providers, seeClasses);
   return listAgents(agentClass, provider);
+}
+
+/** Those that have an OCF agent of this type. */
+export function providersOf(type: string): string[] {
+  const providers = listClasses().find(({ name }) => name === "ocf")?.providers ?? [];
+  return providers.filter((provider) => findAgent({ class: "ocf", provider, type }) !== undefined);
 }
 
 export async function describeAgent(name: string): Promise<{ agent: Agent; metadata: AgentMetadata }> {

@@ -3,6 +3,7 @@ import { valuesOf } from "../cib/attributes.ts";
 import type { Configuration, Resource, Role } from "../cib/configuration.ts";
 import { setMeta } from "../cib/edits.ts";
 import { lower } from "../cib/inventory/lower.ts";
+import { banNode, clearMoves } from "../cib/moves.ts";
 import { findResource } from "../cib/resources.ts";
 import { splitLane, type Overview } from "../cluster/overview.ts";
 import { messageOf } from "../system/errors.ts";
@@ -10,7 +11,7 @@ import type { Client, Receipt, Underway } from "./client.ts";
 import { Deadline } from "./deadline.ts";
 import { Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
-import { atRest, demoted, promoted, started, stopped, type Goal } from "./goals.ts";
+import { absentFrom, atRest, demoted, promoted, started, stopped, type Goal } from "./goals.ts";
 import { requireNode } from "./lookup.ts";
 import { requireObserved } from "./observed.ts";
 import { familyOf, primitiveIdsOf, promotableTargetsOf, targetsOf } from "./targets.ts";
@@ -126,6 +127,23 @@ export async function restartResources(
     throw new SystoleError(error.kind, `${error.message}\n${outlook}`, error.problems);
   }
   return { ...(await restore()), deadline, goal: started(running) };
+}
+
+/** Restarts what a clone runs on one node, by a ban that is lifted again whatever becomes of the stop. */
+export async function restartOn(client: Client, id: string, node: string, signal?: AbortSignal): Promise<Underway> {
+  const deadline = client.deadline();
+  const running = requireRestartable(await client.freshStatus(deadline), [id]);
+  // Should this process be killed, the ban lapses by itself.
+  const until = Date.now() + deadline.remainingMs;
+  const receipt = await client.edit((before) => banNode(before, id, node, until).configuration, deadline);
+  let lifted: Receipt;
+  try {
+    await client.waitFor(absentFrom(running, node), receipt, signal);
+  } finally {
+    const time = new Deadline(Math.max(deadline.remainingMs, RESTORE_TIMEOUT_MS));
+    lifted = await client.edit((before) => clearMoves(before, id, node), time);
+  }
+  return { ...lifted, deadline, goal: started(running) };
 }
 
 /** Gives the primitives that run. */

@@ -51,7 +51,7 @@ export async function writeValue(client: Client, holder: Holder, name: string, v
   return { ...receipt, warnings: [...receipt.warnings, ...agentWarnings] };
 }
 
-function holdersMeant(configuration: Configuration, { list, id }: Holder): string[] {
+export function holdersMeant(configuration: Configuration, { list, id }: Holder): string[] {
   if (list === "node") return [id];
   return resourcesMeant(configuration, id).map((resource) => {
     if (list !== "meta" && findConsumer(configuration, resource.id)?.pod) {

@@ -11,9 +11,12 @@ const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["attrd_updater", () => import("./tools/attrd_updater.ts")],
   ["cibadmin", () => import("./tools/cibadmin.ts")],
   ["crm_attribute", () => import("./tools/crm_attribute.ts")],
+  ["crm_failcount", () => import("./tools/crm_failcount.ts")],
   ["crm_master", () => import("./tools/crm_master.ts")],
   ["crm_mon", () => import("./tools/crm_mon.ts")],
   ["crm_node", () => import("./tools/crm_node.ts")],
+  ["crm_resource", () => import("./tools/crm_resource.ts")],
+  ["crm_standby", () => import("./tools/crm_standby.ts")],
   ["pacemakerd", () => import("./tools/pacemakerd.ts")],
 ]);
 
@@ -30,14 +33,15 @@ export async function runTool(
 ): Promise<number> {
   const write = (text: string): void => void streams.stdout.write(text);
   const print = (line: string): void => write(`${line}\n`);
-  const warn = (line: string): void => void streams.stderr.write(`${name}: ${line}\n`);
+  const complain = (line: string): void => void streams.stderr.write(`${line}\n`);
+  const warn = (line: string): void => complain(`${name}: ${line}`);
   const dir = resolveDir(undefined, env);
   let opened: CibAccess | undefined;
   const cib = async (timeoutMs?: number): Promise<CibAccess> => (opened ??= await openCib(env, { dir, timeoutMs }));
   try {
     const load = TOOLS.get(name);
     if (!load) throw usage(`There is no such tool. There are ${[...TOOLS.keys()].join(", ")}.`);
-    await (await load()).tool(name, words, { dir, env, format: "text", print, write, warn, cib });
+    await (await load()).tool(name, words, { dir, env, format: "text", print, write, warn, complain, cib });
     return 0;
   } catch (error) {
     const { exitCode = EXIT_CODES.failed, problems = [] } = error as Partial<SystoleError>;

@@ -24,6 +24,8 @@ export interface Session {
   /** As `print`, but adds no line end. */
   readonly write: (text: string) => void;
   readonly warn: (line: string) => void;
+  /** As `warn`, but without the tool's name in front. */
+  readonly complain: (line: string) => void;
   /** The live cluster or `CIB_file`, opened on first use. */
   readonly cib: (timeoutMs?: number) => Promise<CibAccess>;
 }
