@@ -67,7 +67,8 @@ function hashInputs() {
 /** Each is a file of its own, as a package cannot hold links. */
 function compatTools() {
   const dir = join(ROOT, "src/compat/tools");
-  return existsSync(dir) ? readdirSync(dir).map((file) => `compat/${basename(file, ".ts")}`) : [];
+  // `crm` is the command itself under another name, and lives in src/cli/shell.
+  return ["crm", ...readdirSync(dir)].map((file) => `compat/${basename(file, ".ts")}`);
 }
 
 /** Each output says itself what it was built from, so one that an interrupted or parallel build left is noticed. */

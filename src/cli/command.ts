@@ -32,22 +32,32 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
   for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
   const { run } = spec;
   if (run === undefined) return command;
-  return command.action(async () => {
-    const context = new Context(command.optsWithGlobals<GlobalOptions & Own>());
-    try {
+  return command.action(() =>
+    perform(new Context(command.optsWithGlobals<GlobalOptions & Own>()), (context) => {
       if (context.options.dryRun) requirePlannable(command);
-      await run(context, command.args);
-    } catch (error) {
-      if (!(error instanceof Withheld)) throw error;
-      await (await import("./simulate-run.ts")).reportDryRun(context, error);
-    } finally {
-      await context.close();
-    }
-  });
+      return run(context, command.args);
+    }),
+  );
+}
+
+/** Ends a dry run with its forecast, and closes the context. */
+export async function perform<Own extends object>(
+  context: Context<Own>,
+  work: (context: Context<Own>) => Promise<void> | void,
+): Promise<void> {
+  try {
+    await work(context);
+  } catch (error) {
+    if (!(error instanceof Withheld)) throw error;
+    await (await import("./simulate-run.ts")).reportDryRun(context, error);
+  } finally {
+    await context.close();
+  }
 }
 
 /** In a dry run, these throw `Withheld` or call `sayInstead` before they change anything. Mostly the client throws. */
-const PLANNABLE = /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon)( |$)/;
+const PLANNABLE =
+  /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon)( |$)/;
 
 function requirePlannable(command: Command): void {
   const path = pathOf(command);
@@ -55,12 +65,19 @@ function requirePlannable(command: Command): void {
   throw new SystoleError("usage", `"${path}" changes nothing, so it takes no --dry-run.`);
 }
 
+const refusals = new WeakMap<Command, string>();
+
 /** Declares a command that people know from elsewhere and that systole lacks, so that it is refused by name. */
 export function refuseCommand(parent: Command, name: string, why = ""): void {
   const command = parent.command(name, { hidden: true }).helpOption(false).allowUnknownOption().allowExcessArguments();
-  command.action(() => {
-    throw new SystoleError("usage", `"${pathOf(command)}" is not supported. ${why}`.trim());
-  });
+  const refusal = `"${pathOf(command)}" is not supported. ${why}`.trim();
+  refusals.set(command, refusal);
+  command.action(() => requireSupported(command));
+}
+
+export function requireSupported(command: Command): void {
+  const refusal = refusals.get(command);
+  if (refusal !== undefined) throw new SystoleError("usage", refusal);
 }
 
 export function examplesText(examples: readonly string[]): string {

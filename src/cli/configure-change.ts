@@ -1,57 +1,89 @@
-// The `configure` commands that take configuration in: single statements, `load`, `rollback`, `restore` and `verify`.
-import type { Configuration } from "../cib/configuration.ts";
+// The `configure` commands that take configuration in: single statements, `load`, `rollback`, `restore`, `commit` and `verify`.
 import { didYouMean, quote } from "../cib/problem.ts";
 import { emptyConfiguration } from "../cib/resources.ts";
 import { closest } from "../cib/suggest.ts";
 import { readBackup } from "../client/backups.ts";
-import type { Receipt } from "../client/client.ts";
 import { SystoleError } from "../client/errors.ts";
-import { rehearse, submit, throwOnSyntaxErrors } from "../client/load.ts";
+import { rehearse, submitTo, throwOnSyntaxErrors } from "../client/load.ts";
 import { type Proposal, proposeAddition, proposeLoad } from "../client/proposals.ts";
 import { proposeRestore, proposeRollback } from "../client/restoring.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import { readCrmArguments } from "../formats/crm/read.ts";
-import { readVersion } from "./command.ts";
+import { chooseWord, expectWords, readVersion } from "./command.ts";
+import { storedConfiguration, workingConfiguration } from "./configure-working.ts";
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 
-const MODES = ["update", "replace"] as const;
+/** crmsh's `push` differs from its `replace` only in how it gets there. */
+const MODES = ["update", "replace", "push"] as const;
 
 /** `words` begin with the statement's keyword. */
 export async function add(context: Context, words: readonly string[]): Promise<void> {
-  await reportEdit(context, await store(context, proposeAddition(readCrmArguments(words))));
+  await change(context, proposeAddition(readCrmArguments(words)));
 }
 
-export async function load(context: Context, word: string, file: string): Promise<void> {
+/** The content tells the format, so crmsh's `xml` before the mode says nothing new. */
+export async function load(context: Context, typed: readonly string[]): Promise<void> {
+  const words = typed[0] === "xml" ? typed.slice(1) : typed;
+  expectWords("load", words, ["update|replace|push", "FILE"]);
+  const [word = "", file = ""] = words;
   const mode = MODES.find((candidate) => candidate === word);
   if (mode === undefined) {
     const remedy = didYouMean(closest(word, MODES)) ?? "Use update or replace.";
     throw new SystoleError("usage", `${quote(word)} is not a way to load. ${remedy}`);
   }
-  await reportEdit(context, await store(context, proposeLoad(mode, [await readSourceFile(file)])));
+  if (/^(https?|ftp):\/\//.test(file)) {
+    throw new SystoleError("usage", 'Loading from a URL is not supported. Fetch it, and pipe it to "-".');
+  }
+  await change(context, proposeLoad(mode === "update" ? mode : "replace", [await readSourceFile(file)]));
 }
 
 export async function rollback(context: Context, number: string): Promise<void> {
   const version = readVersion(number);
   const { configuration } = await (await context.client()).version(version);
-  await reportEdit(context, await store(context, proposeRollback(configuration)));
+  await change(context, proposeRollback(configuration));
 }
 
 export async function restore(context: Context, file: string): Promise<void> {
   const backup = readBackup(await readSourceFile(file));
   const { cluster } = await context.client();
-  await reportEdit(context, await store(context, proposeRestore(backup, cluster)));
+  await change(context, proposeRestore(backup, cluster));
 }
 
 export async function verify(context: Context, file: string | undefined): Promise<void> {
   const warnings = await (file === undefined ? verifyCluster(context) : verifyFile(context, file));
   context.output.note(...warnings);
-  context.output.result({ valid: true, warnings }, ["Found no mistakes."]);
+  context.output.result({ valid: true, warnings }, context.options.crm ? [] : ["Found no mistakes."]);
 }
 
-async function store(context: Context, proposal: Proposal): Promise<Receipt> {
+/** Stores it, or adds it to what a shell or a script gathers. */
+export async function change(context: Context, proposal: Proposal): Promise<void> {
+  const { pending } = context.options;
+  if (!pending) return store(context, proposal);
+  throwOnSyntaxErrors(proposal);
+  // What it cannot do at all is said now, rather than at the commit.
+  proposal.apply(await workingConfiguration(context));
+  pending.add(proposal);
+}
+
+export async function commit(context: Context, words: readonly string[]): Promise<void> {
+  const { pending } = context.options;
+  const options = { force: readCommit(words).force || context.options.force };
+  if (!pending || pending.isEmpty) return context.output.note("There is nothing to commit.");
+  const edited = await submitTo(await context.cib(), pending.whole, options);
+  pending.seal();
+  pending.forgetSealed();
+  await reportEdit(context, edited);
+}
+
+/** A commit is redone on the latest configuration, so crmsh's `replace` has nothing to override. */
+export function readCommit(words: readonly string[]): { readonly force: boolean } {
+  return { force: words.some((word) => chooseWord(word, ["force", "replace"]) === "force") };
+}
+
+export async function store(context: Context, proposal: Proposal): Promise<void> {
   try {
-    return (await submit(await context.client(), proposal, context.options)).receipt;
+    await reportEdit(context, await submitTo(await context.cib(), proposal, context.options));
   } catch (error) {
     // A mistake in the text is worth hearing of, with or without a cluster.
     if (isUnreachable(error)) throwOnSyntaxErrors(proposal);
@@ -61,23 +93,21 @@ async function store(context: Context, proposal: Proposal): Promise<Receipt> {
 
 /** As if all of it were new, so that nothing passes for having been reported before. */
 async function verifyCluster(context: Context): Promise<string[]> {
-  const configuration = await currentConfiguration(context);
+  const { pending } = context.options;
+  if (pending && !pending.isEmpty) return rehearse(await storedConfiguration(context), pending.whole, context.options);
+  const configuration = await storedConfiguration(context);
   const proposal = { drafts: [], lenient: true, apply: () => ({ configuration, problems: [] }) };
   return rehearse(emptyConfiguration(), proposal, context.options);
 }
 
 async function verifyFile(context: Context, file: string): Promise<string[]> {
   const proposal = proposeLoad("update", [await readSourceFile(file)]);
-  const current = await currentConfiguration(context).catch((error: unknown) => {
+  const current = await workingConfiguration(context).catch((error: unknown) => {
     if (!isUnreachable(error)) throw error;
     context.output.note("No cluster is reachable, so the file is checked alone.");
     return emptyConfiguration();
   });
   return rehearse(current, proposal, context.options);
-}
-
-async function currentConfiguration(context: Context): Promise<Configuration> {
-  return (await (await context.client()).configuration()).configuration;
 }
 
 function isUnreachable(error: unknown): boolean {

@@ -1,37 +1,48 @@
+// `configure edit` and `configure filter`: a printout goes through a program, and what differs is the change.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Receipt } from "../client/client.ts";
+import { text as readAll } from "node:stream/consumers";
+import type { Edited } from "../client/cib-access.ts";
 import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
-import { submit } from "../client/load.ts";
-import { selectStatements } from "../client/objects.ts";
-import { proposeRevision } from "../client/proposals.ts";
+import { rehearse, submitTo } from "../client/load.ts";
+import { type Proposal, proposeRevision } from "../client/proposals.ts";
 import { readSourceFile } from "../client/source-file.ts";
+import { assemble } from "../formats/crm/assemble.ts";
 import { printStatements } from "../formats/crm/printer.ts";
-import { readCrm } from "../formats/crm/read.ts";
-import type { Statement } from "../formats/crm/statement.ts";
-import { normalize, openingOf } from "../formats/source.ts";
+import { type CrmDraft, readCrm } from "../formats/crm/read.ts";
+import { statementsOf } from "../formats/crm/statement.ts";
+import { readSource } from "../formats/read.ts";
+import { normalize, openingOf, type Source } from "../formats/source.ts";
+import { printCib } from "../formats/xml/print.ts";
 import { messageOf } from "../system/errors.ts";
 import { PRIVATE_FILE } from "../system/private-files.ts";
+import { change } from "./configure-change.ts";
+import { pick, workingConfiguration } from "./configure-working.ts";
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 
-export async function edit(context: Context, ids: readonly string[]): Promise<void> {
-  if (ids[0] === "xml") throw new SystoleError("usage", '"configure edit xml" is not supported. Edit it as crm text.');
+interface Printout {
+  readonly text: string;
+  readonly format: "crm" | "xml";
+  /** Takes what has become of the text. */
+  readonly propose: (source: Source) => Proposal;
+}
+
+export async function edit(context: Context, words: readonly string[]): Promise<void> {
   const editor = chooseEditor();
-  const { configuration } = await (await context.client()).configuration();
-  const shown = selectStatements(configuration, ids);
+  const printout = await printoutOf(context, words);
   // The text may hold passwords; only its owner can enter this directory.
-  const path = join(mkdtempSync(join(tmpdir(), "systole-edit-")), "configuration.crm");
-  writeFileSync(path, printStatements(shown), { mode: PRIVATE_FILE });
-  let receipt: Receipt | undefined;
+  const path = join(mkdtempSync(join(tmpdir(), "systole-edit-")), `configuration.${printout.format}`);
+  writeFileSync(path, printout.text, { mode: PRIVATE_FILE });
+  let outcome: Awaited<ReturnType<typeof tryToStore>> = "again";
   try {
-    while (receipt === undefined) {
+    while (outcome === "again") {
       await runEditor(editor, path);
-      receipt = await tryToStore(context, shown, path);
+      outcome = await tryToStore(context, printout.propose(await readSourceFile(path)));
     }
   } catch (error) {
     if (error instanceof Withheld) {
@@ -42,26 +53,61 @@ export async function edit(context: Context, ids: readonly string[]): Promise<vo
     throw new SystoleError(kind, `${messageOf(error)} Your text is kept in ${path}`, problems);
   }
   rmSync(dirname(path), { recursive: true, force: true });
-  await reportEdit(context, receipt);
+  if (outcome !== "pending") await reportEdit(context, outcome);
 }
 
-/** Undefined if the text has mistakes and someone at a terminal wants to correct them. */
-async function tryToStore(context: Context, shown: readonly Statement[], path: string): Promise<Receipt | undefined> {
-  const source = normalize(await readSourceFile(path));
-  if (openingOf(source) === undefined && shown.length > 0) {
-    throw new SystoleError("failed", 'The text is empty, so nothing was changed. To delete, use "configure delete".');
-  }
+/** As in crmsh, `program` is a shell command, and gets one statement to a line. */
+export async function filter(context: Context, [program = "", ...words]: readonly string[]): Promise<void> {
+  const { text, format, propose } = await printoutOf(context, words);
+  const child = spawn("/bin/sh", ["-c", program], { stdio: ["pipe", "pipe", "inherit"] });
+  child.stdin.on("error", () => undefined).end(format === "crm" ? text.replace(/ \\\n\t+/g, " ") : text);
+  const [filtered, ending]: [string, unknown[]] = await Promise.all([readAll(child.stdout), once(child, "exit")]);
+  requireSuccess("The filter", ending);
+  await change(context, propose({ name: "the filter's output", text: filtered }));
+}
+
+async function printoutOf(context: Context, words: readonly string[]): Promise<Printout> {
+  const format = words[0] === "xml" ? "xml" : "crm";
+  const configuration = await workingConfiguration(context);
+  const picked = await pick(context, configuration, words.slice(format === "xml" ? 1 : 0));
+  // In XML, a group or a clone comes with its members.
+  const part = format === "xml" ? assemble(picked, configuration).configuration : undefined;
+  const shown = part ? statementsOf(part) : picked;
+  const propose = (given: Source): Proposal => {
+    const source = normalize(given);
+    if (openingOf(source) === undefined && shown.length > 0) {
+      throw new SystoleError("failed", 'The text is empty, so nothing was changed. To delete, use "configure delete".');
+    }
+    return proposeRevision(shown, part ? readAsStatements(source) : readCrm(source));
+  };
+  return { text: part ? printCib(part) : printStatements(shown), format, propose };
+}
+
+function readAsStatements(source: Source): Omit<CrmDraft, "statements"> {
+  const draft = readSource(source);
+  const complete: CrmDraft["complete"] = (existing) => {
+    const { configuration, problems } = draft.resolve(existing);
+    return { statements: statementsOf(configuration), problems };
+  };
+  return { ...draft, complete };
+}
+
+/** "again" if the text has mistakes and someone at a terminal wants to correct them. */
+async function tryToStore(context: Context, proposal: Proposal): Promise<Edited | "pending" | "again"> {
+  const { force, yes, json, dryRun, pending } = context.options;
   try {
-    return (await submit(await context.client(), proposeRevision(shown, readCrm(source)), context.options)).receipt;
+    if (!pending) return await submitTo(await context.cib(), proposal, context.options);
+    await rehearse(await workingConfiguration(context), proposal, context.options);
+    pending.add(proposal);
+    return "pending";
   } catch (error) {
-    const { force, yes, json, dryRun } = context.options;
     const canAsk = process.stdin.isTTY && !force && !yes && !json && !dryRun;
     if (!canAsk || !(error instanceof SystoleError) || !["unreadable", "invalid"].includes(error.kind)) throw error;
     context.output.error(error);
     await context.confirm("Edit again?").catch(() => {
       throw new SystoleError(error.kind, "The edit was given up.");
     });
-    return undefined;
+    return "again";
   }
 }
 
@@ -78,7 +124,10 @@ async function runEditor(editor: string, path: string): Promise<void> {
   const ignore = (): void => undefined;
   process.on("SIGINT", ignore);
   const ending: unknown[] = await once(child, "exit").finally(() => process.off("SIGINT", ignore));
-  const [code, signal] = ending;
-  if (code === 0) return;
-  throw new SystoleError("failed", `The editor (${editor}) ended with ${String(code ?? signal)}. Nothing was changed.`);
+  requireSuccess(`The editor (${editor})`, ending);
+}
+
+function requireSuccess(what: string, [code, signal]: readonly unknown[]): void {
+  if (code !== 0)
+    throw new SystoleError("failed", `${what} ended with ${String(code ?? signal)}. Nothing was changed.`);
 }

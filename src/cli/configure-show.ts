@@ -1,10 +1,14 @@
-// The `configure` commands that only print: `show` and `versions`.
+// The `configure` commands that only print: `show`, `save` and `versions`.
+import { writeFileSync } from "node:fs";
 import type { Configuration } from "../cib/configuration.ts";
 import { SystoleError } from "../client/errors.ts";
-import { selectStatements } from "../client/objects.ts";
+import { obscured } from "../client/picking.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import { printStatements } from "../formats/crm/printer.ts";
+import { messageOf } from "../system/errors.ts";
+import { PRIVATE_FILE } from "../system/private-files.ts";
 import { readVersion } from "./command.ts";
+import { pick, workingConfiguration } from "./configure-working.ts";
 import type { Context } from "./context.ts";
 import { paint } from "./output.ts";
 import { table } from "./table.ts";
@@ -13,25 +17,38 @@ import { localTime } from "./time.ts";
 const CHANGES_LISTED = 3;
 
 export async function show(context: Context<{ status?: boolean }>, words: readonly string[]): Promise<void> {
-  if (context.options.status) return showWithStatus(context, words);
-  const { configuration, version } = await (await context.client()).configuration();
-  if (words[0] === "xml") await printAsXml(context, selected(configuration, words.slice(1)), version);
-  else if (words[0] === "json") await printAsJson(context, configuration, words.slice(1));
-  else await print(context, configuration, words);
+  if (context.options.status && words.join(" ") !== "xml") {
+    throw new SystoleError("usage", '--status goes with "show xml", and with no ids.');
+  }
+  context.output.document(
+    await (context.options.status ? asXml(async () => (await context.cib()).xml()) : textOf(context, words)),
+  );
 }
 
-async function showWithStatus(context: Context, words: readonly string[]): Promise<void> {
-  if (words.join(" ") !== "xml") throw new SystoleError("usage", '--status goes with "show xml", and with no ids.');
-  const { configuration, status } = await (await context.client()).observe();
-  const { printStatus } = await import("../formats/xml/status-print.ts");
-  await printXml(context, () => printStatus(configuration, status));
+export async function save(context: Context, words: readonly string[]): Promise<void> {
+  const path = words.at(-1) ?? "";
+  const text = await textOf(context, words.slice(0, -1));
+  if (path === "-") return context.output.document(text);
+  if (context.options.dryRun) return context.sayInstead(`write the configuration to ${path}`);
+  try {
+    // It may hold passwords.
+    writeFileSync(path, text, { mode: PRIVATE_FILE });
+  } catch (error) {
+    throw new SystoleError("failed", `Cannot write ${path}: ${messageOf(error)}`);
+  }
+}
+
+async function textOf(context: Context, words: readonly string[]): Promise<string> {
+  const { pending } = context.options;
+  if (pending && !pending.isEmpty) return print(context, { configuration: await workingConfiguration(context) }, words);
+  return print(context, await (await context.cib()).configuration(), words);
 }
 
 export async function versions(context: Context, number: string | undefined): Promise<void> {
   if (number === undefined) return listVersions(context);
   const version = readVersion(number);
   const { configuration } = await (await context.client()).version(version);
-  return print(context, configuration, []);
+  context.output.document(await print(context, { configuration }, []));
 }
 
 async function listVersions(context: Context): Promise<void> {
@@ -53,32 +70,31 @@ async function listVersions(context: Context): Promise<void> {
   context.output.result({ versions: kept }, table(rows));
 }
 
-async function print(context: Context, configuration: Configuration, ids: readonly string[]): Promise<void> {
-  if (context.options.json) await printAsJson(context, configuration, ids);
-  else context.output.document(printStatements(selectStatements(configuration, ids)));
-}
-
-async function printAsJson(context: Context, configuration: Configuration, ids: readonly string[]): Promise<void> {
-  const { printJson } = await import("../formats/json.ts");
-  context.output.document(printJson(selected(configuration, ids)));
-}
-
-async function printAsXml(context: Context, configuration: Configuration, version: number): Promise<void> {
+/** `words` may begin with the format. */
+async function print(
+  context: Context,
+  { configuration, version }: { readonly configuration: Configuration; readonly version?: number },
+  words: readonly string[],
+): Promise<string> {
+  const named = words[0] === "xml" || words[0] === "json" ? words[0] : undefined;
+  const format = named ?? (context.options.json ? "json" : "crm");
+  const globs = words.flatMap((word) => /^obscure:(.*)/s.exec(word)?.[1] ?? []);
+  const ids = words.slice(named ? 1 : 0).filter((word) => !word.startsWith("obscure:"));
+  const statements = obscured(await pick(context, configuration, ids), globs);
+  if (format === "crm") return printStatements(statements);
+  const whole = obscured(configuration, globs);
+  const selected = ids.length === 0 ? whole : assemble(statements, whole).configuration;
+  if (format === "json") return (await import("../formats/json.ts")).printJson(selected);
   const { printCib } = await import("../formats/xml/print.ts");
-  await printXml(context, () => printCib(configuration, { header: { epoch: version } }));
+  return asXml(() => printCib(selected, { header: { epoch: version ?? 0 } }));
 }
 
-async function printXml(context: Context, print: () => string): Promise<void> {
+async function asXml(print: () => Promise<string> | string): Promise<string> {
   const { NotXml } = await import("../formats/xml/markup.ts");
   try {
-    context.output.document(print());
+    return await print();
   } catch (error) {
-    if (error instanceof NotXml)
-      throw new SystoleError("failed", `${error.message} Use "systole configure show json".`);
-    throw error;
+    if (!(error instanceof NotXml)) throw error;
+    throw new SystoleError("failed", `${error.message} Use "systole configure show json".`);
   }
-}
-
-function selected(configuration: Configuration, ids: readonly string[]): Configuration {
-  return ids.length === 0 ? configuration : assemble(selectStatements(configuration, ids), configuration).configuration;
 }

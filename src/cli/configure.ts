@@ -11,6 +11,12 @@ const STATEMENTS = [
     example: "primitive web ocf:systole:process command='python3 -m http.server' op monitor interval=10s",
   },
   {
+    usage: "monitor <resource> <interval>",
+    summary: "Add a monitor to a primitive",
+    details: "The resource may be ID:ROLE, and the interval INTERVAL:TIMEOUT.",
+    example: "monitor db:Promoted 10s:30s",
+  },
+  {
     usage: "group <id> <members...>",
     summary: "Run resources on one node, starting in this order and stopping in reverse",
     example: "group site volume address web",
@@ -129,8 +135,8 @@ const STATEMENTS = [
 ];
 
 /** The rest of crmsh's `configure`. */
-const UNSUPPORTED = `acl_target bundle cib cibstatus commit default-timeouts erase filter get_property graph
-  modgroup monitor ptest rename role rsctest save schema set template upgrade user`.split(/\s+/);
+const UNSUPPORTED = `acl_group acl_target assist bundle cib cibstatus default-timeouts graph history role rsctest schema
+  template upgrade user`.split(/\s+/);
 
 export function registerConfigure(program: Command): void {
   const configure = addCommand(program, {
@@ -149,6 +155,8 @@ export function registerConfigure(program: Command): void {
   }
   registerReading(configure);
   registerChanging(configure);
+  registerAmending(configure);
+  registerGathering(configure);
   registerKeeping(configure);
   for (const name of UNSUPPORTED) refuseCommand(configure, name);
   for (const name of ["pod", "statefulset", "budget"]) refuseCommand(configure, name, 'Use "systole apply -f FILE".');
@@ -159,8 +167,25 @@ function registerReading(configure: Command): void {
     usage: "show [ids...]",
     options: { "--status": 'after "xml", add the status, for "systole simulate --xml-file" or crm_simulate' },
     summary: 'Print the configuration or some of its objects, as crm text or, after "xml" or "json", as that',
-    examples: ["systole configure show", "systole configure show json web"],
+    details: `Besides ids: globs, type:KIND, tag:ID, related:ID, related:AGENT and, in a shell, changed. After "and",
+a word narrows the choice. obscure:GLOB hides the values of those names.`,
+    examples: ["systole configure show", "systole configure show json web", "systole configure show related:db"],
     run: async (context, words) => (await import("./configure-show.ts")).show(context, words),
+  });
+  addCommand(configure, {
+    usage: "save <file...>",
+    summary: 'Write what "show" prints to a file',
+    details: 'The words before the file are those of "show". "-" is standard output.',
+    examples: ["systole configure save cluster.crm", "systole configure save xml type:primitive primitives.xml"],
+    run: async (context, words) => (await import("./configure-show.ts")).save(context, words),
+  });
+  addCommand<{ true?: boolean }>(configure, {
+    usage: "get_property [names...]",
+    aliases: ["get-property"],
+    summary: "Print a cluster property or its default; without a name, list the names",
+    options: { "-t, --true": "print true or false" },
+    examples: ["systole configure get_property -t maintenance-mode"],
+    run: async (context, names) => (await import("./configure-query.ts")).getProperty(context, names),
   });
   addCommand(configure, {
     usage: "versions [number]",
@@ -179,19 +204,26 @@ function registerReading(configure: Command): void {
 
 function registerChanging(configure: Command): void {
   addCommand(configure, {
-    usage: "load <update|replace> <file>",
+    usage: "load <update|replace|push> <file...>",
     summary: "Load crm text, CIB XML or JSON, all or nothing",
     details: `update replaces the objects that the file names, and merges its properties and defaults.
-replace also deletes whatever the file does not name. "-" is standard input.`,
+replace, or push, also deletes whatever the file does not name. "-" is standard input.`,
     examples: ["systole configure load update cluster.crm --wait"],
-    run: async (context, [mode = "", file = ""]) => (await import("./configure-change.ts")).load(context, mode, file),
+    run: async (context, words) => (await import("./configure-change.ts")).load(context, words),
   });
   addCommand(configure, {
     usage: "edit [ids...]",
     summary: "Change the configuration, or some of its objects, in $EDITOR",
-    details: "What others change meanwhile is kept. After a mistake nothing is stored, and your text is kept.",
+    details: `It takes the words of "show". What others change meanwhile is kept.
+After a mistake nothing is stored, and your text is kept.`,
     examples: ["systole configure edit web"],
     run: async (context, ids) => (await import("./configure-edit.ts")).edit(context, ids),
+  });
+  addCommand(configure, {
+    usage: "filter <program> [ids...]",
+    summary: 'As "edit", but through a shell command, which gets one statement to a line',
+    examples: [`systole configure filter "sed s/interval=10s/interval=30s/" type:primitive`],
+    run: async (context, words) => (await import("./configure-edit.ts")).filter(context, words),
   });
   addCommand(configure, {
     usage: "delete <ids...>",
@@ -201,6 +233,60 @@ replace also deletes whatever the file does not name. "-" is standard input.`,
       "Constraints and fencing levels go with the resources that they name. What a deleted group or clone held stays.\nA volume or a claim that shares its name with something else is volume/NAME or claim/NAME.",
     examples: ["systole configure delete web"],
     run: async (context, ids) => (await import("./configure-delete.ts")).remove(context, ids),
+  });
+}
+
+function registerAmending(configure: Command): void {
+  addCommand(configure, {
+    usage: "set <path> <value>",
+    summary: "Change a value that is configured: ID.NAME, or ID.OPERATION[.INTERVAL].NAME",
+    examples: ["systole configure set address.ip 10.0.0.5", "systole configure set db.monitor.10s.timeout 1m"],
+    run: async (context, words) => (await import("./configure-amend.ts")).set(context, words),
+  });
+  addCommand(configure, {
+    usage: "modgroup <group> <add|remove> <member> [before|after] [member]",
+    summary: "Put a primitive into a group, or take it out",
+    examples: ["systole configure modgroup site add cache before web"],
+    run: async (context, words) => (await import("./configure-amend.ts")).modgroup(context, words),
+  });
+  addCommand(configure, {
+    usage: "rename <id> <name>",
+    summary: "Give an object another id, wherever it is named",
+    details: "A primitive must be stopped.",
+    examples: ["systole configure rename web shop"],
+    run: async (context, words) => (await import("./configure-amend.ts")).rename(context, words),
+  });
+  addCommand(configure, {
+    usage: "erase [what]",
+    summary: 'Delete all but the nodes\' attributes, volumes, claims and pods; after "nodes", those attributes only',
+    details: "It is refused while a resource that would go is running, unless --force is given.",
+    examples: ["systole configure erase"],
+    run: async (context, words) => (await import("./configure-amend.ts")).erase(context, words),
+  });
+}
+
+/** For a shell or a script, in which changes are gathered. */
+function registerGathering(configure: Command): void {
+  addCommand(configure, {
+    usage: "commit [force|replace...]",
+    summary: "In a shell or a script, store the pending changes as one",
+    details: 'After "force", an agent\'s objections are only warnings.',
+    examples: ["printf 'delete old\\nrename new old\\ncommit\\n' | systole configure"],
+    run: async (context, words) => (await import("./configure-change.ts")).commit(context, words),
+  });
+  addCommand(configure, {
+    usage: "refresh",
+    aliases: ["reset"],
+    summary: "In a shell or a script, drop the pending changes",
+    examples: ["printf 'erase\\nshow\\nrefresh\\n' | systole configure"],
+    run: ({ options }) => options.pending?.discard(),
+  });
+  addCommand(configure, {
+    usage: "ptest [details...]",
+    aliases: ["simulate"],
+    summary: "Show what the cluster would do, with the pending changes",
+    examples: ["printf 'set web.command nginx\\nptest\\nrefresh\\n' | systole configure"],
+    run: async (context, words) => (await import("./configure-query.ts")).ptest(context, words),
   });
 }
 

@@ -1,5 +1,6 @@
 // How a command that changes something ends: it warns, waits unless told not to, and says what holds now.
 import { formatProblem } from "../cib/problem.ts";
+import type { Edited } from "../client/cib-access.ts";
 import type { Receipt, Underway } from "../client/client.ts";
 import { observed, untagged } from "../client/observed.ts";
 import type { Overview, ResourceOverview } from "../cluster/overview.ts";
@@ -29,12 +30,15 @@ export async function awaitOutcome(
 }
 
 /** For a command that edits the configuration, and so waits only under --wait. */
-export async function reportEdit(context: Context, receipt: Receipt): Promise<void> {
-  const { version, changes } = receipt;
-  warnAbout(context, receipt);
-  const waited = context.options.wait === true;
+export async function reportEdit(context: Context, edited: Receipt | Edited): Promise<void> {
+  const { version, changes } = edited;
+  const { wait, crm } = context.options;
+  warnAbout(context, edited);
+  const receipt = "seenFrom" in edited ? edited : edited.receipt;
+  const waited = receipt !== undefined && (wait === true || crm?.settles === true);
   if (waited) await (await context.client()).settle(receipt);
-  context.output.result({ version, changes, waited }, changes.length > 0 ? changes : ["Nothing to change."]);
+  const lines = changes.length > 0 ? changes : ["Nothing to change."];
+  context.output.result({ version, changes, waited }, crm ? [] : lines);
 }
 
 /** In the words that scripts read. A group runs wherever a member does. A tag stands for each of its members. */
@@ -54,6 +58,6 @@ function whereLines(id: string, parts: readonly ResourceOverview[]): string[] {
   return nodes.map((node) => `resource ${id} is running on: ${node}${promotedOn.has(node) ? " Promoted" : ""}`);
 }
 
-function warnAbout({ output }: Context, { warnings }: Receipt): void {
+function warnAbout({ output }: Context, { warnings }: Pick<Receipt, "warnings">): void {
   output.note(...warnings.map(formatProblem));
 }

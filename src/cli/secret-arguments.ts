@@ -7,6 +7,10 @@ export function hideFromProcessList(words: readonly string[]): void {
   if (shown.some((word, index) => word !== words[index])) process.title = ["systole", ...shown].join(" ");
 }
 
+export function holdsSecret(words: readonly string[]): boolean {
+  return words.some((word, index) => isNamedAsSecret(words, index) || shownWord(word) !== word);
+}
+
 /** Commander quotes the word that it cannot place: a mistyped `--store=URL`, or a password that begins with a dash. */
 export function withoutSecrets(complaint: string, words: readonly string[]): string {
   const secrets = words.filter((_, index) => isNamedAsSecret(words, index));

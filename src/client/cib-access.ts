@@ -1,20 +1,27 @@
 // Pacemaker's tools work on the live cluster, or on the file that `CIB_file` names. This is what the two have in common.
 import type { Configuration } from "../cib/configuration.ts";
 import type { Change, Client, ClientOptions, Receipt } from "./client.ts";
+import { resolveDir } from "./directory.ts";
 import { SystoleError } from "./errors.ts";
+import { viewIfAlone } from "./local-daemon.ts";
 import type { Scene } from "./simulation.ts";
 
+export type Edited = Pick<Receipt, "version" | "changes" | "warnings"> & { readonly receipt?: Receipt };
+
 export interface CibAccess {
-  /** The live cluster, for what a file cannot do. Undefined for a file. */
+  /** The live cluster, for what a file cannot do. Undefined for a file, and for an agent on a node without quorum. */
   readonly client: Client | undefined;
   /** A file's version is its `epoch`. */
   configuration(): Promise<{ readonly configuration: Configuration; readonly version: number }>;
-  /** The configuration with the status. It reflects all that was acknowledged before, and waits for no agent. */
+  /**
+   * The configuration with the status. It reflects all that was acknowledged before, and waits for no agent.
+   * Without quorum, the status is the last known.
+   */
   scene(): Promise<Scene>;
   /** The whole CIB, as `cibadmin --query` prints it. */
   xml(): Promise<string>;
   /** All or nothing. `receipt` is the live cluster's, from which to wait. */
-  edit(change: Change): Promise<Pick<Receipt, "version" | "changes" | "warnings"> & { readonly receipt?: Receipt }>;
+  edit(change: Change): Promise<Edited>;
   close(): void;
 }
 
@@ -24,6 +31,8 @@ export async function openCib(env: Environment, options: ClientOptions): Promise
   // Whoever sets this counts on the live cluster being left alone.
   if (env.CIB_shadow) throw new SystoleError("usage", "CIB_shadow is not supported. Use CIB_file, on a copy.");
   if (env.CIB_file) return (await import("./cib-file.ts")).openCibFile(env.CIB_file);
+  const alone = env.OCF_RESOURCE_INSTANCE && (await viewIfAlone(resolveDir(options.dir, env)));
+  if (alone) return (await import("./cib-alone.ts")).aloneCib(alone);
   return liveCib(await (await import("./client.ts")).connect(options));
 }
 
@@ -31,10 +40,10 @@ export function liveCib(client: Client): CibAccess {
   return {
     client,
     configuration: () => client.configuration(),
-    scene: async () => (await import("./simulation.ts")).liveScene(client),
+    scene: () => sceneOf(client),
     async xml() {
-      const { configuration, status } = await client.observe();
-      return (await import("../formats/xml/status-print.ts")).printStatus(configuration, status);
+      const { status } = await sceneOf(client);
+      return (await import("./cib-xml.ts")).printEdition(await client.storedConfiguration(), status);
     },
     async edit(change) {
       const receipt = await client.edit(change);
@@ -42,4 +51,12 @@ export function liveCib(client: Client): CibAccess {
     },
     close: () => client.close(),
   };
+}
+
+async function sceneOf(client: Client): Promise<Scene> {
+  const overview = await client.status();
+  if (overview.quorum) return (await import("./simulation.ts")).liveScene(client);
+  const { configuration } = await client.storedConfiguration();
+  const status = (await import("./last-known.ts")).lastKnownStatus(overview);
+  return { configuration, status, now: Date.now(), warnings: [] };
 }

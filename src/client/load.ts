@@ -7,6 +7,7 @@ import { validateChange } from "../cib/validate.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
 import type { Source } from "../formats/source.ts";
 import { AgentChecker } from "./agent-checks.ts";
+import type { CibAccess, Edited } from "./cib-access.ts";
 import type { Client, Receipt } from "./client.ts";
 import type { Deadline } from "./deadline.ts";
 import { Withheld } from "./dry-run.ts";
@@ -59,6 +60,22 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
       throw error instanceof Withheld ? new Withheld(error.wish, error.changes, warnings) : error;
     });
   return { receipt: { ...receipt, warnings }, warnings: warnings.map(formatProblem) };
+}
+
+/** As `submit`, to the cluster or to a file. */
+export async function submitTo(cib: CibAccess, proposal: Proposal, options: LoadOptions): Promise<Edited> {
+  if (cib.client) {
+    const { receipt } = await submit(cib.client, proposal, options);
+    return { ...receipt, receipt };
+  }
+  let warnings: readonly Problem[] = [];
+  const edited = await cib.edit(async (current) => {
+    const { configuration, problems } = await examine(current, proposal, { ...options, checker: new AgentChecker() });
+    throwOnErrors(proposal, problems, " Nothing was changed.");
+    warnings = problems;
+    return configuration;
+  });
+  return { ...edited, warnings };
 }
 
 /** Throws as `submit` would, and otherwise gives its warnings. */

@@ -1,22 +1,17 @@
-// The objects of a configuration, by id: picking them out and deleting them.
+// The objects of a configuration, by id: naming and deleting them.
 import type { Configuration } from "../cib/configuration.ts";
 import { removeObjects } from "../cib/edits.ts";
 import { markDeleted } from "../cib/inventory/edits.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
+import type { Removal } from "../cib/removal.ts";
 import { findResource, parentsOf, primitivesOf } from "../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
-import {
-  isItem,
-  isOptions,
-  ITEM_SECTIONS,
-  type ItemStatement,
-  type Statement,
-  statementsOf,
-} from "../formats/crm/statement.ts";
+import { isItem, ITEM_SECTIONS, type ItemStatement, type Statement, statementsOf } from "../formats/crm/statement.ts";
 import type { Client, Receipt } from "./client.ts";
 import { SystoleError } from "./errors.ts";
 import { SPELLINGS } from "./kinds.ts";
+import type { Proposal } from "./proposals.ts";
 import { dependentsOf } from "./removal.ts";
 import type { Entry } from "./selection.ts";
 
@@ -34,28 +29,8 @@ export interface Deletion {
   readonly outgoing: readonly Entry[];
 }
 
-/**
- * Without ids, everything. `type:KIND` stands for all of a kind, as do `property`, `rsc_defaults` and `op_defaults`;
- * `tag:ID` stands for the members of a tag, and `KIND/KEY` for one object of the inventory.
- */
-export function selectStatements(configuration: Configuration, ids: readonly string[]): Statement[] {
-  const statements = statementsOf(configuration);
-  if (ids.length === 0) return statements;
-  const tagged = new Map<string, string[]>();
-  for (const { id, members } of configuration.tags) {
-    for (const member of members) tagged.set(member, [...(tagged.get(member) ?? []), `tag:${id}`]);
-  }
-  const namesOf = (statement: Statement): string[] => [
-    ...idsOf(statement),
-    `type:${statement.kind === "ticket" ? "rsc_ticket" : statement.kind}`,
-    ...(isOptions(statement) ? [statement.kind] : isItem(statement) ? [] : (tagged.get(statement.id) ?? [])),
-  ];
-  requireAll(ids, statements.flatMap(namesOf));
-  const wanted = new Set(ids);
-  return statements.filter((statement) => namesOf(statement).some((name) => wanted.has(name)));
-}
-
-function idsOf(statement: Statement): string[] {
+/** All that a statement answers to. An object of the inventory is also `KIND/KEY`. */
+export function idsOf(statement: Statement): string[] {
   if (!isItem(statement)) return [statement.id];
   const { usual, short } = SPELLINGS[ITEM_SECTIONS[statement.kind]];
   return [statement.id, ...[statement.kind, usual, short].map((kind) => `${kind}/${statement.id}`)];
@@ -71,12 +46,7 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
     outgoing: [],
   };
   const receipt = await client.edit(async (current) => {
-    const statements = statementsOf(current);
-    requireAll(ids, statements.flatMap(idsOf));
-    const items = itemsMeant(statements, ids);
-    const marked = items.reduce((draft, { kind, id }) => markDeleted(draft, ITEM_SECTIONS[kind], id), current);
-    const entries = items.map(({ kind, item }) => ({ section: ITEM_SECTIONS[kind], item }) as Entry);
-    const { configuration, alsoRemoved } = removeObjects(marked, ids);
+    const { configuration, alsoRemoved, entries } = withoutObjects(current, ids);
     const stays = ({ id }: { id: string }): boolean => findResource(configuration, id) !== undefined;
     const before = primitivesOf(current);
     effects = {
@@ -89,6 +59,22 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
     return configuration;
   });
   return { receipt, ...effects };
+}
+
+export function proposeDeletion(ids: readonly string[]): Proposal {
+  return {
+    drafts: [],
+    apply: (current) => ({ configuration: withoutObjects(current, ids).configuration, problems: [] }),
+  };
+}
+
+function withoutObjects(current: Configuration, ids: readonly string[]): Removal & { readonly entries: Entry[] } {
+  const statements = statementsOf(current);
+  requireAll(ids, statements.flatMap(idsOf));
+  const items = itemsMeant(statements, ids);
+  const marked = items.reduce((draft, { kind, id }) => markDeleted(draft, ITEM_SECTIONS[kind], id), current);
+  const entries = items.map(({ kind, item }) => ({ section: ITEM_SECTIONS[kind], item }) as Entry);
+  return { ...removeObjects(marked, ids), entries };
 }
 
 /** Data may go with these, so a name never means more than one. Where something else has the name, that is meant. */
@@ -118,7 +104,7 @@ async function unmanagedToStop(client: Client, before: Configuration, after: Con
   return running.map(({ id }) => id).filter((id) => ids.includes(id));
 }
 
-function requireAll(ids: readonly string[], existing: readonly string[]): void {
+export function requireAll(ids: readonly string[], existing: readonly string[]): void {
   const known = new Set(existing);
   const sentences = ids
     .filter((id) => !known.has(id))

@@ -52,6 +52,7 @@ function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
 /** Unlike a load, it replaces nothing but options. */
 export function proposeAddition(draft: CrmDraft): Proposal {
   const apply = (current: Configuration): Resolved => {
+    const [ids, nodes] = [new Set(objectIds(current)), new Set(current.nodes.map(({ name }) => name))];
     for (const statement of draft.statements.filter((each) => !isOptions(each))) {
       const { kind, id } = statement;
       if (kind === "fencing_topology" && current.fencingLevels.length > 0) {
@@ -63,8 +64,8 @@ export function proposeAddition(draft: CrmDraft): Proposal {
           `There is a section ${id} already. Change it with "systole configure edit ${id}".`,
         );
       }
-      const taken = kind === "node" ? current.nodes.map(({ name }) => name) : objectIds(current);
-      if (isItem(statement) ? !findItem(inventoryOf(current), ITEM_SECTIONS[statement.kind], id) : !taken.includes(id))
+      const taken = kind === "node" ? nodes : ids;
+      if (isItem(statement) ? !findItem(inventoryOf(current), ITEM_SECTIONS[statement.kind], id) : !taken.has(id))
         continue;
       const remedy = `Change it with "systole configure edit ${editableAs(statement)}", or choose another name.`;
       throw new SystoleError("exists", `${JSON.stringify(id)} already exists. ${remedy}`);
@@ -75,7 +76,7 @@ export function proposeAddition(draft: CrmDraft): Proposal {
 }
 
 /** `draft` is what an editor made of the statements `shown`. */
-export function proposeRevision(shown: readonly Statement[], draft: CrmDraft): Proposal {
+export function proposeRevision(shown: readonly Statement[], draft: Omit<CrmDraft, "statements">): Proposal {
   const apply = (current: Configuration): Resolved => {
     const edited = draft.complete(current);
     const { statements, clashes } = revise(statementsOf(current), { shown, edited: edited.statements });
@@ -88,11 +89,27 @@ export function proposeRevision(shown: readonly Statement[], draft: CrmDraft): P
   return { drafts: [draft], apply };
 }
 
+/** Each works on what the one before has made. */
+export function inSequence(steps: readonly Proposal[]): Proposal {
+  const apply = (current: Configuration): Resolved => {
+    let configuration = current;
+    const problems = steps.flatMap((step) => {
+      const resolved = step.apply(configuration);
+      configuration = resolved.configuration;
+      return resolved.problems;
+    });
+    return { configuration, problems };
+  };
+  return { drafts: steps.flatMap(({ drafts }) => drafts), lenient: steps.some(({ lenient }) => lenient), apply };
+}
+
 export function merge(base: Configuration, drafts: readonly Draft[]): Resolved {
   let configuration = base;
   const problems = drafts.flatMap((draft) => {
     const update = draft.resolve(configuration);
+    const xmlIds = { ...configuration.xmlIds, ...draft.xmlIds?.() };
     configuration = mergeUpdate(configuration, update.configuration);
+    if (Object.keys(xmlIds).length > 0) configuration = { ...configuration, xmlIds };
     return update.problems;
   });
   return { configuration, problems };

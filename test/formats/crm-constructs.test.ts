@@ -4,7 +4,7 @@ import type { Configuration } from "../../src/cib/configuration.ts";
 import { formatProblem } from "../../src/cib/problem.ts";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
 import { rehearse } from "../../src/client/load.ts";
-import { selectStatements } from "../../src/client/objects.ts";
+import { selectStatements } from "../../src/client/picking.ts";
 import { proposeLoad, proposeRevision } from "../../src/client/proposals.ts";
 import { printCrm, printStatements } from "../../src/formats/crm/printer.ts";
 import { readCrm, readCrmArguments } from "../../src/formats/crm/read.ts";

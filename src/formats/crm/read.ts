@@ -8,6 +8,7 @@ import type { Position, Source } from "../source.ts";
 import { assemble } from "./assemble.ts";
 import { pairOf } from "./cursor.ts";
 import { lex, positionWithin, type Sentence, sentenceOf, type Word } from "./lexer.ts";
+import { withMonitors } from "./monitors.ts";
 import { parse, type Parsed } from "./parser.ts";
 import { Library } from "./references.ts";
 import { isItem, isOptions, ITEM_SECTIONS, keyOf, type Statement, statementsOf } from "./statement.ts";
@@ -32,14 +33,21 @@ export function readCrmArguments(args: readonly string[]): CrmDraft {
   return draftOf([sentenceOf("command line", args)]);
 }
 
+/** For text that holds commands too, from which the statements have been picked. */
+export function readCrmSentences(sentences: readonly Sentence[]): CrmDraft {
+  return draftOf(sentences);
+}
+
 function draftOf(sentences: Iterable<Sentence>): CrmDraft {
   const library = new Library();
-  const { parsed, problems, brokenIds, complete: isWhole } = parse(sentences, library);
+  const { parsed, monitors, problems, brokenIds, complete: isWhole } = parse(sentences, library);
   const { distinct, repeats } = withoutRepeats(parsed);
   const complete: CrmDraft["complete"] = (existing) => {
     const followed = followReferences(distinct, library.copy(), existing);
+    const monitored = withMonitors(followed.statements, monitors, existing);
     // What a broken statement would have defined is not missed a second time.
-    return { ...followed, problems: [...repeats, ...(brokenIds.size > 0 ? [] : followed.problems)] };
+    const missing = brokenIds.size > 0 ? [] : [...followed.problems, ...monitored.problems];
+    return { statements: monitored.statements, problems: [...repeats, ...missing] };
   };
   let bySubject: ReadonlyMap<string, readonly Parsed[]> | undefined;
   return {
