@@ -2,7 +2,7 @@
 import type { Foreign } from "./configuration.ts";
 
 /** The names within these fields are the user's, so an `id` there is no id. */
-const USERS_NAMES = new Set(["values", "options", "labels", "inventory"]);
+const USERS_NAMES = new Set(["values", "options", "labels", "inventory", "xmlIds"]);
 
 /** The ids of some objects and of their parts, such as sets, operations and rules. A node's is its name. */
 export function idsWithin(objects: object): Set<string> {
@@ -15,6 +15,11 @@ export function idsWithin(objects: object): Set<string> {
     }
   }
   return ids;
+}
+
+/** Whether it is the `<alerts>` section, as earlier releases stored it. */
+export function isKeptAlerts({ owner, name, text }: Foreign): boolean {
+  return owner === undefined && name === "alerts" && /<alert\s/.test(text);
 }
 
 /** Leaves out what belonged to objects that are not among these. */

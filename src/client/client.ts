@@ -19,6 +19,7 @@ import { resolveDir } from "./directory.ts";
 import { changesAnything, Withheld } from "./dry-run.ts";
 import { SystoleError } from "./errors.ts";
 import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
+import { inStoredForm, withAdoptedAlerts } from "./kept-alerts.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
 import { storeStatusOf, type StoreStatus } from "./store-status.ts";
 
@@ -64,6 +65,7 @@ export interface Underway extends Receipt {
 
 /** Runs again after each conflict, on a newer configuration, so it must leave no trace of an earlier run. */
 export type Change = (configuration: Configuration) => Configuration | Promise<Configuration>;
+type VersionedChange = (configuration: Configuration, version: number) => ReturnType<Change>;
 
 type Question = Exclude<Wish, { type: "edit" | "explain" | "observe" | "plan-drain" }>;
 
@@ -145,6 +147,10 @@ export class Client {
 
   /** As the store has it, whether or not a node is there to vouch for it. */
   async storedConfiguration(deadline = this.deadline()): Promise<Edition> {
+    return withAdoptedAlerts(await this.#readEdition(deadline));
+  }
+
+  async #readEdition(deadline: Deadline): Promise<Edition> {
     return this.#lookout.read("the configuration", deadline, () => this.#store.readConfiguration());
   }
 
@@ -175,6 +181,13 @@ export class Client {
     return this.#lookout.read("the history", deadline, () => this.#store.readHistory());
   }
 
+  /** Takes the fences of a node, or of all, out of the history. The nodes' logs keep them. */
+  async forgetFences(target?: string, deadline = this.deadline()): Promise<void> {
+    const isMeant = (entry: HistoryEntry): boolean => entry.type === "fence" && entry.target === (target ?? entry.target);
+    await this.#lookout.reach(deadline, (sighting): sighting is Sighting => sighting.type !== "no-store");
+    await this.#lookout.read("the history", deadline, () => this.#store.deleteFromHistory(isMeant));
+  }
+
   /** Why a resource runs where it does, or what keeps it from running. Without one, all of them. */
   async explain(resource?: string, deadline = this.deadline()): Promise<readonly Explanation[]> {
     await this.#reachQuorum(deadline, "");
@@ -200,16 +213,18 @@ export class Client {
   }
 
   /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */
-  async edit(change: Change, deadline = this.deadline(), lenient = false): Promise<Receipt> {
+  async edit(change: VersionedChange, deadline = this.deadline(), lenient = false): Promise<Receipt> {
     const { review } = await import("./review.ts");
     await this.#reachQuorum(deadline);
     for (let attempt = 1; ; attempt++) {
-      const { version: base, configuration: before } = await this.storedConfiguration(deadline);
-      const { configuration, changes, warnings } = review(before, await change(before), lenient);
+      const stored = await this.#readEdition(deadline);
+      const { version: base, configuration: before } = await withAdoptedAlerts(stored);
+      const { configuration, changes, warnings } = review(before, await change(before, base), lenient);
       if (this.#options.dryRun) throw new Withheld({ type: "edit", base, configuration }, changes, warnings);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
       const idle = changes.length === 0;
-      const outcome = await this.#ask(idle ? { type: "sync" } : { type: "edit", base, configuration }, deadline);
+      const edit = { type: "edit", base, configuration: await inStoredForm(configuration, stored) } as const;
+      const outcome = await this.#ask(idle ? { type: "sync" } : edit, deadline);
       if (outcome.type === "done" && (!idle || outcome.version === base)) {
         this.#options.log?.(`version ${outcome.version}: ${changes.join("; ") || "nothing to change"}`);
         return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes, warnings };
@@ -220,6 +235,13 @@ export class Client {
       this.#options.log?.(`version ${base} is out of date; redoing the edit`);
       await sleep(Math.random() * Math.min(10 * attempt, MAX_JITTER_MS));
     }
+  }
+
+  /** Leaves the configuration as it is, under a later version. An edit that comes first does that as well. */
+  async bump(deadline = this.deadline()): Promise<void> {
+    await this.#reachQuorum(deadline);
+    const { version: base, configuration } = await this.#readEdition(deadline);
+    await this.#ask({ type: "edit", base, configuration, bumps: true }, deadline);
   }
 
   /** Asks for anything but an edit. */

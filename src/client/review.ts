@@ -12,13 +12,18 @@ export function admitNow(before: Configuration, wanted: Configuration): Admissio
   return admit(before, wanted, { seed: randomUUID(), now: Date.now() });
 }
 
+/** crm text cannot say them, so they outlast an edit that does not speak of them. */
+function withXmlIdsOf({ xmlIds }: Configuration, wanted: Configuration): Configuration {
+  return xmlIds === undefined || "xmlIds" in wanted ? wanted : { ...wanted, xmlIds };
+}
+
 /** What an edit would store and change, and the warnings that it would bring in. Throws if the result is invalid. */
 export function review(
   before: Configuration,
   wanted: Configuration,
   lenient: boolean,
 ): { configuration: Configuration; changes: string[]; warnings: Problem[] } {
-  const { configuration: after, problems: objections } = admitNow(before, wanted);
+  const { configuration: after, problems: objections } = admitNow(before, withXmlIdsOf(before, wanted));
   const problems = [...objections, ...validateChange(before, after, { lenient })];
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) {

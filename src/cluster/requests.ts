@@ -1,5 +1,6 @@
 // What a client asks of the controller. A client repeats a request, unchanged, until it is answered.
 import type { Configuration } from "../cib/configuration.ts";
+import type { Cut } from "../cib/fencing.ts";
 import type { ClusterStatus } from "../cib/status.ts";
 import type { DrainOptions, DrainPlan } from "./drains.ts";
 import type { Site } from "./ledger.ts";
@@ -8,7 +9,7 @@ import type { Revision } from "./revision.ts";
 export type Wish =
   | Trial
   /** Replaces the configuration, if its version is still `base`. */
-  | { readonly type: "edit"; readonly base: number; readonly configuration: Configuration }
+  | { readonly type: "edit"; readonly base: number; readonly configuration: Configuration; readonly bumps?: true }
   /** Changes nothing. Its answer marks the point from which an overview is known to be fresh. */
   | { readonly type: "sync" }
   /** Without `resources` or `node`, all of them. Answered once every node concerned has it in its lanes. */
@@ -36,8 +37,8 @@ export type Wish =
 
 /** The wishes of which only the controller can tell whether it would grant them. A dry run asks it. */
 export type Trial =
-  /** Answered once the verdict is committed. */
-  | { readonly type: "fence"; readonly node: string }
+  /** Answered once the verdict is committed. `cut` stands in for stonith-action. */
+  | { readonly type: "fence"; readonly node: string; readonly cut?: Cut }
   /** `timesUp` is as the operator saw it. Should the request land late, it must not count for a later life of the node. */
   | { readonly type: "clearstate"; readonly node: string; readonly timesUp: number }
   /** Answered once the node is marked as departing. It is removed when it is down. */

@@ -17,6 +17,7 @@ const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["crm_node", () => import("./tools/crm_node.ts")],
   ["crm_resource", () => import("./tools/crm_resource.ts")],
   ["crm_standby", () => import("./tools/crm_standby.ts")],
+  ["crm_verify", () => import("./tools/crm_verify.ts")],
   ["pacemakerd", () => import("./tools/pacemakerd.ts")],
 ]);
 

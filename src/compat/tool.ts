@@ -1,6 +1,7 @@
 // What all of Pacemaker's tools have in common.
 import { quote } from "../cib/problem.ts";
 import type { CibAccess } from "../client/cib-access.ts";
+import type { Client } from "../client/client.ts";
 import { thisRelease } from "../system/release.ts";
 import { describeFlags, mentionsIn, readFlags, usage, type Flag, type Given } from "./flags.ts";
 
@@ -81,6 +82,13 @@ export function defineTool<Name extends string>(spec: ToolSpec<Name>): Tool {
       await run(given as Given<Name>, { ...session, format }, { line: [name, ...words].join(" "), mentions });
     }
   };
+}
+
+/** For a tool that does not honour `CIB_file`. */
+export async function liveClient(session: Session, timeoutMs?: number): Promise<Client> {
+  const { client } = await session.cib(timeoutMs);
+  if (!client) throw usage("This works on the live cluster only. Unset CIB_file.");
+  return client;
 }
 
 /** The node that `--node` means. Undefined stands for the daemon's own. */

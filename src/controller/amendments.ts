@@ -75,7 +75,8 @@ function putDown(
   }
   const obstacle = obstacleToFencing(node, draft, situation.members);
   if (obstacle) return refusal(`${node} cannot be fenced: ${obstacle}.`);
-  return withStanding(draft, node, { state: "condemned", cause: "request" }, `${who} asked for it`);
+  const verdict = { state: "condemned", cause: "request", ...(wish.cut && { cut: wish.cut }) } as const;
+  return withStanding(draft, node, verdict, `${who} asked for it`);
 }
 
 function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string, wall: number): Ledger | Reply {
@@ -87,5 +88,8 @@ function edit(draft: Ledger, wish: Extract<Wish, { type: "edit" }>, who: string,
   }
   const errors = validateLeniently(wish.configuration).filter(({ severity }) => severity === "error");
   if (errors.length > 0) return { type: "refused", kind: "invalid", reason: errors.map(formatProblem).join("\n") };
-  return withConfiguration(draft, wish.configuration, who, wall);
+  const edited = withConfiguration(draft, wish.configuration, who, wall);
+  if (edited !== draft || !wish.bumps) return edited;
+  const edition = { ...draft.edition, version: wish.base + 1, who, at: wall, changes: ["raised the epoch"] };
+  return { ...draft, edition };
 }

@@ -5,6 +5,8 @@ import type { Position } from "./source.ts";
 
 /** What a source says, in whichever format, before it meets the cluster's configuration. */
 export interface Draft {
+  /** Only XML has them. */
+  readonly xmlIds?: () => Configuration["xmlIds"];
   /** Found while reading. An error here means that part of the source could not be understood. */
   readonly problems: readonly Problem[];
   /** Whether the source means to define this id, in a part that could not be understood. */

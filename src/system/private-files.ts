@@ -41,6 +41,6 @@ export async function commitPrivateFile(path: string, text: string): Promise<voi
 }
 
 /** Two writers of one file never share a draft. */
-function draftBeside(path: string): string {
+export function draftBeside(path: string): string {
   return join(dirname(path), `.${crypto.randomUUID()}.new`);
 }

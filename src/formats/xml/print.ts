@@ -1,5 +1,6 @@
 // The model as a CIB that Pacemaker's schema accepts.
 import type { Configuration, FencingLevel, NodeEntry, Tag } from "../../cib/configuration.ts";
+import { printAlert } from "./alerts.ts";
 import { usualId } from "./grammar.ts";
 import { printInventory, printLabels } from "./inventory.ts";
 import { markup, type Markup, serialise } from "./markup.ts";
@@ -10,7 +11,8 @@ import { printWindows } from "./windows.ts";
 import { joined, Writer } from "./writer.ts";
 
 /** The schema of Pacemaker 2.1.5. Newer releases upgrade it as they read. */
-const HEADER = { "validate-with": "pacemaker-3.9", admin_epoch: 0, epoch: 1, num_updates: 0 };
+export const SCHEMA = "pacemaker-3.9";
+const HEADER = { "validate-with": SCHEMA, admin_epoch: 0, epoch: 1, num_updates: 0 };
 const REQUIRED_SECTIONS = new Set(["crm_config", "nodes", "resources", "constraints"]);
 
 /** What a CIB holds besides its configuration. */
@@ -57,17 +59,18 @@ function printSections(writer: Writer, configuration: Configuration): Record<str
     tags: configuration.tags.map((tag) => printTag(writer, tag)),
     rsc_defaults: printSets(writer, "meta_attributes", configuration.resourceDefaults, "rsc_defaults"),
     op_defaults: printSets(writer, "meta_attributes", configuration.operationDefaults, "op_defaults"),
+    alerts: configuration.alerts?.map((alert) => printAlert(writer, alert)) ?? [],
   };
 }
 
 function printNode(writer: Writer, node: NodeEntry): Markup {
-  const { name, id = name, attributes, utilization } = node;
+  const { name, id = name, description, attributes, utilization } = node;
   const children = [
     ...printSets(writer, "instance_attributes", attributes, usualId("nodes", id)),
     ...printLabels(writer, node, usualId("nodes", id)),
     ...printSets(writer, "utilization", utilization, usualId("nodes", id)),
   ];
-  return writer.whole(markup("node", { id, uname: name }, children), name);
+  return writer.whole(markup("node", { id, uname: name, description }, children), name);
 }
 
 function printTag(writer: Writer, { id, members }: Tag): Markup {

@@ -11,6 +11,7 @@ import type { ItemReader } from "../item-json.ts";
 import { MAX_XML_BYTES, normalize, type Position, positionAt, type Source, tooLarge } from "../source.ts";
 import { GRAMMAR, SECTIONS } from "./grammar.ts";
 import { subjectIn } from "./inventory.ts";
+import { unusualIdsIn } from "./kept-ids.ts";
 import { readSections } from "./read-sections.ts";
 import { childrenOf, Reader } from "./reader.ts";
 import { descendantsOf, type Element, parseTree, tagOf } from "./tree.ts";
@@ -25,6 +26,8 @@ export interface Cib {
   /** The `<status>` element with its tags, unchecked, and the line on which it begins. */
   readonly status: { readonly text: string; readonly line: number } | undefined;
   readonly locate: Draft["locate"];
+  /** For whoever will write the configuration out again. */
+  readonly xmlIds: () => Configuration["xmlIds"];
 }
 
 /** For a file that stands alone. */
@@ -33,7 +36,7 @@ export function readCib(given: Source, readItem?: ItemReader): Cib {
   const { configuration, problems } = draft.resolve(emptyConfiguration());
   const locate: Draft["locate"] = (subject) => draft.locate(subject);
   const located = problems.map((problem) => ({ ...problem, at: problem.subject && locate(problem.subject) }));
-  return { configuration, problems: [...draft.problems, ...located], header, status, locate };
+  return { configuration, problems: [...draft.problems, ...located], header, status, locate, xmlIds: () => draft.xmlIds?.() };
 }
 
 /** For a file that is loaded into a cluster. The source must be normalized. */
@@ -57,6 +60,7 @@ function readDocument(source: Source, readItem?: ItemReader): Pick<Cib, "header"
     draft: {
       problems,
       mayDefine: () => isBroken,
+      xmlIds: () => unusualIdsIn(element),
       resolve: (existing) => (isBroken ? unresolved() : withTemplatesAgents(configuration, existing)),
       locate: (subject) => locate(reader, (subjects ??= subjectsIn(element)), subject),
     },
@@ -73,7 +77,6 @@ function unresolved(): Resolved {
 }
 
 const FOREIGN_SECTIONS = new Map([
-  ["alert", "alerts"],
   ["acl_role", "acls"],
   ["acl_target", "acls"],
   ["acl_group", "acls"],

@@ -3,12 +3,13 @@ import type { Configuration, NodeEntry } from "../../cib/configuration.ts";
 import { parseAgentName } from "../../cib/resources.ts";
 import type { ClusterStatus, Failure, InstanceStatus, NodeStatus, TicketState } from "../../cib/status.ts";
 import { formatScore, SECOND_MS } from "../../cib/values.ts";
+import { usualId } from "./grammar.ts";
 import { type Markup, markup } from "./markup.ts";
 import { type CibState, printCib } from "./print.ts";
 
 /** Every operation is attributed to one transition of one controller. */
 const CONTROLLER = "00000000-0000-0000-0000-000000000000";
-const FEATURE_SET = "3.16.1";
+export const FEATURE_SET = "3.16.1";
 
 const MEMBERSHIP = {
   online: { in_ccm: true, crmd: "online", join: "member", expected: "member" },
@@ -42,9 +43,10 @@ function withMembers(configuration: Configuration, { nodes }: ClusterStatus): Co
 }
 
 /** A whole CIB. */
-export function printStatus(configuration: Configuration, status: ClusterStatus): string {
+export function printStatus(configuration: Configuration, status: ClusterStatus, epoch = 1): string {
   const complete = withMembers(configuration, status);
-  return printCib(complete, stateOf(complete, status));
+  const state = stateOf(complete, status);
+  return printCib(complete, { ...state, header: { ...state.header, epoch } });
 }
 
 function stateOf(configuration: Configuration, { quorum, nodes, tickets = [] }: ClusterStatus): CibState {
@@ -69,8 +71,8 @@ function ticketState({ name, granted, standby, wasGranted }: TicketState): Marku
 }
 
 function nodeState(id: string, node: NodeStatus): Markup {
-  const pairs = attributesOf(node).map(([name, value], index) =>
-    markup("nvpair", { id: `status-${id}-${index}`, name, value }),
+  const pairs = attributesOf(node).map(([name, value]) =>
+    markup("nvpair", { id: usualId(`status-${id}`, name), name, value }),
   );
   return markup("node_state", { id, uname: node.name, ...MEMBERSHIP[node.state] }, [
     markup("transient_attributes", { id }, [markup("instance_attributes", { id: `status-${id}` }, pairs)]),

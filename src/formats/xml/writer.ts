@@ -11,19 +11,22 @@ export class Writer {
   /** Those that the configuration names, which no made-up id may take. */
   private readonly reserved: Set<string>;
   private readonly used: Set<string>;
+  private readonly kept: ReadonlyMap<string, string>;
   private readonly serials = new Map<string, number>();
   private readonly foreign = new Map<string | undefined, Pick<Markup, "attributes"> & { children: Markup[] }>();
 
   constructor(configuration: Configuration) {
-    const { templates, tags, constraints } = configuration;
-    const objects = [resourcesOf(configuration).map(({ resource }) => resource), templates, tags, constraints].flat();
+    const { templates, tags, constraints, alerts = [] } = configuration;
+    const objects = [resourcesOf(configuration).map(({ resource }) => resource), templates, tags, constraints, alerts].flat();
     this.used = new Set(objects.map(({ id }) => id));
     this.reserved = idsWithin(configuration);
+    this.kept = new Map(Object.entries(configuration.xmlIds ?? {}).filter(([, id]) => !this.reserved.has(id)));
     for (const part of configuration.foreign) this.addForeign(part);
   }
 
   /** The wanted id if it is valid and free, and otherwise the usual one, numbered if need be. */
-  id(wanted: string | undefined, usual: string): string {
+  id(own: string | undefined, usual: string): string {
+    const wanted = own ?? this.kept.get(usual);
     let id = wanted !== undefined && ID_PATTERN.test(wanted) && !this.used.has(wanted) ? wanted : undefined;
     for (let serial = this.serials.get(usual) ?? 0; id === undefined; serial++) {
       const candidate = serial === 0 ? usual : `${usual}-${serial}`;

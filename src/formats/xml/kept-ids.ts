@@ -1,0 +1,20 @@
+// Pairs and expressions have no id in the model, yet scripts change and delete them by theirs.
+import { usualId } from "./grammar.ts";
+import { descendantsOf, type Element } from "./tree.ts";
+
+/** The ids that are not the usual ones, by the usual ones. */
+export function unusualIdsIn(configuration: Element): Record<string, string> | undefined {
+  const ids: [usual: string, id: string][] = [];
+  for (const { name: parentName, attributes, children } of descendantsOf(configuration)) {
+    if (attributes.id === undefined) continue;
+    let expressions = 0;
+    for (const { name, attributes: own } of children) {
+      let usual: string | undefined;
+      if (name === "nvpair") usual = usualId(attributes.id, own.name ?? "");
+      else if (name.endsWith("expression")) usual = usualId(attributes.id, "expression", expressions++);
+      else if (parentName === "date_expression") usual = usualId(attributes.id, name);
+      if (usual !== undefined && own.id !== undefined && own.id !== usual) ids.push([usual, own.id]);
+    }
+  }
+  return ids.length > 0 ? Object.fromEntries(ids) : undefined;
+}
