@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clusterSettings } from "../cib/settings.ts";
-import type { Surroundings } from "../cluster/inquiries.ts";
+import type { OwnView, Surroundings } from "../cluster/inquiries.ts";
 import type { Notice } from "../cluster/messages.ts";
 import type { WatchdogTerms } from "../cluster/ledger.ts";
 import type { Request } from "../cluster/requests.ts";
@@ -16,6 +16,7 @@ import { NewerFormatError } from "../store/format.ts";
 import { NodeStore } from "../store/node-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { thisRelease } from "../system/release.ts";
+import { Alerter } from "./alerts/alerter.ts";
 import { Archivist } from "./archivist.ts";
 import { Auditor } from "./auditor.ts";
 import { saveBallot } from "./ballot-file.ts";
@@ -29,7 +30,7 @@ import { readRequest } from "./inbound.ts";
 import { Journal } from "./journal.ts";
 import { KeptVersions } from "./kept-versions.ts";
 import type { Log } from "./log.ts";
-import { Loop } from "./loop.ts";
+import { instant, Loop } from "./loop.ts";
 import { MigrationWarnings } from "./migration-warnings.ts";
 import { WatchdogDevice } from "./watchdog-device.ts";
 
@@ -54,6 +55,7 @@ export class Driver {
   readonly #counter: Counter;
   readonly #watchdog: WatchdogDevice;
   readonly #chronicle: Chronicle;
+  readonly #alerter: Alerter;
   readonly #archivist: Archivist;
   readonly #auditor: Auditor;
   readonly #keptVersions: KeptVersions;
@@ -90,6 +92,7 @@ export class Driver {
     this.#loop = new Loop(this.#node, { onEffects: this.#performAll, onCrash: this.#fail });
     this.#store = new NodeStore(address, this.#loop.handle);
     this.#chronicle = new Chronicle(name, this.#store, log);
+    this.#alerter = new Alerter(home, this.#node, this.#store, log);
     this.#archivist = new Archivist(home, log);
     this.#auditor = new Auditor(home, log, () => this.#node.isController);
     this.#runErrands();
@@ -104,6 +107,7 @@ export class Driver {
     this.#counter = new Counter(runDir, log, {
       onAttribute: (request) => this.#loop.handle({ type: "attribute", ...request }),
       surroundings: () => this.#surroundings(),
+      ownView: () => this.#ownView(),
     });
     void this.#begin();
   }
@@ -120,6 +124,7 @@ export class Driver {
     this.#attempt(this.#store.pruneEditions(clusterSettings(this.#node.ledger.edition.configuration).historyLimit));
   }
 
+  /** After an orderly end, the last alerts get a moment to go out. */
   async close(): Promise<void> {
     this.#loop.stop();
     this.#counter.close();
@@ -129,6 +134,7 @@ export class Driver {
     this.#store.close();
     await this.#archivist.close();
     await this.#keptVersions.close();
+    await this.#alerter.close({ isOrderly: this.#node.hasExited });
   }
 
   /** The history goes first, so that a client who sees a result can also read how it came about. */
@@ -137,6 +143,7 @@ export class Driver {
     for (const effect of effects) if (effect.type === "record") this.#chronicle.record(effect.happening);
     this.#chronicle.send();
     for (const effect of effects) this.#perform(effect);
+    this.#alerter.follow();
   };
 
   #perform(effect: NodeEffect): void {
@@ -201,7 +208,7 @@ export class Driver {
   #performOnAgent(effect: AgentEffect): void {
     switch (effect.type) {
       case "run":
-        this.#await(this.#runner.run(effect.call), (result) => ({
+        this.#await(this.#alerter.observe(effect.call, this.#runner.run(effect.call)), (result) => ({
           type: "exited",
           resource: effect.call.resource.id,
           result,
@@ -245,6 +252,11 @@ export class Driver {
     const members = this.#node.ledger.members.map(({ name }) => name);
     const sections = { properties, resourceDefaults, operationDefaults, nodes };
     return { type: "surroundings", name: this.#home.name, members, sections };
+  }
+
+  #ownView(): OwnView {
+    const observation = this.#node.ownView(instant());
+    return { type: "own-view", alone: observation && { observation, version: this.#node.edition.version } };
   }
 
   #runErrands(): void {

@@ -1,11 +1,13 @@
 import { lower } from "../cib/inventory/lower.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
+import type { Attribute } from "../cluster/attributes.ts";
 import { Board } from "../cluster/board.ts";
 import { Election } from "../cluster/election.ts";
 import { Hearing } from "../cluster/hearing.ts";
 import { isShunned, memberOf, type Edition, type Ledger, type WatchdogTerms } from "../cluster/ledger.ts";
 import type { Sighting, Slot, Vitals } from "../cluster/messages.ts";
+import type { Observation } from "../cluster/requests.ts";
 import { NO_REVISION } from "../cluster/revision.ts";
 import { ownMember } from "../cluster/seats.ts";
 import type { Instant } from "../cluster/time.ts";
@@ -17,6 +19,7 @@ import { Executor, type Inheritance } from "../executor/executor.ts";
 import { AttributeTable, type KeptAttributes } from "./attribute-table.ts";
 import { Courier } from "./courier.ts";
 import type { NodeEffect, NodeEvent } from "./events.ts";
+import { ownView } from "./own-view.ts";
 import { SelfFence } from "./self-fence.ts";
 import { Unfence } from "./unfence.ts";
 import { WallClock } from "./wall-clock.ts";
@@ -37,6 +40,14 @@ export interface Outset extends Inheritance {
   readonly machine?: Vitals["machine"];
   /** Without it, no maintenance window opens. */
   readonly calendar?: Calendar;
+}
+
+/** The members that are up by a node's ledger, and whether it hears them. */
+export interface Earshot {
+  /** Its quorum has lapsed. */
+  readonly isCutOff: boolean;
+  readonly heard: readonly string[];
+  readonly silent: readonly string[];
 }
 
 /**
@@ -104,6 +115,15 @@ export class Node {
     return committed && committed.version >= own.version - 1 ? committed : own;
   }
 
+  /** Its transient attributes, but for the private ones. The same object for as long as none has changed. */
+  get attributes(): readonly Attribute[] {
+    return this.#attributes.reported;
+  }
+
+  get hasExited(): boolean {
+    return this.#hasExited;
+  }
+
   get isController(): boolean {
     return this.#controller !== undefined;
   }
@@ -113,6 +133,24 @@ export class Node {
     if (this.#board.changes !== this.#seenChanges) return -Infinity;
     const wakeAt = this.#worker.isRetired ? Infinity : (this.#controller ?? this.#election).wakeAt;
     return Math.min(wakeAt, this.#worker.wakeAt, this.#watchdog.wakeAt, this.#selfFence.wakeAt, this.#courier.wakeAt);
+  }
+
+  /** Undefined as long as it counts on a controller, which knows better. */
+  ownView({ now, wall }: Instant): Observation | undefined {
+    if (!this.#worker.isAlone) return undefined;
+    const [{ configuration }, { instances }, attributes] = [this.edition, this.#executor, this.#attributes.reported];
+    const hears = (name: string): boolean => this.#hearing.hears(name, now);
+    return ownView({ name: this.#name, ledger: this.ledger, configuration, instances, attributes, hears, wall });
+  }
+
+  earshot(now: number): Earshot {
+    const { quorumTimeoutMs } = clusterSettings(this.#executor.configuration);
+    const up = this.ledger.members.filter(({ standing }) => standing.state === "up").map(({ name }) => name);
+    return {
+      isCutOff: now >= this.#hearing.quorumLapsesAt(quorumTimeoutMs),
+      heard: up.filter((name) => this.#hearing.hears(name, now)),
+      silent: up.filter((name) => !this.#hearing.hears(name, now)),
+    };
   }
 
   handle(event: NodeEvent, time: Instant): void {

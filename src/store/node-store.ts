@@ -16,6 +16,7 @@ import { ANSWER, COLLECT, POST } from "./scripts.ts";
 
 const COMMAND_TIMEOUT_MS = 3000;
 const HISTORY_LENGTH = 10_000;
+const HISTORY_BATCH = 500;
 
 export type Push =
   { readonly type: "posted"; readonly slot: Slot; readonly revision: Revision } | { readonly type: "requested" };
@@ -93,6 +94,20 @@ export class NodeStore {
     await this.#connection.use((redis) =>
       Promise.all(entries.map((entry) => redis.xadd(history, "MAXLEN", "~", HISTORY_LENGTH, "*", "e", encode(entry)))),
     );
+  }
+
+  /** A batch of what came after a position, or without one the latest batch; and the position to go on from. */
+  async historyAfter(position: string | undefined): Promise<{ entries: HistoryEntry[]; position: string }> {
+    const { history } = this.#keys;
+    const items = await this.#connection.use(async (redis) =>
+      position === undefined
+        ? (await redis.xrevrange(history, "+", "-", "COUNT", HISTORY_BATCH)).reverse()
+        : ((await redis.xread("COUNT", HISTORY_BATCH, "STREAMS", history, position))?.[0]?.[1] ?? []),
+    );
+    const entries = items.flatMap(
+      ([, [, text = ""]]) => (decodeIfSound(text, "the history") as HistoryEntry | undefined) ?? [],
+    );
+    return { entries, position: items.at(-1)?.[0] ?? position ?? "0" };
   }
 
   /** The numbers of the versions of the configuration that it has. */

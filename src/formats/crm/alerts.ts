@@ -2,8 +2,8 @@
 import type { Alert, AlertTopic, AttributeSet, Recipient } from "../../cib/configuration.ts";
 import { given } from "../given.ts";
 import { ALERT_TOPICS } from "../xml/alerts.ts";
-import { parseAttributeSet } from "./attributes.ts";
-import { type Cursor, keywordOf, pairOf } from "./cursor.ts";
+import { parseAttributeSet, seesList } from "./attributes.ts";
+import { type Cursor, keywordOf } from "./cursor.ts";
 import { quote, spellName, spellValue } from "./quote.ts";
 import type { AlertStatement } from "./statement.ts";
 
@@ -51,6 +51,7 @@ function takeOwnPart(cursor: Cursor, holder: Holder): boolean {
 function takeSelection(cursor: Cursor, alert: Alert): void {
   const topics = new Set<AlertTopic>(alert.select);
   for (let topic; (topic = cursor.takeKeyword(...ALERT_TOPICS));) {
+    // With a list after it, this is the keyword of the agent's own attributes.
     if (topic === "attributes" && seesList(cursor)) {
       alert.parameters.push(parseAttributeSet(cursor, "params"));
       break;
@@ -63,11 +64,6 @@ function takeSelection(cursor: Cursor, alert: Alert): void {
     cursor.unexpected("nodes, fencing, resources or attributes { NAME... }", [...ALERT_TOPICS, ...PARTS]);
   }
   alert.select = [...topics];
-}
-
-/** Whether the `attributes` just taken begins the agent's own attributes, and so is no topic. */
-function seesList(cursor: Cursor): boolean {
-  return pairOf(cursor.peek()) !== undefined || cursor.seesLabel() || keywordOf(cursor.peek()) === "rule";
 }
 
 function takeAttributeNames(cursor: Cursor, alert: Alert): void {
