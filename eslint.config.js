@@ -37,7 +37,7 @@ const MAY_IMPORT = {
     "cib/definition.ts",
     "cib/resources.ts",
     "store/address.ts",
-    "store/relay.ts",
+    "store/relay-link.ts",
     "runtime/host.ts",
     "runtime/runner.ts",
     "runtime/package-root.ts",

@@ -1,5 +1,4 @@
 // Bundles src/ into dist/. Does nothing when dist/ is up to date, and is safe to run while dist/ is in use.
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
@@ -7,15 +6,14 @@ import { basename, dirname, join, resolve } from "node:path";
 const ROOT = dirname(import.meta.dirname);
 const DIST = join(ROOT, "dist");
 
+const COMMAND = { name: "cli.pack", entry: "src/cli/main.ts" };
 const BUNDLES = {
-  "cli.cjs": "src/cli/main.ts",
   "daemon.cjs": "src/daemon/main.ts",
   "heartbeat.cjs": "src/daemon/heartbeat-thread.ts",
-  "xpath.cjs": "src/formats/xml/xpath.ts",
   "certificates.cjs": "src/servers/certificates.ts",
 };
 const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(
-  ["build.mjs", "compat-tool.sh", "launcher.cjs", "warm-up.mjs"].map((name) => `scripts/${name}`),
+  ["build.mjs", "compat-tool.sh", "launcher.cjs", "pack.mjs"].map((name) => `scripts/${name}`),
 );
 
 /** A bundle that imports another bundle's entry loads that bundle, rather than holding a copy of it. */
@@ -74,7 +72,7 @@ function compatTools() {
 /** Each output says itself what it was built from, so one that an interrupted or parallel build left is noticed. */
 function isUpToDate(stamp) {
   const hasStamp = (file) => existsSync(file) && readFileSync(file, "latin1").startsWith(stamp);
-  const stamped = [...Object.keys(BUNDLES), "cli.cache"];
+  const stamped = [...Object.keys(BUNDLES), COMMAND.name];
   const copied = ["systole.cjs", ...compatTools()];
   return copied.every((name) => existsSync(join(DIST, name))) && stamped.every((name) => hasStamp(join(DIST, name)));
 }
@@ -95,7 +93,13 @@ async function bundle(name, stamp) {
   const esbuild = await import("esbuild");
   const { outputFiles } = await esbuild.build({ ...ESBUILD_OPTIONS, entryPoints: [BUNDLES[name]] });
   const code = toAscii(outputFiles[0].text);
-  publish(name, (file) => writeFileSync(file, `${stamp}, code ${hashOf([code])}\n${code}`, { mode: 0o644 }));
+  publish(name, (file) => writeFileSync(file, `${stamp}\n${code}`, { mode: 0o644 }));
+}
+
+async function packCommand(stamp) {
+  const { pack } = await import("./pack.mjs");
+  const bytes = await pack(stamp, { ...ESBUILD_OPTIONS, entryPoints: [COMMAND.entry] }, toAscii);
+  publish(COMMAND.name, (file) => writeFileSync(file, bytes, { mode: 0o644 }));
 }
 
 async function build() {
@@ -108,12 +112,12 @@ async function build() {
   const tool = readFileSync(join(ROOT, "scripts/compat-tool.sh"));
   for (const name of compatTools()) publish(name, (file) => writeFileSync(file, tool, { mode: 0o755 }));
 
-  const results = await Promise.allSettled(Object.keys(BUNDLES).map((name) => bundle(name, stamp)));
+  const results = await Promise.allSettled([
+    packCommand(stamp),
+    ...Object.keys(BUNDLES).map((name) => bundle(name, stamp)),
+  ]);
   const failure = results.find(({ status }) => status === "rejected");
   if (failure) throw failure.reason;
-
-  const warmUp = join(ROOT, "scripts/warm-up.mjs");
-  publish("cli.cache", (file) => execFileSync(process.execPath, [warmUp, file], { stdio: "pipe", timeout: 60_000 }));
 }
 
 try {

@@ -1,47 +1,57 @@
 #!/usr/bin/env node
-// The `systole` command. It runs cli.cjs with the code that V8 compiled at build time, which halves the start-up.
+// The `systole` command. It runs the chunks of cli.pack that it needs, with the code that V8 compiled at build time.
 // The syntax here is old on purpose, so that an old Node gets as far as being told so.
 "use strict";
 
 const fs = require("fs");
 const path = require("path");
+const url = require("url");
 const vm = require("vm");
 
 const OLDEST_NODE = { major: 20, minor: 19 };
-const BUNDLE = path.join(__dirname, "cli.cjs");
-const CACHE = path.join(__dirname, "cli.cache");
+const PACK = path.join(__dirname, "cli.pack");
+const LONGEST_HEAD = 64 * 1024;
 
 function isNodeTooOld() {
   const [major, minor] = process.versions.node.split(".").map(Number);
   return major < OLDEST_NODE.major || (major === OLDEST_NODE.major && minor < OLDEST_NODE.minor);
 }
 
-/** V8 takes a cache for any source of the same length, so ours is labelled with the bundle's hash and with this Node. */
-function cacheLabel(source) {
-  return Buffer.from(`${source.slice(0, source.indexOf("\n"))} ${process.version} ${process.arch}\n`);
-}
-
-function readCache(label) {
-  if (!fs.existsSync(CACHE)) return undefined;
-  const cache = fs.readFileSync(CACHE);
-  return label.equals(cache.subarray(0, label.length)) ? cache.subarray(label.length) : undefined;
-}
-
 function load() {
-  const source = fs.readFileSync(BUNDLE, "utf8");
-  const label = cacheLabel(source);
-  const script = new vm.Script(`(function (module, exports, require, __filename, __dirname) {${source}\n})`, {
-    filename: BUNDLE,
-    cachedData: readCache(label),
-  });
-  const bundle = { exports: {} };
-  script.runInThisContext()(bundle, bundle.exports, require, BUNDLE, __dirname);
-  return {
-    main: bundle.exports.main,
-    usedCache: script.cachedDataRejected === false,
-    /** Holds every function that has run so far. */
-    createCache: () => Buffer.concat([label, script.createCachedData()]),
+  // It stays open, so that a command which outlasts an upgrade goes on with the release that it began with.
+  const file = fs.openSync(PACK, "r");
+  const read = (start, length) => {
+    const bytes = Buffer.allocUnsafeSlow(length);
+    return bytes.subarray(0, fs.readSync(file, bytes, 0, length, start));
   };
+  const [stamp, index] = read(0, LONGEST_HEAD).toString("latin1").split("\n", 2);
+  const { node, chunks } = JSON.parse(index);
+  const isOurNode = node === `${process.version} ${process.arch}`;
+  const packUrl = url.pathToFileURL(PACK).href;
+  const loaded = new Map();
+  let usedCache = isOurNode;
+
+  function run(name) {
+    const [offset, sourceLength, compiledLength] = chunks[name];
+    const bytes = read(stamp.length + index.length + 2 + offset, sourceLength + compiledLength);
+    const script = new vm.Script(bytes.toString("latin1", 0, sourceLength), {
+      filename: path.join(PACK, name),
+      cachedData: isOurNode ? bytes.subarray(sourceLength) : undefined,
+    });
+    if (script.cachedDataRejected) usedCache = false;
+    const chunk = { exports: {} };
+    script.runInThisContext()(chunk, requireChunk, PACK, __dirname, packUrl);
+    // The exports are getters, which would slow every call from one chunk to another.
+    return Object.assign({ __esModule: true }, chunk.exports);
+  }
+
+  function requireChunk(name) {
+    if (!Object.hasOwn(chunks, name)) return require(name);
+    if (!loaded.has(name)) loaded.set(name, run(name));
+    return loaded.get(name);
+  }
+
+  return { main: requireChunk("./main.js").main, usedCache, loaded };
 }
 
 if (require.main !== module) {

@@ -1,5 +1,4 @@
 // A connection to one cluster: read, edit, ask and wait. Every call ends by its deadline (G6).
-import assert from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
@@ -252,7 +251,7 @@ export class Client {
 
   /** Has one node read or break locks. Undefined if it falls silent, or has not answered by the deadline. */
   async send(node: string, task: Task, deadline: Deadline): Promise<ErrandReport | undefined> {
-    assert(!this.#options.dryRun || task.type === "look", "a dry run breaks no lock");
+    if (this.#options.dryRun && task.type !== "look") throw new Error("A dry run breaks no lock.");
     const { id, who } = (await import("./request.ts")).signRequest({ type: "sync" });
     this.#options.log?.(`asking ${node} to ${task.type} as errand ${id}`);
     return this.#store.send(node, { id, who, task }, deadline.remainingMs);

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Overview } from "../cluster/overview.ts";
 import type { Revision } from "../cluster/revision.ts";
-import { StoreError, type ClientStore } from "../store/client-store.ts";
+import { StoreError } from "../store/caller.ts";
+import { type ClientStore } from "../store/client-store.ts";
 import { Deadline } from "./deadline.ts";
 import { SystoleError } from "./errors.ts";
 

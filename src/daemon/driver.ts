@@ -11,7 +11,7 @@ import { Node } from "../node/node.ts";
 import { thisMachine } from "../runtime/host.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import { AgentRunner } from "../runtime/runner.ts";
-import { StoreError } from "../store/connection.ts";
+import { StoreError } from "../store/caller.ts";
 import { NewerFormatError } from "../store/format.ts";
 import { NodeStore } from "../store/node-store.ts";
 import { messageOf } from "../system/errors.ts";

@@ -5,7 +5,7 @@ import { Pacer, type Pulse } from "../cluster/pacer.ts";
 import { HEARTBEAT_MS } from "../cluster/time.ts";
 import { monotonicMs } from "../runtime/processes.ts";
 import type { StoreAddress } from "../store/address.ts";
-import { StoreError } from "../store/connection.ts";
+import { StoreError } from "../store/caller.ts";
 import { NewerFormatError } from "../store/format.ts";
 import { HeartbeatStore } from "../store/heartbeat-store.ts";
 

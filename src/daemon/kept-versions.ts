@@ -4,7 +4,7 @@ import { clusterSettings } from "../cib/settings.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { Notice } from "../cluster/messages.ts";
 import { namesIn } from "../store/backup-files.ts";
-import { StoreError } from "../store/connection.ts";
+import { StoreError } from "../store/caller.ts";
 import { decodeIfSound, encode } from "../store/format.ts";
 import type { NodeStore } from "../store/node-store.ts";
 import { messageOf } from "../system/errors.ts";

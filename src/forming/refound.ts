@@ -14,7 +14,7 @@ import { installCredentials, newSecrets } from "../servers/credentials.ts";
 import { prepareRedis } from "../servers/redis.ts";
 import { disband } from "../servers/steward.ts";
 import { faultInStoreUrl } from "../store/address.ts";
-import { StoreError } from "../store/client-store.ts";
+import { StoreError } from "../store/caller.ts";
 import { forgetMembers } from "../store/forgetting.ts";
 import type { Endpoint } from "../store/sentinel-set.ts";
 import { Pending, until, withLookout, type Patience } from "./patience.ts";

@@ -8,7 +8,7 @@ import { LOOPBACK } from "../servers/ports.ts";
 import { replicatedAddress } from "../servers/replicated.ts";
 import { claimSite } from "../servers/site.ts";
 import { readAddress, writeAddress } from "../store/address.ts";
-import { RELAY_NAME } from "../store/relay.ts";
+import { RELAY_NAME } from "../store/relay-link.ts";
 import type { LocalCluster } from "./layout.ts";
 
 /** The command has a certificate of its own, so that it depends on no one machine's files. */

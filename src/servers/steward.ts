@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { majorityOf, type Site } from "../cluster/ledger.ts";
 import type { CopyLink, CopyState } from "../store/copy-link.ts";
-import { StoreError } from "../store/link.ts";
+import { StoreError } from "../store/caller.ts";
 import { areStranded, weightiest, type Opinion } from "../store/opinion.ts";
 import { formatEndpoint, isSameEndpoint, type Endpoint } from "../store/sentinel-set.ts";
 import { Copy, PRIORITY } from "./copy.ts";

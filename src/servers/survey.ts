@@ -1,7 +1,7 @@
 // Asks several of the store's servers side by side. Those that do not answer are left out.
 import type { Site } from "../cluster/ledger.ts";
 import { CopyLink, type CopyState } from "../store/copy-link.ts";
-import { StoreError } from "../store/link.ts";
+import { StoreError } from "../store/caller.ts";
 import type { SentinelView } from "../store/opinion.ts";
 import { SentinelLink } from "../store/sentinel-link.ts";
 import type { Endpoint } from "../store/sentinel-set.ts";

@@ -1,7 +1,7 @@
 import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, type ProcessIdentity } from "../runtime/host.ts";
-import { StoreError } from "../store/link.ts";
+import { StoreError } from "../store/caller.ts";
 import { makePrivateDir, replacePrivateFile } from "../system/private-files.ts";
 import { adopt, endServer, startServer, stopServer, type ServerLog } from "./lifecycle.ts";
 import { SILENCE_LIMIT_MS } from "./replicated.ts";

@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSecureContext, type ConnectionOptions, type SecureContext } from "node:tls";
 import { messageOf } from "../system/errors.ts";
-import { StoreError } from "./link.ts";
+import { readPassword } from "./address.ts";
+import { StoreError } from "./caller.ts";
 
 export interface MemberAccess {
   readonly password: string;
@@ -37,17 +38,4 @@ export function memberAccess(folder: string): MemberAccess {
   } catch (error) {
     throw new StoreError(`the credentials in ${folder} cannot be used (${messageOf(error)})`);
   }
-}
-
-/** Undefined if it cannot be read. */
-export function memberPassword(folder: string): string | undefined {
-  try {
-    return readPassword(folder);
-  } catch {
-    return undefined;
-  }
-}
-
-function readPassword(folder: string): string {
-  return readFileSync(join(folder, "password"), "utf8").trim();
 }

@@ -58,3 +58,12 @@ export function describeStore({ url }: Pick<StoreAddress, "url">): string {
   const { protocol, host } = new URL(url);
   return `${protocol}//${host}`;
 }
+
+/** Begins the message of every error of a connection. */
+export function complaintAbout(address: StoreAddress): string {
+  return `the store at ${describeStore(address)} cannot be used`;
+}
+
+export function readPassword(credentials: string): string {
+  return readFileSync(join(credentials, "password"), "utf8").trim();
+}

@@ -7,19 +7,16 @@ import type { Overview } from "../cluster/overview.ts";
 import type { Outcome, Request } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
-import { Connection, StoreError } from "./connection.ts";
-import { countFollowers } from "./copy-link.ts";
+import { runScript, StoreError } from "./caller.ts";
+import { ClientConnection } from "./client-connection.ts";
 import type { ErrandStore } from "./errand-store.ts";
+import { countFollowers } from "./followers.ts";
 import { decode, decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
-import { Route } from "./route.ts";
 import { LOOK, SUBMIT } from "./scripts.ts";
 import type { Endpoint } from "./sentinel-set.ts";
 
-export { StoreError };
-
-const COMMAND_TIMEOUT_MS = 3000;
 const ALIVE_MS = 1500;
 const REPEAT_MS = 500;
 const REREAD_MS = 100;
@@ -40,15 +37,14 @@ export interface Replication {
 /** The store as a client uses it. Reads are tried once and throw `StoreError`; the connection comes back by itself. */
 export class ClientStore {
   readonly #keys: Keys;
-  readonly #connection: Connection;
+  readonly #connection: ClientConnection;
   readonly #sleepers = new Set<() => void>();
-  #listener: Connection | undefined;
   #pushes = 0;
   #pushesWhenRead = 0;
 
   constructor(address: StoreAddress) {
     this.#keys = new Keys(address.cluster);
-    this.#connection = new Connection(address, COMMAND_TIMEOUT_MS, new Route(address, { viaRelay: true }));
+    this.#connection = new ClientConnection(address);
   }
 
   /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
@@ -59,8 +55,8 @@ export class ClientStore {
   /** Without a live controller, the last overview is brought up to date from the nodes' own reports. */
   async readOverview(): Promise<Look> {
     const { notices, index, heartbeats, arrivals, audit } = this.#keys;
-    const connection = await this.#beginRead();
-    const reply = await connection.run(LOOK, [notices, index, heartbeats, arrivals, audit], [ALIVE_MS]);
+    const connection = this.#beginRead();
+    const reply = await runScript(connection, LOOK, [notices, index, heartbeats, arrivals, audit], [ALIVE_MS]);
     const [body, revisionText, heartbeatTexts, auditText] = reply as [string, string, string[], string];
     const beating = heartbeatTexts.flatMap(
       (text) => (decodeIfSound(text, "a heartbeat") as Heartbeat | undefined) ?? [],
@@ -84,7 +80,7 @@ export class ClientStore {
     try {
       const primary = await this.#connection.primary();
       if (!primary) return undefined;
-      return { primary, followers: countFollowers(await this.#connection.use((redis) => redis.info("replication"))) };
+      return { primary, followers: countFollowers((await this.#connection.call("INFO", "replication")) as string) };
     } catch (error) {
       if (error instanceof StoreError) return undefined;
       throw error;
@@ -93,31 +89,38 @@ export class ClientStore {
 
   /** The latest committed configuration that the store has. An edit based on a stale one is answered `conflict`. */
   async readConfiguration(): Promise<Edition | undefined> {
-    const [notice] = await fetchNotices(await this.#beginRead(), this.#keys, ["edition"] as const);
+    const [notice] = await fetchNotices(this.#beginRead(), this.#keys, ["edition"] as const);
     return notice?.body;
   }
 
   async readVersion(version: number): Promise<Edition | undefined> {
-    const connection = await this.#beginRead();
-    const text = await connection.use((redis) => redis.hget(this.#keys.editions, String(version)));
+    const connection = this.#beginRead();
+    const text = (await connection.call("HGET", this.#keys.editions, version)) as string | null;
     return text === null ? undefined : (decode(text, `version ${version}`) as Edition);
   }
 
   /** The kept versions, oldest first. */
   async readVersions(): Promise<Edition[]> {
-    const connection = await this.#beginRead();
-    const texts = await connection.use((redis) => redis.hvals(this.#keys.editions));
+    const connection = this.#beginRead();
+    const texts = (await connection.call("HVALS", this.#keys.editions)) as string[];
     return texts.map((text) => decode(text, "a kept version") as Edition).sort((a, b) => a.version - b.version);
   }
 
   /** Oldest first. */
   async readHistory(): Promise<HistoryEntry[]> {
-    const connection = await this.#beginRead();
-    const entries = await connection.use((redis) => redis.xrange(this.#keys.history, "-", "+"));
+    const entries = await this.#readStream();
     // An append that timed out is repeated, so an entry may be there twice.
     const texts = new Set(entries.flatMap(([, fields]) => fields.slice(1)));
     const history = [...texts].map((text) => decode(text, "the history") as HistoryEntry);
     return history.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  }
+
+  async deleteFromHistory(isMeant: (entry: HistoryEntry) => boolean): Promise<void> {
+    const entries = await this.#readStream();
+    const ids = entries.flatMap(([id, [, text = ""]]) =>
+      isMeant(decode(text, "the history") as HistoryEntry) ? id : [],
+    );
+    if (ids.length > 0) await this.#connection.call("XDEL", this.#keys.history, ...ids);
   }
 
   /**
@@ -143,7 +146,7 @@ export class ClientStore {
 
   async errands(): Promise<ErrandStore> {
     const { ErrandStore } = await import("./errand-store.ts");
-    return new ErrandStore(this.#keys, await this.#beginRead());
+    return new ErrandStore(this.#keys, this.#beginRead());
   }
 
   async #repeat(key: string, push: string, request: Request | Errand, timeoutMs: number): Promise<unknown> {
@@ -153,12 +156,12 @@ export class ClientStore {
     this.#listen();
     do {
       try {
-        const connection = await this.#beginRead();
+        const connection = this.#beginRead();
         if (performance.now() >= repeatAt) {
-          await connection.run(SUBMIT, [key], [this.#keys.pushes, request.id, text, push]);
+          await runScript(connection, SUBMIT, [key], [this.#keys.pushes, request.id, text, push]);
           repeatAt = performance.now() + REPEAT_MS;
         }
-        const answer = await connection.use((redis) => redis.get(this.#keys.answer(request.id)));
+        const answer = (await connection.call("GET", this.#keys.answer(request.id))) as string | null;
         if (answer !== null) return decode(answer, "an answer");
       } catch (error) {
         if (!(error instanceof StoreError)) throw error;
@@ -185,26 +188,23 @@ export class ClientStore {
 
   close(): void {
     this.#connection.close();
-    this.#listener?.close();
   }
 
-  async #beginRead(): Promise<Connection> {
+  async #readStream(): Promise<[id: string, fields: string[]][]> {
+    return (await this.#beginRead().call("XRANGE", this.#keys.history, "-", "+")) as [string, string[]][];
+  }
+
+  #beginRead(): ClientConnection {
     this.#pushesWhenRead = this.#pushes;
-    await this.#connection.attempted();
     return this.#connection;
   }
 
   #listen(): void {
-    if (this.#listener) return;
-    const wakeAll = (): void => {
+    this.#connection.listen(this.#keys.pushes, (push) => {
+      if (push !== undefined && !/^(answer|overview |edition )/.test(push)) return;
       this.#pushes++;
       for (const wake of this.#sleepers) wake();
-    };
-    this.#listener = this.#connection.another();
-    this.#listener.listen(this.#keys.pushes, (push) => {
-      if (/^(answer|overview |edition )/.test(push)) wakeAll();
     });
-    this.#listener.onReady(wakeAll);
   }
 }
 

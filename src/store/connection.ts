@@ -1,16 +1,15 @@
 import type { Redis } from "ioredis";
 import type { StoreAddress } from "./address.ts";
-import { Link, StoreError } from "./link.ts";
+import { type Caller, StoreError, type Words } from "./caller.ts";
+import { Link } from "./link.ts";
 import { Route, type Destination } from "./route.ts";
 import type { Endpoint } from "./sentinel-set.ts";
-
-export { StoreError };
 
 /** A primary that takes longer than this may be gone. Asking the Sentinels in vain costs little. */
 const SILENCE_MS = 100;
 
 /** A link to the store: to the one server of a plain URL, or to whichever is the primary of a Sentinel set. */
-export class Connection {
+export class Connection implements Caller {
   readonly #address: StoreAddress;
   readonly #timeoutMs: number;
   readonly #route: Route;
@@ -26,11 +25,8 @@ export class Connection {
   }
 
   /** Undefined unless the store is a Sentinel set. */
-  async primary(): Promise<Endpoint | undefined> {
-    if (!this.#route.isRelayed) return this.#route.primary;
-    const description = await this.use((redis) => redis.client("INFO"));
-    const [, host, port] = /\bladdr=\[?(\S+?)\]?:(\d+) /.exec(description) ?? [];
-    return host === undefined ? undefined : { host, port: Number(port) };
+  get primary(): Endpoint | undefined {
+    return this.#route.primary;
   }
 
   get mayFailOver(): boolean {
@@ -60,8 +56,8 @@ export class Connection {
     });
   }
 
-  async run(script: string, keys: readonly string[], args: readonly (string | number)[]): Promise<unknown> {
-    return this.use((redis) => redis.eval(script, keys.length, ...keys, ...args));
+  async call(...[command, ...args]: Words): Promise<unknown> {
+    return this.use((redis) => redis.call(command, args));
   }
 
   /** Gives this connection over to listening. Whatever is pushed while it is cut is lost. */

@@ -1,11 +1,10 @@
 // One copy of the store, as the daemons that look after the copies speak to it.
 import type { Redis } from "ioredis";
+import { countFollowers } from "./followers.ts";
 import { Link } from "./link.ts";
 import { formatEndpoint, type Access, type Endpoint } from "./sentinel-set.ts";
 
 const TIMEOUT_MS = 500;
-/** A replica reports to its primary every second. */
-const GREATEST_LAG_S = 2;
 
 export interface CopyState {
   /** Whom it follows, or tries to. Absent on a primary. */
@@ -64,12 +63,6 @@ export class CopyLink {
     await this.#link.attempted();
     await this.#link.use((redis) => redis.call(command, ...args));
   }
-}
-
-/** The replicas that keep up, by the primary's reply to `INFO replication`. */
-export function countFollowers(info: string): number {
-  const lags = [...info.matchAll(/^slave\d+:.*,state=online,.*lag=(-?\d+)/gm)].map(([, lag]) => Number(lag));
-  return lags.filter((lag) => lag <= GREATEST_LAG_S).length;
 }
 
 async function readCopyState(redis: Redis): Promise<CopyState> {

@@ -1,6 +1,7 @@
 import type { Heartbeat, Sighting, Slot } from "../cluster/messages.ts";
 import type { Revision } from "../cluster/revision.ts";
 import type { StoreAddress } from "./address.ts";
+import { runScript } from "./caller.ts";
 import { Connection } from "./connection.ts";
 import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
@@ -26,7 +27,7 @@ export class HeartbeatStore {
   async beat(heartbeat: Heartbeat): Promise<Sighting> {
     const { heartbeats, arrivals, index, requests } = this.#keys;
     const args = [heartbeat.node, encode(heartbeat)];
-    const reply = await this.#connection.run(BEAT, [heartbeats, arrivals, index, requests], args);
+    const reply = await runScript(this.#connection, BEAT, [heartbeats, arrivals, index, requests], args);
     const [texts, pairs, requestCount] = reply as [string[], string[], number];
     const revisions = new Map<Slot, Revision>();
     for (let i = 0; i < pairs.length; i += 2) revisions.set(pairs[i] as Slot, parseRevision(pairs[i + 1] ?? ""));

@@ -1,4 +1,5 @@
 import { Redis } from "ioredis";
+import { failureOf, type StoreError } from "./caller.ts";
 import type { Access, Endpoint } from "./sentinel-set.ts";
 
 /** The first attempt comes soon, as a copy drops its clients at the moment that it is promoted. */
@@ -8,11 +9,8 @@ const RECONNECT_MS = 100;
 const EAGER_ATTEMPTS = 30;
 const PATIENT_RECONNECT_MS = 400;
 
-/** A URL, a place on the network, or a Unix socket. */
-export type Server = string | ((Endpoint | { readonly path: string }) & Access);
-
-/** The store cannot be reached, or refused. The message never holds the password. */
-export class StoreError extends Error {}
+/** A URL, or a place on the network. */
+export type Server = string | (Endpoint & Access);
 
 /**
  * A connection to one server that fails fast and comes back by itself. ioredis would queue commands while it is
@@ -91,8 +89,7 @@ export class Link {
   }
 
   #failure(trouble: string): StoreError {
-    // A server that lacks a command, AUTH included, repeats its arguments.
-    return new StoreError(`${this.#complaint}: ${trouble.replace(/, with args beginning with.*/s, "")}`);
+    return failureOf(this.#complaint, trouble);
   }
 }
 

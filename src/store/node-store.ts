@@ -5,6 +5,7 @@ import type { Answer } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
 import type { StoreAddress } from "./address.ts";
+import { runScript } from "./caller.ts";
 import { Connection } from "./connection.ts";
 import { ErrandStore } from "./errand-store.ts";
 import { decodeIfSound, encode } from "./format.ts";
@@ -73,7 +74,7 @@ export class NodeStore {
     const { notices, index, editions, pushes } = this.#keys;
     const version = slot === "edition" ? [(body as Edition).version] : [];
     const args = [pushes, slot, revision.era, revision.serial, encode(body), ...version];
-    await this.#connection.run(POST, [notices, index, editions], args);
+    await runScript(this.#connection, POST, [notices, index, editions], args);
   }
 
   async fetch<S extends Slot>(slots: readonly S[]): Promise<Notice<S>[]> {
@@ -82,11 +83,11 @@ export class NodeStore {
 
   /** The requests as their clients encoded them. */
   async collectRequests(): Promise<string[]> {
-    return (await this.#connection.run(COLLECT, [this.#keys.requests], [REQUEST_LIFE_MS])) as string[];
+    return (await runScript(this.#connection, COLLECT, [this.#keys.requests], [REQUEST_LIFE_MS])) as string[];
   }
 
   async answer({ id, outcome }: Answer): Promise<void> {
-    await this.#connection.run(ANSWER, [this.#keys.answer(id)], [this.#keys.pushes, encode(outcome)]);
+    await runScript(this.#connection, ANSWER, [this.#keys.answer(id)], [this.#keys.pushes, encode(outcome)]);
   }
 
   async appendHistory(entries: readonly HistoryEntry[]): Promise<void> {

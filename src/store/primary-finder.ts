@@ -1,5 +1,6 @@
 import { majorityOf } from "../cluster/ledger.ts";
-import { Link, StoreError } from "./link.ts";
+import { StoreError } from "./caller.ts";
+import { Link } from "./link.ts";
 import { areStranded, viewOf, weightiest, type SentinelView } from "./opinion.ts";
 import { formatEndpoint, isSameEndpoint, type Endpoint, type SentinelSet } from "./sentinel-set.ts";
 

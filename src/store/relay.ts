@@ -1,17 +1,10 @@
 // A short cut for commands. Setting up TLS and asking the Sentinels takes a fresh process as long as all its other work.
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { join } from "node:path";
 import { connect } from "node:tls";
 import { socketIn, type SocketPath } from "../system/private-socket.ts";
+import { RELAY_NAME } from "./relay-link.ts";
 import type { Destination, Route } from "./route.ts";
-
-export const RELAY_NAME = "store.sock";
-
-/** Where a daemon may be relaying to the store of this directory. */
-export function findRelay(dir: string): SocketPath | undefined {
-  return existsSync(join(dir, RELAY_NAME)) ? socketIn(dir, RELAY_NAME) : undefined;
-}
 
 /** Passes each connection to a socket in the node's directory on to the primary. Nothing depends on it but speed. */
 export class Relay {
@@ -48,7 +41,7 @@ export class Relay {
 
   #pass(caller: Socket): void {
     const primary = this.#primary;
-    if (typeof primary !== "object" || !("host" in primary) || !primary.tls) {
+    if (typeof primary !== "object" || !primary.tls) {
       caller.destroy();
       return;
     }

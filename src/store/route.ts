@@ -1,9 +1,8 @@
-import type { SocketPath } from "../system/private-socket.ts";
-import { memberAccess, memberPassword } from "./access.ts";
-import { describeStore, readAddress, type StoreAddress } from "./address.ts";
-import { StoreError, type Server } from "./link.ts";
+import { memberAccess } from "./access.ts";
+import { complaintAbout, readAddress, type StoreAddress } from "./address.ts";
+import { StoreError } from "./caller.ts";
+import { type Server } from "./link.ts";
 import { PrimaryFinder } from "./primary-finder.ts";
-import { findRelay } from "./relay.ts";
 import { formatEndpoint, isSentinelUrl, parseSentinelUrl } from "./sentinel-set.ts";
 import type { Endpoint, SentinelSet } from "./sentinel-set.ts";
 
@@ -28,15 +27,12 @@ export class Route {
   #finder: PrimaryFinder | undefined;
   /** Why the address cannot be followed at all. */
   #fault: string | undefined;
-  #relay: SocketPath | undefined;
-  #isRelayed = false;
   #latest: { readonly place: string; readonly destination: Destination } | undefined;
 
-  /** With `viaRelay` it goes through this machine's daemon, until that is first slow or fails. */
-  constructor(address: StoreAddress, { viaRelay = false } = {}) {
+  constructor(address: StoreAddress) {
     this.#address = address;
     this.#timer = setInterval(() => this.#reread(), CALM_REREAD_MS).unref();
-    if (!(viaRelay && this.#takeRelay())) this.#setOut();
+    this.#setOut();
   }
 
   /** Resolves when there has been a fair chance to find the destination. */
@@ -52,11 +48,7 @@ export class Route {
   /** Undefined unless Sentinels have named it. */
   get primary(): Endpoint | undefined {
     const server = this.#latest?.destination.server;
-    return typeof server === "object" && "host" in server ? { host: server.host, port: server.port } : undefined;
-  }
-
-  get isRelayed(): boolean {
-    return this.#isRelayed;
+    return typeof server === "object" ? { host: server.host, port: server.port } : undefined;
   }
 
   /** Whether a Sentinel answers, so that a primary that is lost may yet be replaced. */
@@ -75,20 +67,18 @@ export class Route {
     this.#followers.delete(follower);
     if (this.#followers.size > 0) return;
     clearInterval(this.#timer);
-    this.#relay?.release();
     this.#finder?.close();
   }
 
   /** To be called for as long as the destination is silent or refuses. */
   hurry(): void {
     if (this.#followers.size === 0) return;
-    if (this.#isRelayed) this.#setOut();
     if (performance.now() - this.#readAtMs >= HURRIED_REREAD_MS) this.#reread();
     this.#finder?.hurry();
   }
 
   get #complaint(): string {
-    return `the store at ${describeStore(this.#address)} cannot be used`;
+    return complaintAbout(this.#address);
   }
 
   #reread(): void {
@@ -99,20 +89,7 @@ export class Route {
     this.#setOut();
   }
 
-  #takeRelay(): boolean {
-    const { source, credentials } = this.#address;
-    const password = credentials === undefined ? undefined : memberPassword(credentials);
-    if (source === undefined || password === undefined) return false;
-    this.#relay = findRelay(source);
-    if (!this.#relay) return false;
-    const { path } = this.#relay;
-    this.#isRelayed = true;
-    this.#arrive(path, { server: { path, password }, complaint: this.#complaint });
-    return true;
-  }
-
   #setOut(): void {
-    this.#isRelayed = false;
     this.#finder?.close();
     [this.#finder, this.#fault] = [undefined, undefined];
     const { url } = this.#address;

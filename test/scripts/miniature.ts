@@ -14,6 +14,7 @@ const SOURCES = {
   "src/daemon/main.ts": "export const whereAmI = () => import.meta.url;",
   "src/daemon/heartbeat-thread.ts": "export {};",
   "src/servers/certificates.ts": "export {};",
+  "src/compat/tools/cibadmin.ts": "export {};",
 };
 
 /** A project with our scripts, settings and packages, but a few lines for its source, so that it builds in no time. */

@@ -3,8 +3,10 @@ import { existsSync, mkdirSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect } from "chai";
-import { findRelay, Relay, RELAY_NAME } from "../../src/store/relay.ts";
+import { Relay } from "../../src/store/relay.ts";
+import { RELAY_NAME } from "../../src/store/relay-link.ts";
 import type { Route } from "../../src/store/route.ts";
+import { socketIn } from "../../src/system/private-socket.ts";
 import { tempDir } from "../support/temp.ts";
 
 describe("the relay", () => {
@@ -12,7 +14,7 @@ describe("the relay", () => {
     const dir = join(tempDir(), "d".repeat(120));
     mkdirSync(dir);
     const relay = new Relay(dir, { follow() {}, unfollow() {} } as unknown as Route);
-    const { path, release } = findRelay(dir);
+    const { path, release } = socketIn(dir, RELAY_NAME);
     try {
       expect(statSync(join(dir, RELAY_NAME)).mode & 0o777).to.equal(0o600);
       await once(connect(path), "connect");

@@ -2,7 +2,8 @@
 import { expect } from "chai";
 import { randomUUID } from "node:crypto";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
-import { ClientStore, StoreError } from "../../src/store/client-store.ts";
+import { StoreError } from "../../src/store/caller.ts";
+import { ClientStore } from "../../src/store/client-store.ts";
 import { decode } from "../../src/store/format.ts";
 import { NodeStore } from "../../src/store/node-store.ts";
 import { startRedis, type TestRedis } from "../support/redis.ts";

@@ -1,0 +1,34 @@
+// The command as one file of many chunks, each with the code that V8 compiled for it. A run reads only those it needs.
+// The layout is a line with the stamp, a line with the index, and then the chunks. scripts/launcher.cjs reads it.
+import { basename } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
+import { build, transform } from "esbuild";
+
+/** `options` are esbuild's for a CommonJS bundle. Only modules can be split, so each chunk is converted afterwards. */
+export async function pack(stamp, { banner, supported, define, ...options }, finish) {
+  const { outputFiles } = await build({ ...options, define, format: "esm", splitting: true, outdir: "unwritten" });
+  const { target, minifyWhitespace, lineLimit } = options;
+  const conversion = { format: "cjs", target, minifyWhitespace, lineLimit, supported };
+  const chunks = {};
+  const parts = [];
+  let offset = 0;
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, conversion);
+    const source = `(function (module, require, __filename, __dirname, importMetaUrl) {"use strict";${finish(code)}\n})`;
+    const compiled = compileWhole(source);
+    chunks[`./${basename(path)}`] = [offset, source.length, compiled.length];
+    parts.push(Buffer.from(source, "latin1"), compiled);
+    offset += source.length + compiled.length;
+  }
+  const index = JSON.stringify({ node: `${process.version} ${process.arch}`, chunks });
+  return Buffer.concat([Buffer.from(`${stamp}\n${index}\n`), ...parts]);
+}
+
+/** V8 would compile each function at its first call. It takes a cache only under the flags that it was saved with. */
+function compileWhole(source) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source);
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
+}
