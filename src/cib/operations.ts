@@ -29,6 +29,7 @@ export function operationSettings(
   const context = { agent, operation: { name, intervalMs: parseDurationMs(own.interval ?? "0") ?? 0 } };
   const values = valuesIn(context, configuration.operationDefaults);
   for (const ownOnly of NEVER_BY_DEFAULT) values.delete(ownOnly);
+  for (const [option, value] of valuesIn(context, operation.meta ?? [])) values.set(option, value);
   for (const [option, value] of Object.entries(own)) values.set(option, value);
   const options = readOptions(OPERATION_OPTIONS, values);
   const parameters = valuesOf(operation.parameters);

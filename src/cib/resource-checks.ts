@@ -184,7 +184,7 @@ function* checkAction(id: string, action: string): Iterable<Problem> {
   if (ACTIONS.includes(action)) return;
   const subject = { id, word: action };
   const guess = closest(action, [...ACTIONS, ...IGNORED_ACTIONS]);
-  if (guess === action || (guess === undefined && PLAIN_NAME.test(action))) {
+  if (guess === action || (guess === undefined && /^\w[\w.+-]{0,127}$/.test(action))) {
     yield warning(subject, `${id}: the operation ${action} is stored, but systole never runs it.`);
   } else {
     yield slip(subject, `${id}: there is no operation ${quote(action)}.`, didYouMean(guess));
@@ -192,12 +192,13 @@ function* checkAction(id: string, action: string): Iterable<Problem> {
 }
 
 function* checkOperationOptions(id: string, operation: Operation): Iterable<Problem> {
-  const options = Object.entries(operation.options);
+  const options = [...Object.entries(operation.options), ...entriesOf(operation.meta ?? [])];
   const parameters = entriesOf(operation.parameters);
   yield* checkAttributes(id, options);
   yield* checkOptions(id, options, OPERATION_OPTIONS);
   yield* checkVariables(id, parameters);
   yield* checkSetRules(id, operation.parameters);
+  yield* checkSetRules(id, operation.meta ?? [], "resource", "operation");
   // crm syntax files what it does not know among the parameters, so that is where a mistyped option lands.
   const likeOptions = parameters.filter(([name]) => closest(name, knownNames(OPERATION_OPTIONS)) !== undefined);
   yield* checkOptions(id, likeOptions, OPERATION_OPTIONS);

@@ -5,7 +5,7 @@ import type { Position } from "./source.ts";
 
 /** What a source says, in whichever format, before it meets the cluster's configuration. */
 export interface Draft {
-  /** Only XML has them. */
+  /** The ids that it gives to pairs and expressions. */
   readonly xmlIds?: () => Configuration["xmlIds"];
   /** Found while reading. An error here means that part of the source could not be understood. */
   readonly problems: readonly Problem[];

@@ -226,7 +226,7 @@ describe("crm text", () => {
         'password="hunter2',
         "password=hunter2 password=hunter22",
         "params\npassword=hunter2",
-        "params $password=hunter2",
+        "params @password=hunter2",
       ]) {
         const { messages } = read(`primitive a Dummy ${words}`);
         expect(messages, words).to.have.length(1);

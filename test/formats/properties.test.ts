@@ -47,8 +47,11 @@ const rule = fc
     [typeof weight === "number" ? "score" : "scoreAttribute"]: weight,
   }));
 
+/** In a set, a rule's usual score is left out. */
+const condition = rule.map((each) => (each.score === 1_000_000 ? { ...each, score: undefined } : each));
+
 const values = fc.dictionary(name, text, { maxKeys: 3 });
-const sets = list(record({ values }, { id, score, rule }), 0, 2);
+const sets = list(record({ values }, { id, score, rule: condition }), 0, 2);
 const agent = oneOf({ class: "ocf", provider: "systole", type: "dummy" }, { class: "stonith", type: "fence_local" });
 const common = { id, parameters: sets, meta: sets };
 const operations = list(record({ name: id, options: values, parameters: sets }, { id }));
@@ -81,7 +84,10 @@ const constraint = fc.oneof(
     { firstAction: action, thenAction: action, symmetrical: fc.boolean() },
   ),
 );
-const options = fc.uniqueArray(record({ id, values }, { score, rule }), { selector: (set) => set.id, maxLength: 2 });
+const options = fc.uniqueArray(record({ id, values }, { score, rule: condition }), {
+  selector: (set) => set.id,
+  maxLength: 2,
+});
 
 const configurations = record({
   properties: options,

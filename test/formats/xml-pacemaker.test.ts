@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { formatProblem } from "../../src/cib/problem.ts";
@@ -9,12 +9,12 @@ import { printCrm } from "../../src/formats/crm/printer.ts";
 import { readSource } from "../../src/formats/read.ts";
 import { printCib } from "../../src/formats/xml/print.ts";
 import { readCib } from "../../src/formats/xml/read.ts";
-import { CASES, describeCases } from "../conformance/cases.ts";
+import { describeCases } from "../conformance/cases.ts";
+import { coreCases, input } from "../support/formats.ts";
 import { needs } from "../support/needs.ts";
 import { cibDifferences } from "../support/same-cib.mjs";
 
 const INPUTS = join(import.meta.dirname, "../inputs");
-const input = (name: string) => readFileSync(join(INPUTS, name), "utf8");
 /** `NAME.expected.xml` is what crmsh makes of `NAME.crm`. */
 const NAMES = readdirSync(INPUTS).flatMap((file) => /^(.*)\.expected\.xml$/.exec(file)?.[1] ?? []);
 
@@ -68,10 +68,8 @@ describe("CIB XML, beside Pacemaker's tools", () => {
 describeCases("the configurations of Pacemaker's regression cases", () => {
   let cases;
   before(() => {
-    const read = (file: string) => readFileSync(join(CASES, file), "utf8");
-    cases = readdirSync(CASES)
-      .filter((file) => file.endsWith(".xml") && JSON.parse(read(file.replace(/xml$/, "json"))).tier === "core")
-      .map((name) => ({ name, configuration: fromXml(read(name), name) }))
+    cases = coreCases()
+      .map(({ name, text }) => ({ name, text, configuration: fromXml(text, name) }))
       .map((each) => ({ ...each, printed: printCib(each.configuration) }));
   });
 
@@ -81,8 +79,8 @@ describeCases("the configurations of Pacemaker's regression cases", () => {
   });
 
   it("keep their meaning through crm text", () => {
-    const differences = cases.flatMap(({ name, configuration, printed }) =>
-      cibDifferences(printed, printCib(fromCrm(printCrm(configuration), name))).map((line) => `${name}: ${line}`),
+    const differences = cases.flatMap(({ name, text, configuration }) =>
+      cibDifferences(text, printCib(fromCrm(printCrm(configuration), name))).map((line) => `${name}: ${line}`),
     );
     expect(differences).to.deep.equal([]);
   });

@@ -46,10 +46,12 @@ const leaf = fc.oneof(
   record({ kind: oneOf("resource") }, { class: text, provider: text, type: text }),
   record({ kind: oneOf("operation"), name: text }, { interval: text }),
 );
-const tests = list(fc.oneof(leaf, record({ kind: oneOf("rule"), join, tests: list(leaf, 1) }, { id })), 1);
+const tests = list(fc.oneof(leaf, record({ kind: oneOf("rule"), join, tests: list(leaf, 1) }, { id, score })), 1);
 const rule = record({ join, tests }, { id, score, scoreAttribute: text, role });
+/** In a set, a rule's usual score is left out. */
+const condition = rule.map((each) => (each.score === 1_000_000 ? { ...each, score: undefined } : each));
 const values = fc.dictionary(text, text, { maxKeys: 2 });
-const sets = list(record({ values }, { id, score, rule }));
+const sets = list(record({ values }, { id, score, rule: condition }));
 const options = record(
   { interval: text },
   { timeout: text, "start-delay": text, "interval-origin": text, other: text },
@@ -85,7 +87,7 @@ const constraint = fc.oneof(
   record({ kind: oneOf("ticket"), id, ticket: text, resource: named }, { role, lossPolicy: oneOf("fence") }),
 );
 const target = fc.oneof(record({ node: named }), record({ pattern: text }), record({ attribute: text, value: text }));
-const namedSets = list(record({ id, values }, { score, rule }));
+const namedSets = list(record({ id, values }, { score, rule: condition }));
 
 const configurations = record({
   properties: namedSets,

@@ -125,25 +125,19 @@ describe("CIB XML", () => {
   });
 
   it("keeps what it does not act on, and says so once for each name", () => {
-    const text = cib(`<nodes><node id="1" uname="n1" description="x"/><node id="2" uname="n2" description="y"/></nodes>
+    const text = cib(`<nodes><node id="1" uname="n1" score="1"/><node id="2" uname="n2" score="2"/></nodes>
       <resources><note>a &lt; b</note>${dummy("a", '<meta_attributes id="a-meta_attributes" by="me"/><doc url="u"/>')}</resources>
       <acls/><alerts><alert id="a-instance_attributes" path="/bin/true"/></alerts>`);
     const { configuration, problems } = read(text);
     expect(problems.map(({ severity, cause }) => `${severity}: ${cause.split(" is kept")[0]}`)).to.have.members([
       "warning: <alerts> in <configuration>",
-      'warning: The attribute "description" of <node>',
+      'warning: The attribute "score" of <node>',
       "warning: <note> in <resources>",
       "warning: <doc> in <primitive>",
       'warning: The attribute "by" of <meta_attributes>',
     ]);
     const printed = printCib(configuration);
-    for (const part of [
-      'uname="n2" description="y"',
-      "<note>a &lt; b</note>",
-      'by="me"',
-      '<doc url="u"/>',
-      "/bin/true",
-    ]) {
+    for (const part of ['uname="n2" score="2"', "<note>a &lt; b</note>", 'by="me"', '<doc url="u"/>', "/bin/true"]) {
       expect(printed).to.contain(part);
     }
     expect(printCib(read(printed).configuration)).to.equal(printed);

@@ -16,6 +16,7 @@ const NEEDS = {
   podman: () => ["podman", "crun"].every(onPath),
   qemu: () => ["qemu-system-x86_64", "busybox", "cpio", "apt-get"].every(onPath),
   crm_simulate: () => onPath("crm_simulate") || existsSync("/usr/sbin/crm_simulate"),
+  crmsh: () => existsSync("/usr/sbin/crm"),
   openssl: () => onPath("openssl"),
   "systemd-analyze": () => onPath("systemd-analyze"),
   "redis-8": () => existsSync(SERVERS["redis-8"]),

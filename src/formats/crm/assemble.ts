@@ -57,6 +57,9 @@ export function assemble(given: readonly Statement[], existing: Configuration): 
       case "window":
         (configuration.windows ??= []).push(without(statement, "kind"));
         break;
+      case "alert":
+        (configuration.alerts ??= []).push(without(statement, "kind"));
+        break;
       case "property":
       case "rsc_defaults":
       case "op_defaults":

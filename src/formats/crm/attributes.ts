@@ -1,11 +1,19 @@
 // Lists of `name=value`.
 import type { AttributeSet, Rule } from "../../cib/configuration.ts";
+import { quote } from "../../cib/problem.ts";
+import { HIDDEN, isSecretName } from "../../cib/secrets.ts";
+import { parseBoolean } from "../../cib/values.ts";
 import { given } from "../given.ts";
-import { type Cursor, keywordOf, type Pair, pairOf } from "./cursor.ts";
+import { conditionOf } from "../sets.ts";
+import { type Cursor, keywordOf, type Pair, pairOf, suggest } from "./cursor.ts";
 import type { Word } from "./lexer.ts";
 import { type ListKind, withoutId } from "./references.ts";
 import { parseRule } from "./rules.ts";
 import { badScore, scoreOf } from "./scores.ts";
+import { isStatementKeyword, LIST_KEYWORDS, SECTION_KEYWORDS } from "./vocabulary.ts";
+
+/** Each ends a list in some statement, though it may be a name elsewhere. */
+const LIST_ENDINGS = ["labels", "annotations", "select", "to", ...SECTION_KEYWORDS];
 
 /** `$id-ref=ID`, or `[$id=ID | ID:] [SCORE:] [RULE]... name=value...` */
 export function parseAttributeSet(cursor: Cursor, kind: ListKind): AttributeSet {
@@ -17,12 +25,35 @@ export function parseAttributeSet(cursor: Cursor, kind: ListKind): AttributeSet 
   const head = parseSetHead(cursor);
   const rules: Rule[] = [];
   while (cursor.takeKeyword("rule")) rules.push(parseRule(cursor));
-  return given({ ...head, rule: anyOf(rules), values: valuesFrom(cursor, takePairs(cursor)) });
+  const pairs = takePairs(cursor);
+  while (seesLoneName(cursor)) {
+    const word = cursor.take("a name");
+    cursor.warn(word, `${cursor.show(word)} has no value, so it is left out.`, 'For an empty one, write NAME="".');
+    for (const pair of takePairs(cursor)) pairs.push(pair);
+  }
+  return given({ ...head, rule: conditionOf(rules), values: valuesFrom(cursor, pairs) });
 }
 
-function anyOf(rules: readonly Rule[]): Rule | undefined {
-  if (rules.length < 2) return rules[0];
-  return { join: "or", tests: rules.map(({ id, join, tests }) => given({ kind: "rule", id, join, tests })) };
+/** Whether a list begins here, where its keyword may be left out. */
+export function seesList(cursor: Cursor): boolean {
+  const word = cursor.peek();
+  const isScore = cursor.seesLabel() && scoreOf(word?.text.slice(0, -1) ?? "") !== undefined;
+  return seesPair(cursor) || isScore || keywordOf(word) === "rule";
+}
+
+/**
+ * crmsh stores a name without a value, and Pacemaker passes over it. More often, such a word is a mistyped keyword or
+ * the rest of a value that lacks its quotes. So it counts as a name only where it can hardly be either.
+ */
+function seesLoneName(cursor: Cursor): boolean {
+  const name = keywordOf(cursor.peek());
+  if (!/^[a-z_][\w.-]*$/.test(name) || isStatementKeyword(name) || suggest(name, LIST_ENDINGS)) return false;
+  const next = cursor.peek(1);
+  if (LIST_ENDINGS.includes(name) || (next && next.equalsAt < 1 && !SECTION_KEYWORDS.has(keywordOf(next))))
+    return false;
+  const before = pairOf(cursor.previous());
+  if (!before) return LIST_KEYWORDS.has(keywordOf(cursor.previous()));
+  return !isSecretName(before.name) && (/^\d+$|\s/.test(before.value) || parseBoolean(before.value) !== undefined);
 }
 
 function parseSetHead(cursor: Cursor): Pick<AttributeSet, "id" | "score"> {
@@ -39,7 +70,7 @@ export function seesPair(cursor: Cursor): boolean {
   return pairOf(cursor.peek()) !== undefined || keywordOf(cursor.peek()).startsWith("@");
 }
 
-/** `name=value`, `$ID:name=value`, which gives the value an id, or `@ID[:name]`, which copies that value. */
+/** `name=value`, `$[ID:]name=value`, which gives the value an id, or `@ID[:name]`, which copies that value. */
 export function takePairs(cursor: Cursor): Pair[] {
   const pairs: Pair[] = [];
   while (seesPair(cursor) && cursor.peek()?.equalsAt !== 0) {
@@ -58,22 +89,27 @@ function copiedPair(cursor: Cursor, word: Word): Pair[] {
 }
 
 function namedPair(cursor: Cursor, { name: head, value, word }: Pair): Pair {
-  const [, id, name] = /^\$([^:]+):(.+)$/s.exec(head) ?? [];
-  if (name === undefined) {
+  const [, id, name] = /^\$(?:([^:]+):)?([^:].*)$/s.exec(head) ?? [];
+  if (name === undefined || head === "$id" || head === "$id-ref") {
     const remedy = "$id= and $id-ref= come first in a list. Within one, write $ID:NAME=VALUE or @ID.";
     cursor.fail(word, `${cursor.show(word)} is out of place.`, remedy);
   }
-  cursor.library.define("value", id, { name, value });
+  cursor.library.define("value", id ?? name, { name, value });
+  cursor.named.push({ id: id ?? name, name, value });
   return { name, value, word };
 }
 
+/** Of a name that is given twice the first value counts, as in Pacemaker. */
 export function valuesFrom(cursor: Cursor, pairs: readonly Pair[]): Record<string, string> {
   const values = new Map<string, string>();
   for (const { name, value, word } of pairs) {
-    if ((values.get(name) ?? value) !== value) {
-      cursor.fail(word, `${JSON.stringify(name)} is given twice, with different values.`, "Remove one of them.");
+    if (!values.has(name)) values.set(name, value);
+    if (values.get(name) !== value) {
+      cursor.warn(word, `${quote(name)} is given twice, so only its first value is kept.`, "Remove one of them.");
+    } else if (value === HIDDEN && isSecretName(name)) {
+      const remedy = `Write the real one, or load what "cibadmin -Q" prints.`;
+      cursor.warn(word, `The value of ${quote(name)} is the stars that crmsh shows in place of a secret.`, remedy);
     }
-    values.set(name, value);
   }
   return Object.fromEntries(values);
 }

@@ -1,12 +1,12 @@
 // `node`, `tag`, `property`, `rsc_defaults` and `op_defaults`.
 import type { AttributeSet } from "../../cib/configuration.ts";
 import { given } from "../given.ts";
-import { parseAttributeSet, seesPair, valuesFrom } from "./attributes.ts";
+import { parseAttributeSet, seesList, valuesFrom } from "./attributes.ts";
 import type { Cursor, Pair } from "./cursor.ts";
 import { takePlainPairs } from "./items.ts";
 import { type NodeStatement, OPTION_SECTIONS, type OptionsStatement, type TagStatement } from "./statement.ts";
 
-/** `[ID: | $id=ID] NAME[:member] [attributes LIST | utilization LIST | labels LIST]...` */
+/** `[ID: | $id=ID] NAME[:member] [description=TEXT] [attributes LIST | utilization LIST | labels LIST]...` */
 export function parseNode(cursor: Cursor): NodeStatement {
   const id = cursor.takeOption("$id")?.value ?? cursor.takeLabel()?.text;
   const word = cursor.takeName("the node's name");
@@ -14,11 +14,8 @@ export function parseNode(cursor: Cursor): NodeStatement {
   if (!["", "member", "normal"].includes(type.join(":"))) {
     cursor.unsupported(word, `Remote nodes and other types than member (${cursor.show(word)})`);
   }
-  const description = cursor.takeOption("description");
-  if (description) {
-    cursor.warnings.push({ severity: "warning", at: description.word.at, cause: "A node's description is not kept." });
-  }
-  const attributes: AttributeSet[] = seesPair(cursor) ? [parseAttributeSet(cursor, "params")] : [];
+  const description = cursor.takeOption("description")?.value;
+  const attributes: AttributeSet[] = seesList(cursor) ? [parseAttributeSet(cursor, "params")] : [];
   const utilization: AttributeSet[] = [];
   const labels: Pair[] = [];
   for (;;) {
@@ -31,6 +28,7 @@ export function parseNode(cursor: Cursor): NodeStatement {
   const entry = given({
     name,
     id,
+    description,
     attributes,
     utilization,
     labels: labels.length > 0 ? valuesFrom(cursor, labels) : undefined,

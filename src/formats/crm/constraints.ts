@@ -94,7 +94,8 @@ function parseStrength(cursor: Cursor): Order["strength"] {
   const bare = kindOf(keywordOf(cursor.peek()));
   if (bare) cursor.fail(cursor.take(bare), "The kind of an order ends with a colon.", `Did you mean "${bare}:"?`);
   const label = takeScoreLabel(cursor);
-  if (label === undefined) return "Mandatory";
+  // Old releases of crmsh print a lone colon for an order without a score.
+  if (label === undefined || label.text === "") return "Mandatory";
   const score = scoreOf(label.text);
   if (score !== undefined) return score === 0 ? "Optional" : "Mandatory";
   const remedy = suggest(label.text, [...ORDER_KINDS, "inf"]) ?? "Write Mandatory:, Optional: or Serialize:.";

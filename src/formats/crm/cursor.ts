@@ -5,7 +5,7 @@ import { conceal, isSecretName } from "../../cib/secrets.ts";
 import { closest } from "../../cib/suggest.ts";
 import { parseBoolean } from "../../cib/values.ts";
 import type { Word } from "./lexer.ts";
-import type { Library, Referable } from "./references.ts";
+import type { Library, NamedValue, Referable } from "./references.ts";
 import { isStatementKeyword, SECTION_KEYWORDS } from "./vocabulary.ts";
 
 const MAX_SHOWN_LENGTH = 60;
@@ -41,6 +41,7 @@ export class Cursor {
   readonly warnings: Problem[] = [];
   /** The references that named nothing in the library. What they name may yet be read. */
   readonly dangling: (() => Problem)[] = [];
+  readonly named: NamedValue[] = [];
   private index = 1;
 
   /** Starts after `keyword`, the first of the words. */
@@ -50,8 +51,8 @@ export class Cursor {
     readonly library: Library,
   ) {}
 
-  peek(): Word | undefined {
-    return this.words[this.index];
+  peek(ahead = 0): Word | undefined {
+    return this.words[this.index + ahead];
   }
 
   previous(): Word {
@@ -125,7 +126,7 @@ export class Cursor {
     const item = this.library.find(kind, id);
     if (item) return item;
     const cause = `There is no ${kind === "rule" || kind === "value" ? kind : `list of ${kind}`} with the id ${quote(id)}.`;
-    const otherwise = `Give one that id, with ${kind === "value" ? "$ID:NAME=VALUE in the same text" : "$id=ID"}.`;
+    const otherwise = `Give one that id, with ${kind === "value" ? "$ID:NAME=VALUE" : "$id=ID"}.`;
     this.dangling.push(() => ({
       severity: "error",
       at: word.at,
@@ -173,6 +174,11 @@ export class Cursor {
     throw new Mistake({ severity: "error", at: word.at, cause, ...(remedy !== undefined && { remedy }) });
   }
 
+  warn(word: Word, cause: string, remedy: string): void {
+    if (this.warnings.length < LIMITS.errorsReported)
+      this.warnings.push({ severity: "warning", at: word.at, cause, remedy });
+  }
+
   /** The word in quotes, fit for a message: short, and without a value. */
   show(word: Word): string {
     const text = conceal(word.text);
@@ -193,7 +199,7 @@ export class Cursor {
     if (isStatementKeyword(keywordOf(word)) && word.at.line !== previous.at.line) {
       return "If a new statement starts here, remove the backslash from the line before.";
     }
-    if (this.words[this.index + 1]?.equalsAt === 0 || word.equalsAt === 0 || pairOf(previous)?.value === "") {
+    if (this.peek(1)?.equalsAt === 0 || word.equalsAt === 0 || pairOf(previous)?.value === "") {
       return 'Write name=value without blanks around "=".';
     }
     const pair = pairOf(word);

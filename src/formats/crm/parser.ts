@@ -1,13 +1,15 @@
 // Sentences to statements. A mistake costs only its own statement, so one run reports them all.
 import type { Problem } from "../../cib/problem.ts";
+import { parseAlert } from "./alerts.ts";
 import { parseNode, parseOptions, parseTag } from "./cluster.ts";
 import { parseColocation, parseLocation, parseOrder, parseTicket } from "./constraints.ts";
 import { Cursor, suggest, keywordOf, Mistake } from "./cursor.ts";
 import { parseTopology } from "./fencing.ts";
 import { parseItem } from "./items.ts";
 import type { Sentence, Word } from "./lexer.ts";
+import { type Monitor, parseMonitor } from "./monitors.ts";
 import { parseXml } from "./raw-xml.ts";
-import type { Library } from "./references.ts";
+import type { Library, NamedValue } from "./references.ts";
 import { parseClone, parseGroup, parsePrimitive, parsePromotable, parseTemplate } from "./resources.ts";
 import type { Statement } from "./statement.ts";
 import {
@@ -24,9 +26,10 @@ const MAX_MISTAKES = 50;
 /** More than a valid configuration can use. */
 const MAX_STATEMENTS = 40_000;
 
-const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statement[]> = {
+const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statement[] | Monitor> = {
   node: parseNode,
   primitive: parsePrimitive,
+  monitor: parseMonitor,
   rsc_template: parseTemplate,
   group: parseGroup,
   clone: parseClone,
@@ -42,6 +45,7 @@ const PARSERS: Record<StatementKeyword, (cursor: Cursor) => Statement | Statemen
   property: (cursor) => parseOptions("property", cursor),
   rsc_defaults: (cursor) => parseOptions("rsc_defaults", cursor),
   op_defaults: (cursor) => parseOptions("op_defaults", cursor),
+  alert: parseAlert,
   xml: parseXml,
   window: parseWindow,
   storage_class: (cursor) => parseItem("storage_class", cursor),
@@ -59,10 +63,13 @@ export interface Parsed {
   readonly words: readonly Word[];
   /** Its references that named nothing yet. While there are any, the statement is incomplete. */
   readonly dangling: readonly (() => Problem)[];
+  /** The values that it gives an id. */
+  readonly named: readonly NamedValue[];
 }
 
 export interface Script {
   readonly parsed: readonly Parsed[];
+  readonly monitors: readonly Monitor[];
   readonly problems: readonly Problem[];
   /** The ids of the statements that have a mistake. */
   readonly brokenIds: ReadonlySet<string>;
@@ -72,22 +79,25 @@ export interface Script {
 
 export function parse(sentences: Iterable<Sentence>, library: Library): Script {
   const parsed: Parsed[] = [];
+  const monitors: Monitor[] = [];
   const problems: Problem[] = [];
   const brokenIds = new Set<string>();
   let mistakes = 0;
   for (const { words, problem, cutShort } of sentences) {
     const [keyword, id] = words;
     if (keyword === undefined) continue;
-    const excess = cutShort ? problem?.cause : excessOf(parsed.length, mistakes);
+    const excess = cutShort ? problem?.cause : excessOf(parsed.length + monitors.length, mistakes);
     if (excess !== undefined) {
       problems.push({ severity: "error", at: keyword.at, cause: `${excess} The rest was not read.` });
-      return { parsed: [], problems, brokenIds, complete: false };
+      return { parsed: [], monitors: [], problems, brokenIds, complete: false };
     }
     try {
       if (problem) throw new Mistake(problem);
       const cursor = new Cursor(keyword, words, library);
-      for (const statement of [parseStatement(keyword, cursor)].flat())
-        parsed.push({ statement, words, dangling: cursor.dangling });
+      for (const result of [parseStatement(keyword, cursor)].flat()) {
+        if ("kind" in result) parsed.push({ statement: result, words, dangling: cursor.dangling, named: cursor.named });
+        else monitors.push(result);
+      }
       problems.push(...cursor.warnings);
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
@@ -96,7 +106,7 @@ export function parse(sentences: Iterable<Sentence>, library: Library): Script {
       mistakes += 1;
     }
   }
-  return { parsed, problems, brokenIds, complete: true };
+  return { parsed, monitors, problems, brokenIds, complete: true };
 }
 
 function excessOf(statements: number, mistakes: number): string | undefined {
@@ -104,7 +114,7 @@ function excessOf(statements: number, mistakes: number): string | undefined {
   return mistakes === MAX_MISTAKES ? "Too many mistakes." : undefined;
 }
 
-function parseStatement(word: Word, cursor: Cursor): Statement | Statement[] {
+function parseStatement(word: Word, cursor: Cursor): Statement | Statement[] | Monitor {
   const keyword = keywordOf(word);
   if (isStatementKeyword(keyword)) return PARSERS[keyword](cursor);
   const feature = UNSUPPORTED_STATEMENTS.get(keyword);

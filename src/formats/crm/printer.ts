@@ -15,6 +15,7 @@ import type {
 import { DURATION_FIELDS, SPEC_FIELDS } from "../../cib/dates.ts";
 import { agentName } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
+import { alertLines } from "./alerts.ts";
 import { topologyLines } from "./fencing.ts";
 import { itemLines, listLine } from "./print-items.ts";
 import { quote, spellLabel, spellName, spellPair, spellValue } from "./quote.ts";
@@ -25,7 +26,7 @@ import { OPERATION_OPTIONS } from "./vocabulary.ts";
 import { windowLines } from "./windows.ts";
 
 /** Unquoted, a name of these right after a rule would be read as a part of its date. */
-const DATE_WORDS = new Set(["start", "end", "moon", ...DURATION_FIELDS, ...Object.keys(SPEC_FIELDS)]);
+const DATE_WORDS = new Set(["start", "end", "moon", "yearsdays", ...DURATION_FIELDS, ...Object.keys(SPEC_FIELDS)]);
 
 export function printCrm(configuration: Configuration): string {
   return printStatements(statementsOf(configuration));
@@ -66,10 +67,12 @@ function linesOf(statement: Statement): string[] {
       return topologyLines(statement);
     case "window":
       return windowLines(statement);
+    case "alert":
+      return alertLines(statement, setLine);
     case "property":
     case "rsc_defaults":
     case "op_defaults":
-      return [line(statement.kind, `${id}:`, scoreLabel(statement.score)), ...contentsOf(statement)];
+      return [line(statement.kind, setLabel(statement.id), scoreLabel(statement.score)), ...contentsOf(statement)];
     case "xml":
       return xmlLines(statement);
   }
@@ -79,10 +82,15 @@ function nodeLines({ entry }: NodeStatement): string[] {
   const id = entry.id !== undefined && (/^\d+$/.test(entry.id) ? `${entry.id}:` : option("$id", entry.id));
   return [
     line("node", id, spellName(entry.name)),
+    ...descriptionLines(entry),
     ...entry.attributes.map((set) => setLine("attributes", set)),
     ...entry.utilization.map((set) => setLine("utilization", set)),
     ...(entry.labels ? [listLine("labels", entry.labels)] : []),
   ];
+}
+
+function descriptionLines({ description }: Pick<Template, "description">): string[] {
+  return description === undefined ? [] : [`description=${spellValue(description)}`];
 }
 
 function commonLines({
@@ -91,7 +99,7 @@ function commonLines({
   meta,
 }: Pick<Template, "description" | "parameters" | "meta">): string[] {
   return [
-    ...(description === undefined ? [] : [`description=${spellValue(description)}`]),
+    ...descriptionLines({ description }),
     ...parameters.map((set) => setLine("params", set)),
     ...meta.map((set) => setLine("meta", set)),
   ];
@@ -105,16 +113,17 @@ function bodyLines(body: Template): string[] {
   ];
 }
 
-function operationLines({ id, name, options, parameters }: Operation): string[] {
+function operationLines({ id, name, options, parameters, meta = [] }: Operation): string[] {
   const entries = Object.entries(options);
   const common = entries.filter(([key]) => OPERATION_OPTIONS.has(key)).map(spellPair);
   const others = entries.filter(([key]) => !OPERATION_OPTIONS.has(key)).map(spellPair);
   const [first] = parameters;
   const inline = first !== undefined && fitsInline(first);
   return [
-    line("op", spellName(name), common, inline && pairsOf(first.values), option("id", id)),
+    line("op", spellName(name), common, option("id", id), inline && pairsOf(first.values)),
     ...parameters.slice(inline ? 1 : 0).map((set) => setLine("op_params", set)),
     ...(others.length > 0 ? [line("op_meta", others)] : []),
+    ...meta.map((set) => setLine("op_meta", set)),
   ];
 }
 
@@ -189,6 +198,11 @@ function ticketLine({ id, ticket, resource = "", role, sets, lossPolicy }: Ticke
   return line("rsc_ticket", spellName(id), spellLabel(ticket), subjects, option("loss-policy", lossPolicy));
 }
 
+/** crmsh takes no dot in a label. */
+function setLabel(id: string): string {
+  return id.includes(".") ? `$id=${spellValue(id)}` : `${spellName(id)}:`;
+}
+
 function setLine(keyword: string, set: AttributeSet): string {
   return line(keyword, option("$id", set.id), scoreLabel(set.score), contentsOf(set));
 }
@@ -198,7 +212,10 @@ function contentsOf({ rule, values }: AttributeSet): string[] {
   const pairs = Object.entries(values).map(([name, value], index) =>
     index === 0 && DATE_WORDS.has(name) ? `${quote(name)}=${spellValue(value)}` : spellPair([name, value]),
   );
-  return [ruleLine(rule), ...pairs];
+  // Without a score before it, an attribute that ends with a colon would pass for one.
+  const [first] = rule.tests;
+  const needsScore = first?.kind === "attribute" && first.attribute.endsWith(":");
+  return [ruleLine(needsScore ? { score: INFINITY, ...rule } : rule), ...pairs];
 }
 
 function pairsOf(values: AttributeSet["values"]): string[] {

@@ -1,13 +1,13 @@
 // The inverse of the lexer: text, spelled so that it reads back as one word with the same text.
 import { scoreOf } from "./scores.ts";
-import { SECTION_KEYWORDS } from "./vocabulary.ts";
+import { SECTION_KEYWORDS, SET_MARKER } from "./vocabulary.ts";
 
 const PLAIN_VALUE = /^[\p{L}\p{N}_.,:/@%+-]+$/u;
 const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u;
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\ufffd]/u;
 const CODED = /[\p{Cc}\p{Cs}\ufffd'\\]/gu;
 const SHORT_CODES = new Map(Object.entries({ "\n": "\\n", "\r": "\\r", "\t": "\\t", "'": "\\'", "\\": "\\\\" }));
-const OTHER_KEYWORDS = new Set(["and", "or", "date", "defined", "not_defined", "optional", "serialize"]);
+const OTHER_KEYWORDS = new Set(["and", "or", "date", "defined", "not_defined", "optional", "serialize", SET_MARKER]);
 
 export function quote(text: string): string {
   if (!UNPRINTABLE.test(text)) return `"${text.replace(/["\\]/g, "\\$&")}"`;

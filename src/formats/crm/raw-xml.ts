@@ -9,6 +9,7 @@ import type {
   Test,
 } from "../../cib/configuration.ts";
 import { DURATION_FIELDS, isSpecField } from "../../cib/dates.ts";
+import { findOption, OPERATION_DEFAULTS } from "../../cib/options.ts";
 import type { Problem } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
 import { markup, type Markup, serialise } from "../xml/markup.ts";
@@ -16,7 +17,8 @@ import { printConfiguration } from "../xml/print.ts";
 import { readSections } from "../xml/read-sections.ts";
 import { configurationIn } from "../xml/read.ts";
 import { Reader } from "../xml/reader.ts";
-import { parseTree } from "../xml/tree.ts";
+import { descendantsOf, type Element, parseTree } from "../xml/tree.ts";
+import { isSpellableAlert } from "./alerts.ts";
 import { assemble } from "./assemble.ts";
 import { type Cursor, Mistake } from "./cursor.ts";
 import type { Word } from "./lexer.ts";
@@ -37,7 +39,7 @@ export function parseXml(cursor: Cursor): Statement[] {
       ? { ...child, name: "primitive", attributes: { ...child.attributes, class: REFERENCE, type: REFERENCE } }
       : child,
   );
-  const root = { ...parsed.root, children };
+  const root = withinItsDefaults({ ...parsed.root, children });
   const reader = new Reader(source, root);
   const configuration = readSections(reader, configurationIn(reader, root));
   const problems = reader.problems.map((problem) => within(word, problem));
@@ -45,6 +47,16 @@ export function parseXml(cursor: Cursor): Statement[] {
   if (error) throw new Mistake(error);
   cursor.warnings.push(...problems);
   return statementsOf(configuration).filter((each) => each.kind !== "primitive" || each.agent.class !== REFERENCE);
+}
+
+/** crmsh prints a set of defaults without its section, so only what the set holds tells which that is. */
+function withinItsDefaults(set: Element): Element {
+  if (set.name !== "meta_attributes") return set;
+  const isForOperations = [...descendantsOf(set)].some(
+    ({ name, attributes }) =>
+      name === "op_expression" || (name === "nvpair" && findOption(OPERATION_DEFAULTS, attributes.name ?? "")),
+  );
+  return { ...set, name: isForOperations ? "op_defaults" : "rsc_defaults", attributes: {}, children: [set] };
 }
 
 /** From a place in the XML to the place in the file. */
@@ -60,7 +72,7 @@ export function xmlLines(statement: Statement): string[] {
   const { kind, id } = statement;
   const whole = printConfiguration(alone(statement));
   const section = whole.children.find(({ name, children }) => (kind === "xml" ? name === id : children.length > 0));
-  const isSection = kind === "xml" || kind === "fencing_topology" || isOptions(statement);
+  const isSection = kind === "xml" || kind === "fencing_topology" || kind === "rsc_defaults" || kind === "op_defaults";
   const element = (isSection ? section : section?.children[0]) ?? markup(whole.name, whole.attributes);
   const referring = (child: Markup): Markup =>
     child.attributes.class === REFERENCE ? markup(REFERENCE, { id: child.attributes.id }) : child;
@@ -83,7 +95,7 @@ function alone(statement: Statement): Configuration {
 
 /** Whether the statement's own syntax holds all that it means. */
 export function isSpellable(statement: Statement): boolean {
-  if (statement.foreign) return false;
+  if (statement.foreign || (statement.kind === "alert" && !isSpellableAlert(statement))) return false;
   switch (statement.kind) {
     case "location":
     case "colocation":
@@ -98,9 +110,13 @@ export function isSpellable(statement: Statement): boolean {
 function listsOf(statement: Statement): readonly AttributeSet[] {
   if (isOptions(statement)) return [statement];
   if (statement.kind === "node") return [...statement.entry.attributes, ...statement.entry.utilization];
+  if (statement.kind === "alert")
+    return [statement, ...statement.recipients].flatMap(({ parameters, meta }) => [...parameters, ...meta]);
   if (!("meta" in statement)) return [];
   const ofWork =
-    "operations" in statement ? [statement.utilization, ...statement.operations.map((op) => op.parameters)] : [];
+    "operations" in statement
+      ? [statement.utilization, ...statement.operations.flatMap((op) => [op.parameters, op.meta ?? []])]
+      : [];
   return [statement.parameters, statement.meta, ...ofWork].flat();
 }
 

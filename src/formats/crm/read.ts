@@ -10,7 +10,7 @@ import { pairOf } from "./cursor.ts";
 import { lex, positionWithin, type Sentence, sentenceOf, type Word } from "./lexer.ts";
 import { withMonitors } from "./monitors.ts";
 import { parse, type Parsed } from "./parser.ts";
-import { Library } from "./references.ts";
+import { Library, xmlIdsOf } from "./references.ts";
 import { isItem, isOptions, ITEM_SECTIONS, keyOf, type Statement, statementsOf } from "./statement.ts";
 
 /** References may lead to others, up to this many in a row. */
@@ -54,6 +54,7 @@ function draftOf(sentences: Iterable<Sentence>): CrmDraft {
     statements: distinct.map(({ statement }) => statement),
     complete,
     problems,
+    xmlIds: () => Object.fromEntries(distinct.flatMap(({ statement, named }) => xmlIdsOf(statement, named))),
     mayDefine: (id) => !isWhole || brokenIds.has(id),
     resolve: (existing) => {
       const completed = complete(existing);
@@ -75,7 +76,8 @@ function followReferences(
   let entries = parsed;
   if (entries.some(isWaiting)) {
     const replaced = new Set(entries.map(({ statement }) => keyOf(statement)));
-    for (const statement of statementsOf(existing)) if (!replaced.has(keyOf(statement))) library.add(statement);
+    const kept = statementsOf(existing).filter((statement) => !replaced.has(keyOf(statement)));
+    for (const statement of kept) library.add(statement, existing.xmlIds);
   }
   for (let round = 0; round < LONGEST_CHAIN && mistakes.length === 0 && entries.some(isWaiting); round++) {
     for (const entry of entries) if (!isWaiting(entry)) library.add(entry.statement);

@@ -1,5 +1,6 @@
 // `$id-ref` and `@ID`. The model holds no references, so each becomes a copy of what it names.
-import type { AttributeSet, Operation, Rule } from "../../cib/configuration.ts";
+import type { AttributeSet, Configuration, Operation, Rule } from "../../cib/configuration.ts";
+import { usualId } from "../xml/grammar.ts";
 import { isOptions, type Statement } from "./statement.ts";
 
 /** What can be referred to, by the name that messages give it. */
@@ -11,6 +12,7 @@ export interface Referable {
   operations: Operation[];
   value: { readonly name: string; readonly value: string };
 }
+export type NamedValue = Referable["value"] & { readonly id: string };
 export type ListKind = "params" | "meta" | "utilization";
 
 const XML_NAMES = { params: "instance_attributes", meta: "meta_attributes", utilization: "utilization" } as const;
@@ -44,27 +46,52 @@ export class Library {
   }
 
   /** As in crmsh, an object's id stands for its first list of each kind. */
-  add(statement: Statement): void {
+  add(statement: Statement, xmlIds: Configuration["xmlIds"] = {}): void {
     const { id } = statement;
     if (statement.kind === "location") for (const rule of statement.rules) this.define("rule", rule.id, rule);
-    if (isOptions(statement))
-      this.addLists("meta", id, [{ score: statement.score, rule: statement.rule, values: statement.values }]);
-    const holder =
-      statement.kind === "node" ? { ...statement.entry, parameters: statement.entry.attributes } : statement;
-    if ("parameters" in holder) this.addLists("params", id, holder.parameters);
-    if ("meta" in holder) this.addLists("meta", id, holder.meta);
-    if ("utilization" in holder) this.addLists("utilization", id, holder.utilization);
-    if ("operations" in holder) this.define("operations", id, holder.operations);
-  }
-
-  private addLists(kind: ListKind, owner: string, sets: readonly AttributeSet[]): void {
-    const [first] = sets;
-    if (first) for (const id of [owner, `${owner}-${XML_NAMES[kind]}`]) this.define(kind, id, first);
-    for (const set of sets) {
-      this.define(kind, set.id, set);
+    if ("operations" in statement) this.define("operations", id, statement.operations);
+    for (const { kind, set, usual, isFirst } of listsIn(statement)) {
+      for (const alias of [set.id, usual, isFirst ? id : undefined]) this.define(kind, alias, set);
       if (set.rule) this.define("rule", set.rule.id, set.rule);
+      for (const [name, value] of Object.entries(set.values)) {
+        const pairId = usualId(set.id ?? usual, name);
+        this.define("value", Object.hasOwn(xmlIds, pairId) ? xmlIds[pairId] : pairId, { name, value });
+      }
     }
   }
+}
+
+interface List {
+  readonly kind: ListKind;
+  readonly set: AttributeSet;
+  /** Its id in XML, unless it has one of its own. */
+  readonly usual: string;
+  readonly isFirst: boolean;
+}
+
+function listsIn(statement: Statement): List[] {
+  const owner = statement.kind === "node" ? usualId("nodes", statement.entry.id ?? statement.id) : statement.id;
+  const lists = (kind: ListKind, sets: readonly AttributeSet[]): List[] =>
+    sets.map((set, index) => ({ kind, set, usual: usualId(owner, XML_NAMES[kind], index), isFirst: index === 0 }));
+  if (isOptions(statement)) {
+    const { id, score, rule, values } = statement;
+    return lists("meta", [{ id, score, rule, values }]);
+  }
+  const holder = statement.kind === "node" ? { ...statement.entry, parameters: statement.entry.attributes } : statement;
+  return [
+    ...("parameters" in holder ? lists("params", holder.parameters) : []),
+    ...("meta" in holder ? lists("meta", holder.meta) : []),
+    ...("utilization" in holder ? lists("utilization", holder.utilization) : []),
+  ];
+}
+
+/** The ids that `$ID:NAME=VALUE` gave, by the usual ones. They are stored, so that a later command can say `@ID`. */
+export function xmlIdsOf(statement: Statement, named: readonly NamedValue[]): [usual: string, id: string][] {
+  const lists = named.length > 0 ? listsIn(statement) : [];
+  return named.flatMap(({ id, name, value }): [string, string][] => {
+    const home = lists.find(({ set }) => set.values[name] === value);
+    return home ? [[usualId(home.set.id ?? home.usual, name), id]] : [];
+  });
 }
 
 /** A copy must not repeat the id of its original. */

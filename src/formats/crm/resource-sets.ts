@@ -1,9 +1,10 @@
 // The resources of a constraint: one, a pair, or sets in brackets. Read and printed.
 import type { Constraint, OrderedAction, ResourceSet } from "../../cib/configuration.ts";
-import { type Cursor, pairOf, suggest } from "./cursor.ts";
+import { type Cursor, keywordOf, pairOf, suggest } from "./cursor.ts";
 import { positionWithin, type Word } from "./lexer.ts";
 import { spellName } from "./quote.ts";
 import { roleOf } from "./scores.ts";
+import { SET_MARKER } from "./vocabulary.ts";
 
 const ACTIONS = ["start", "stop", "promote", "demote"] as const;
 const BRACKETS = new Map([
@@ -35,10 +36,12 @@ export interface Subjects {
 
 /** Takes words up to the first option that is not a set's, or for a location up to its closing brace. */
 export function parseSubjects(cursor: Cursor, kind: Constraint["kind"]): Subjects {
-  const runs = runsOf(cursor, kind === "location" ? takeBraced(cursor) : takeTokens(cursor), kind);
+  const tokens = kind === "location" ? takeBraced(cursor) : takeTokens(cursor);
+  const isMarked = keywordOf(tokens[0]) === SET_MARKER;
+  const runs = runsOf(cursor, isMarked ? tokens.slice(1) : tokens, kind);
   const [only, another] = runs;
   if (!only) cursor.unexpected("a resource");
-  const isPlain = !another && !only.opening && Object.keys(only.options).length === 0;
+  const isPlain = !isMarked && !another && !only.opening && Object.keys(only.options).length === 0;
   return { sets: runs.flatMap(setsOf), plain: isPlain ? only.mentions : undefined };
 }
 
@@ -113,6 +116,8 @@ function mentionOf(cursor: Cursor, word: Word, kind: Constraint["kind"]): Mentio
   if (colon === -1) return { id: word.text };
   const [id, qualifier] = [word.text.slice(0, colon), { ...word, text: word.text.slice(colon + 1) }];
   if (qualifier.text === "") cursor.fail(word, `Expected a resource, but found ${cursor.show(word)}.`);
+  if (/^\d+$/.test(qualifier.text))
+    cursor.unsupported(word, `Constraints on one instance of a clone (${cursor.show(word)})`);
   return kind === "order" ? { id, action: actionOf(cursor, qualifier) } : { id, role: roleOf(cursor, qualifier) };
 }
 

@@ -2,8 +2,9 @@
 import { withValue } from "../../cib/attributes.ts";
 import type { Agent, AttributeSet, Operation, Primitive, Template } from "../../cib/configuration.ts";
 import { parseAgentName } from "../../cib/resources.ts";
-import { parseAttributeSet, seesPair, takePairs, valuesFrom } from "./attributes.ts";
-import { type Cursor, suggest, type Pair, pairOf } from "./cursor.ts";
+import { optionsOf } from "../sets.ts";
+import { parseAttributeSet, seesList, seesPair, takePairs, valuesFrom } from "./attributes.ts";
+import { type Cursor, keywordOf, suggest, type Pair, pairOf } from "./cursor.ts";
 import { withoutId } from "./references.ts";
 import type { CloneStatement, GroupStatement, TemplateStatement } from "./statement.ts";
 import { OPERATION_OPTIONS } from "./vocabulary.ts";
@@ -40,8 +41,6 @@ function parseBody(cursor: Cursor): Omit<Template, "id" | "agent"> {
   const utilization: AttributeSet[] = [];
   const operations: Operation[] = [];
   let listId: string | undefined;
-  // The keyword may be left out before the first parameters.
-  if (seesPair(cursor)) common.parameters.push(parseAttributeSet(cursor, "params"));
   for (;;) {
     if (cursor.takeKeyword("op")) {
       operations.push(parseOperation(cursor));
@@ -84,9 +83,9 @@ export function parseGroup(cursor: Cursor): GroupStatement {
   const id = cursor.takeName("the group's id").text;
   const members: string[] = [];
   while (cursor.seesName()) members.push(cursor.takeName("a member").text);
+  if (pairOf(cursor.peek())) refuseMistypedSection(cursor);
   const common = startCommon(cursor);
   while (parseCommonSection(cursor, common));
-  if (pairOf(cursor.peek()) && common.description === undefined) refuseMistypedSection(cursor);
   cursor.end("params or meta", ["params", "meta", "description="]);
   return { kind: "group", id, ...common, members };
 }
@@ -94,8 +93,9 @@ export function parseGroup(cursor: Cursor): GroupStatement {
 /** A mistyped `meta` reads as one more member, and only the `name=value` after it gives it away. */
 function refuseMistypedSection(cursor: Cursor): void {
   const word = cursor.previous();
-  const guess = suggest(word.text, ["params", "meta"]);
-  if (guess !== undefined) cursor.fail(word, `Expected params or meta, but found ${cursor.show(word)}.`, guess);
+  const guess = suggest(keywordOf(word), ["params", "meta"]);
+  if (guess !== undefined && pairOf(cursor.peek())?.name !== "description")
+    cursor.fail(word, `Expected params or meta, but found ${cursor.show(word)}.`, guess);
 }
 
 function parseAgent(cursor: Cursor): Agent {
@@ -107,9 +107,11 @@ function parseAgent(cursor: Cursor): Agent {
   );
 }
 
+/** The keyword may be left out before the first parameters. */
 function startCommon(cursor: Cursor): Common {
   const description = cursor.takeOption("description")?.value;
-  return { ...(description !== undefined && { description }), parameters: [], meta: [] };
+  const parameters = seesList(cursor) ? [parseAttributeSet(cursor, "params")] : [];
+  return { ...(description !== undefined && { description }), parameters, meta: [] };
 }
 
 /** Tells whether there was one. */
@@ -120,7 +122,7 @@ function parseCommonSection(cursor: Cursor, common: Common): boolean {
   return true;
 }
 
-/** `NAME [name=value...] [op_params LIST]... [op_meta name=value...]...` */
+/** `NAME [name=value...] [[op_params] LIST] [op_params LIST | op_meta LIST]...` */
 function parseOperation(cursor: Cursor): Operation {
   const name = cursor.takeName("an action, such as monitor").text;
   let id = cursor.takeOption("$id")?.value;
@@ -131,10 +133,12 @@ function parseOperation(cursor: Cursor): Operation {
     else (OPERATION_OPTIONS.has(pair.name) ? options : inline).push(pair);
   }
   const parameters: AttributeSet[] = inline.length > 0 ? [{ values: valuesFrom(cursor, inline) }] : [];
+  if (seesList(cursor) && !seesPair(cursor)) parameters.push(parseAttributeSet(cursor, "params"));
+  const meta: AttributeSet[] = [];
   for (;;) {
     if (cursor.takeKeyword("op_params")) parameters.push(parseAttributeSet(cursor, "params"));
-    else if (cursor.takeKeyword("op_meta")) for (const pair of takePairs(cursor)) options.push(pair);
+    else if (cursor.takeKeyword("op_meta")) meta.push(parseAttributeSet(cursor, "meta"));
     else break;
   }
-  return { ...(id !== undefined && { id }), name, options: valuesFrom(cursor, options), parameters };
+  return { ...(id !== undefined && { id }), name, ...optionsOf(valuesFrom(cursor, options), meta), parameters };
 }

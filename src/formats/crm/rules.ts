@@ -1,5 +1,5 @@
 // `rule $id-ref=ID`, or `rule [$id=ID] [role=ROLE] [SCORE:] TEST [and|or TEST]...`
-import type { AttributeTest, DateTest, Rule } from "../../cib/configuration.ts";
+import type { AttributeTest, DateTest, OperationTest, ResourceTest, Rule, Test } from "../../cib/configuration.ts";
 import { DURATION_FIELDS, SPEC_FIELDS } from "../../cib/dates.ts";
 import { given } from "../given.ts";
 import { type Cursor, suggest, keywordOf } from "./cursor.ts";
@@ -16,8 +16,9 @@ const SYMBOLS = new Map(
 export function parseRule(cursor: Cursor): Rule {
   const reference = cursor.takeOption("$id-ref");
   if (reference) return withoutId(cursor.follow("rule", reference) ?? { join: "and", tests: [] });
+  const leadingRole = takeRole(cursor);
   const id = cursor.takeOption("$id")?.value;
-  const role = takeRole(cursor);
+  const role = leadingRole ?? takeRole(cursor);
   const score = parseRuleScore(cursor);
   const tests = [parseTest(cursor)];
   const join = cursor.takeKeyword("and", "or");
@@ -39,8 +40,31 @@ function parseRuleScore(cursor: Cursor): Pick<Rule, "score" | "scoreAttribute"> 
   return /^[\p{L}_#]/u.test(label.text) ? { scoreAttribute: label.text } : badScore(cursor, label);
 }
 
-function parseTest(cursor: Cursor): AttributeTest | DateTest {
-  if (cursor.takeKeyword("date")) return parseDateTest(cursor);
+function parseTest(cursor: Cursor): Test {
+  // Before a comparison, these two words are the names of node attributes.
+  const isCompared = COMPARISONS.some((comparison) => keywordOf(cursor.peek(1)).split(":").at(-1) === comparison);
+  if (!isCompared && cursor.takeKeyword("resource")) return parseResourceTest(cursor);
+  if (!isCompared && cursor.takeKeyword("op")) return parseOperationTest(cursor);
+  return cursor.takeKeyword("date") ? parseDateTest(cursor) : parseAttributeTest(cursor);
+}
+
+/** `CLASS:PROVIDER:TYPE`, in which an empty part matches all. */
+function parseResourceTest(cursor: Cursor): ResourceTest {
+  const word = cursor.take("an agent, such as ocf:heartbeat:Dummy");
+  const parts = word.text.split(":").map((part) => (part === "" ? undefined : part));
+  if (parts.length !== 3 || word.equalsAt !== -1) {
+    const remedy = "Write CLASS:PROVIDER:TYPE, and leave out any part, as in ::Dummy or stonith::.";
+    cursor.fail(word, `${cursor.show(word)} is not a pattern for agents.`, remedy);
+  }
+  return given<ResourceTest>({ kind: "resource", class: parts[0], provider: parts[1], type: parts[2] });
+}
+
+function parseOperationTest(cursor: Cursor): OperationTest {
+  const name = cursor.takeName("an action, such as monitor").text;
+  return given({ kind: "operation", name, interval: cursor.takeOption("interval")?.value });
+}
+
+function parseAttributeTest(cursor: Cursor): AttributeTest {
   const presence = cursor.takeKeyword("defined", "not_defined");
   if (presence) return { kind: "attribute", attribute: cursor.take("a node attribute").text, operation: presence };
   const attribute = cursor.take('a test, such as "#uname eq node1"');
@@ -66,10 +90,10 @@ function parseTest(cursor: Cursor): AttributeTest | DateTest {
   return given({ kind: "attribute", attribute: attribute.text, operation, ...comparand, type });
 }
 
-/** `VALUE`, or `param{NAME}` or `meta{NAME}` for a value of the resource. */
+/** `VALUE` or `literal{VALUE}`, or else `param{NAME}` or `meta{NAME}` for a value of the resource. */
 function comparandOf({ text, literal }: Word): Pick<AttributeTest, "value" | "valueSource"> {
-  const [, source, value] = (literal ? null : /^(param|meta)\{(.+)\}$/.exec(text)) ?? [];
-  return source === "param" || source === "meta" ? { value, valueSource: source } : { value: text };
+  const [, source, value] = (literal ? null : /^(literal|param|meta)\{(.+)\}$/.exec(text)) ?? [];
+  return source === "param" || source === "meta" ? { value, valueSource: source } : { value: value ?? text };
 }
 
 function parseDateTest(cursor: Cursor): DateTest {
@@ -100,7 +124,7 @@ function parseDateRange(cursor: Cursor): DateTest {
 
 function parseDateSpec(cursor: Cursor): DateTest {
   const fields = Object.keys(SPEC_FIELDS);
-  const spec = takeFields(cursor, [...fields, "moon"]);
+  const spec = takeFields(cursor, [...fields, "yearsdays", "moon"]);
   if (!spec)
     cursor.unexpected(
       "a field, such as hours=9-16",
@@ -115,6 +139,7 @@ function takeFields(cursor: Cursor, names: readonly string[]): Record<string, st
   for (;;) {
     const pair = cursor.takeOption(...names.filter((name) => !fields.has(name)));
     if (!pair) return fields.size > 0 ? Object.fromEntries(fields) : undefined;
-    fields.set(pair.name, pair.value);
+    // crmsh misspells this field, in its manual too.
+    fields.set(pair.name === "yearsdays" ? "yeardays" : pair.name, pair.value);
   }
 }

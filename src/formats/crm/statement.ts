@@ -1,5 +1,6 @@
 // A configuration as crm text sees it: a flat list, in which groups and clones name their members instead of holding them.
 import type {
+  Alert,
   AttributeSet,
   Clone,
   Configuration,
@@ -63,7 +64,11 @@ export interface WindowStatement extends Window {
   readonly kind: "window";
 }
 
-/** A section of a CIB that systole only keeps, such as `alerts`. */
+export interface AlertStatement extends Alert {
+  readonly kind: "alert";
+}
+
+/** A section of a CIB that systole only keeps, such as `acls`. */
 export interface ForeignStatement {
   readonly kind: "xml";
   /** The section's name. */
@@ -100,6 +105,7 @@ export type Statement = (
   | Constraint
   | TopologyStatement
   | WindowStatement
+  | AlertStatement
   | OptionsStatement
   | ForeignStatement
 ) & {
@@ -152,6 +158,7 @@ export function statementsOf(configuration: Configuration): Statement[] {
     ...options("property"),
     ...options("rsc_defaults"),
     ...options("op_defaults"),
+    ...(configuration.alerts ?? []).map((alert): Statement => ({ kind: "alert", ...alert })),
   ];
   const { foreign, inventory } = configuration;
   const whole = foreign.length === 0 ? statements : withForeign(statements, foreign);

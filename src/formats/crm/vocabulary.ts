@@ -6,6 +6,7 @@ export const ITEM_KEYWORDS = ["storage_class", "volume", "claim", "statefulset",
 export const CRMSH_KEYWORDS = [
   "node",
   "primitive",
+  "monitor",
   "rsc_template",
   "group",
   "clone",
@@ -18,6 +19,7 @@ export const CRMSH_KEYWORDS = [
   "order",
   "rsc_ticket",
   "fencing_topology",
+  "alert",
   "property",
   "rsc_defaults",
   "op_defaults",
@@ -30,26 +32,27 @@ export type StatementKeyword = (typeof STATEMENT_KEYWORDS)[number];
 /** crmsh's other statements, which the model cannot hold, and what to call them. */
 export const UNSUPPORTED_STATEMENTS: ReadonlyMap<string, string> = new Map([
   ["bundle", "Bundles"],
-  ["alert", "Alerts"],
   ["role", "Access control lists"],
   ["user", "Access control lists"],
   ["acl_target", "Access control lists"],
   ["acl_group", "Access control lists"],
-  ["monitor", "Monitors declared apart from their primitive"],
+]);
+
+/** Each begins a list of `name=value`. */
+export const LIST_KEYWORDS: ReadonlySet<string> = new Set([
+  "params",
+  "meta",
+  "op_params",
+  "op_meta",
+  "attributes",
+  "utilization",
 ]);
 
 /** Each begins a part of a statement, and so ends the part before it. */
-export const SECTION_KEYWORDS: ReadonlySet<string> = new Set([
-  "params",
-  "meta",
-  "op",
-  "op_params",
-  "op_meta",
-  "operations",
-  "attributes",
-  "utilization",
-  "rule",
-]);
+export const SECTION_KEYWORDS: ReadonlySet<string> = new Set([...LIST_KEYWORDS, "op", "operations", "rule"]);
+
+/** Before resources that would otherwise be read one by one, it makes them a set. */
+export const SET_MARKER = "_rsc_set_";
 
 /** After `op NAME`, these are for the cluster. Any other name is a parameter for the agent. */
 export const OPERATION_OPTIONS: ReadonlySet<string> = new Set([

@@ -19,6 +19,7 @@ export const SECTIONS = ["crm_config", "nodes", "resources", "constraints"].conc
   "tags",
   "rsc_defaults",
   "op_defaults",
+  "alerts",
 );
 
 /** What the schema allows on an `<op>` besides its id and name. Other options go into its `<meta_attributes>`. */
@@ -37,11 +38,21 @@ export const GRAMMAR: ReadonlyMap<string, Shape> = new Map(
     constraints: shape("", "rsc_location rsc_colocation rsc_order rsc_ticket"),
     "fencing-topology": shape("", "fencing-level"),
     tags: shape("", "tag"),
+    alerts: shape("", "alert"),
 
-    node: shape("id uname type", "instance_attributes utilization"),
+    node: shape("id uname type description", "instance_attributes utilization"),
     "fencing-level": shape("id index devices target target-pattern target-attribute target-value"),
     tag: shape("id", "obj_ref"),
     obj_ref: shape("id"),
+
+    alert: shape("id path description", `${SETS} select recipient`),
+    recipient: shape("id value description", SETS),
+    select: shape("", "select_nodes select_fencing select_resources select_attributes"),
+    select_nodes: shape(""),
+    select_fencing: shape(""),
+    select_resources: shape(""),
+    select_attributes: shape("", "attribute"),
+    attribute: shape("id name"),
 
     primitive: shape("id class provider type template description", `${SETS} utilization operations`),
     template: shape("id class provider type description", `${SETS} utilization operations`),

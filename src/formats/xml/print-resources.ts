@@ -58,9 +58,10 @@ function printOperation(writer: Writer, operation: Operation, resourceId: string
     else others.push([option, value]);
   }
   attributes.interval = interval;
+  const meta = [...(others.length > 0 ? [{ values: Object.fromEntries(others) }] : []), ...(operation.meta ?? [])];
   const children = [
     ...printSets(writer, "instance_attributes", operation.parameters, id),
-    ...printSets(writer, "meta_attributes", others.length > 0 ? [{ values: Object.fromEntries(others) }] : [], id),
+    ...printSets(writer, "meta_attributes", meta, id),
   ];
   return writer.whole(markup("op", attributes, children), operation.id);
 }

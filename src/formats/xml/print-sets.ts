@@ -1,6 +1,6 @@
 // Sets of `<nvpair>`, and rules.
 import type { AttributeSet, DateTest, NestedRule, Rule, Test } from "../../cib/configuration.ts";
-import { formatScore } from "../../cib/values.ts";
+import { formatScore, INFINITY } from "../../cib/values.ts";
 import { usualId } from "./grammar.ts";
 import { markup, type Markup } from "./markup.ts";
 import type { Writer } from "./writer.ts";
@@ -12,12 +12,17 @@ export function scoreText(score: number | undefined): string | undefined {
 export function printSets(writer: Writer, name: string, sets: readonly AttributeSet[], parentId: string): Markup[] {
   return sets.map((set, index) => {
     const id = writer.id(set.id, usualId(parentId, name, index));
-    const rules = printRules(writer, set.rule ? [set.rule] : [], id);
+    const rules = printRules(writer, set.rule ? [scored(set.rule)] : [], id);
     const pairs = Object.entries(set.values).map(([key, value]) =>
       markup("nvpair", { id: writer.id(undefined, usualId(id, key)), name: key, value }),
     );
     return writer.whole(markup(name, { id, score: scoreText(set.score) }, [...rules, ...pairs]), set.id);
   });
+}
+
+/** The schema asks for a score even where it means nothing. */
+function scored(rule: Rule): Rule {
+  return rule.scoreAttribute === undefined ? { score: INFINITY, ...rule } : rule;
 }
 
 export function printRules(writer: Writer, rules: readonly Rule[], parentId: string): Markup[] {

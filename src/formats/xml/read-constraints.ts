@@ -3,8 +3,9 @@ import type { Colocation, Constraint, Location, Order, ResourceSet } from "../..
 import type { Rule, Test, TicketConstraint } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
 import { given } from "../given.ts";
+import { nested } from "../sets.ts";
 import { usualId } from "./grammar.ts";
-import { nested, readRules } from "./read-rules.ts";
+import { readRules } from "./read-rules.ts";
 import { childrenOf, type Reader, wordOf } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
@@ -50,7 +51,8 @@ function readLocation(reader: Reader, element: Element, id: string): Location {
 /** An old `<lifetime>` becomes one more test in each rule, which is how it is written today. */
 function during({ node, score, ...location }: Location, lifetimes: readonly Rule[]): Location {
   const [only, another] = lifetimes;
-  const alive = only && !another ? conditionsOf(only) : [nested({ join: "or", tests: lifetimes.map(nested) })];
+  const alive =
+    only && !another ? conditionsOf(only) : [nested({ score: 0, join: "or", tests: lifetimes.map(nested) })];
   const onNode: Test = { kind: "attribute", attribute: "#uname", operation: "eq", value: node };
   const rules: Rule[] = node === undefined ? location.rules : [given({ score, join: "and", tests: [onNode] })];
   return {
@@ -61,7 +63,7 @@ function during({ node, score, ...location }: Location, lifetimes: readonly Rule
 
 /** Tests that all hold just when the rule does. */
 function conditionsOf({ join, tests }: Rule): Test[] {
-  return join === "and" || tests.length === 1 ? tests : [nested({ join, tests })];
+  return join === "and" || tests.length === 1 ? tests : [nested({ score: 0, join, tests })];
 }
 
 function readColocation(reader: Reader, element: Element, id: string): Colocation {

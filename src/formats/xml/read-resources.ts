@@ -1,11 +1,11 @@
 // `<resources>`: primitives, templates, groups and clones.
-import { valuesOf } from "../../cib/attributes.ts";
 import type { Agent, AttributeSet, Clone, Configuration, Group } from "../../cib/configuration.ts";
 import type { Operation, Primitive, Template } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
 import { given } from "../given.ts";
+import { optionsOf } from "../sets.ts";
 import { modernName, OPERATION_ATTRIBUTES, usualId } from "./grammar.ts";
-import { readSet, readSets } from "./read-sets.ts";
+import { readSets } from "./read-sets.ts";
 import { childrenOf, type Reader } from "./reader.ts";
 import { type Element, tagOf } from "./tree.ts";
 
@@ -117,19 +117,8 @@ function readOperations(reader: Reader, list: Element, resourceId: string): Oper
       if (OPERATION_ATTRIBUTES.has(option)) options[option] ??= reader.required(element, option);
     }
     if (element.children.length === 0) return given({ id, name, options, parameters: [] });
-    const parameters = readSets(reader, element, "instance_attributes", element.attributes.id ?? usual);
-    return given({ id, name, options: { ...readOperationMeta(reader, element), ...options }, parameters });
+    const setsOf = (kind: string): AttributeSet[] => readSets(reader, element, kind, element.attributes.id ?? usual);
+    const parameters = setsOf("instance_attributes");
+    return given({ id, name, ...optionsOf(options, setsOf("meta_attributes")), parameters });
   });
-}
-
-/** Options may also stand in sets, where they yield to the attributes of the `<op>`. */
-function readOperationMeta(reader: Reader, operation: Element): Record<string, string> {
-  const sets = childrenOf(operation, "meta_attributes").flatMap((child) => {
-    const set = reader.following(child, (element) => readSet(reader, element, ""));
-    if (set?.rule === undefined) return set ?? [];
-    const remedy = "Move the set to <op_defaults>, with an <rsc_expression> and an <op_expression> in its rule.";
-    reader.fail(child, "Rules in the <meta_attributes> of an <op> are not supported.", remedy);
-    return [];
-  });
-  return Object.fromEntries(valuesOf(sets));
 }

@@ -2,15 +2,16 @@
 import type { AttributeTest, DateTest, NestedRule, Rule, Test } from "../../cib/configuration.ts";
 import { LIMITS } from "../../cib/limits.ts";
 import { given } from "../given.ts";
+import { nested } from "../sets.ts";
 import { GRAMMAR, type Shape, usualId } from "./grammar.ts";
 import { childrenOf, type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
 const COMPARISONS = ["eq", "ne", "lt", "lte", "gt", "gte", "defined", "not_defined"] as const;
 
-/** Only the outermost rule gives a score. */
+/** Only the outermost rule has a role, or takes its score from an attribute. */
 const NESTED_RULE: Shape = {
-  attributes: new Set(["id", "id-ref", "boolean-op"]),
+  attributes: new Set(["id", "id-ref", "score", "boolean-op"]),
   children: GRAMMAR.get("rule")?.children ?? new Set(),
 };
 
@@ -29,11 +30,6 @@ export function readRules(reader: Reader, parent: Element, parentId: string): Ru
   });
 }
 
-/** A rule as a test within another. */
-export function nested({ id, join, tests }: Pick<Rule, "id" | "join" | "tests">): NestedRule {
-  return given({ kind: "rule", id, join, tests });
-}
-
 function readBody(reader: Reader, rule: Element, depth: number): Pick<Rule, "join" | "tests"> {
   const join = reader.choice(rule, "boolean-op", ["and", "or"]) ?? "and";
   if (depth > LIMITS.ruleDepth) {
@@ -47,7 +43,11 @@ function readBody(reader: Reader, rule: Element, depth: number): Pick<Rule, "joi
     if (child.name !== "rule") return readTest(reader, child) ?? [];
     const usual = usualId(rule.attributes.id ?? "", "rule", rules++);
     const read = (element: Element): NestedRule =>
-      nested({ id: reader.ownId(element, usual, NESTED_RULE), ...readBody(reader, element, depth + 1) });
+      nested({
+        id: reader.ownId(element, usual, NESTED_RULE),
+        score: reader.score(element),
+        ...readBody(reader, element, depth + 1),
+      });
     return reader.following(child, read) ?? [];
   });
   return { join, tests };

@@ -7,6 +7,7 @@ import { quote } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
 import { withWindows } from "../../cib/windows.ts";
 import { given } from "../given.ts";
+import { readAlert } from "./alerts.ts";
 import { SECTIONS, usualId } from "./grammar.ts";
 import { takeInventory, takeLabels } from "./inventory.ts";
 import { readConstraints, readIds } from "./read-constraints.ts";
@@ -63,6 +64,9 @@ function readSection(reader: Reader, section: Element, into: Configuration): voi
     case "tags":
       for (const tag of childrenOf(section, "tag")) into.tags.push(readTag(reader, tag));
       break;
+    case "alerts":
+      for (const alert of childrenOf(section, "alert")) (into.alerts ??= []).push(readAlert(reader, alert));
+      break;
     case "fencing-topology":
       for (const level of childrenOf(section, "fencing-level")) {
         into.fencingLevels.push(readLevel(reader, level, into.fencingLevels.length));
@@ -82,6 +86,7 @@ function readNode(reader: Reader, element: Element): NodeEntry {
   return given({
     name,
     id: id === name ? undefined : id,
+    description: element.attributes.description,
     attributes: readSets(reader, rest, "instance_attributes", usualId("nodes", id)),
     utilization: readSets(reader, element, "utilization", usualId("nodes", id)),
     labels,

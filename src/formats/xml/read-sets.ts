@@ -2,8 +2,9 @@
 import type { AttributeSet } from "../../cib/configuration.ts";
 import { quote } from "../../cib/problem.ts";
 import { given } from "../given.ts";
+import { conditionOf } from "../sets.ts";
 import { usualId } from "./grammar.ts";
-import { nested, readRules } from "./read-rules.ts";
+import { readRules } from "./read-rules.ts";
 import { type Reader } from "./reader.ts";
 import type { Element } from "./tree.ts";
 
@@ -25,7 +26,7 @@ export function readSet(reader: Reader, element: Element, usual: string): Attrib
   return given({
     id,
     score: reader.score(element),
-    rule: rules.length > 1 ? { join: "or", tests: rules.map(nested) } : rules[0],
+    rule: conditionOf(rules),
     values: readValues(reader, element),
   });
 }

@@ -1,6 +1,6 @@
 // What the readers of all sections share: typed attributes, references, foreign parts and located problems.
 import type { Foreign, Role } from "../../cib/configuration.ts";
-import { LIMITS } from "../../cib/limits.ts";
+import { ID_PATTERN, LIMITS } from "../../cib/limits.ts";
 import { didYouMean, type Problem, quote } from "../../cib/problem.ts";
 import { closest } from "../../cib/suggest.ts";
 import { parseBoolean, parseRole, parseScore } from "../../cib/values.ts";
@@ -136,14 +136,14 @@ export class Reader {
 
   /**
    * Keeps what is foreign in an element whose id is optional in the model, and gives the id to store: none for the usual
-   * one, and none for a copy that a reference made.
+   * one or an invalid one, and none for a copy that a reference made.
    */
   ownId(element: Element, usual: string, shape?: Shape): string | undefined {
     if (this.referenceDepth > 0) return undefined;
     const { id } = element.attributes;
     const kept = this.foreign.length;
     this.keepForeign(element, id, shape);
-    return id === usual && this.foreign.length === kept ? undefined : id;
+    return (id === usual || !ID_PATTERN.test(id ?? "")) && this.foreign.length === kept ? undefined : id;
   }
 
   /** Flags what the grammar does not name, and keeps it if the element has an id in the model to keep it by. */
