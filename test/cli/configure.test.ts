@@ -76,18 +76,18 @@ describe("systole configure", () => {
   it("loads CIB XML, and shows it so that it loads back", async () => {
     const xml = `<configuration>
       <resources><primitive id="from-xml" class="ocf" provider="systole" type="dummy"/></resources>
-      <alerts><alert id="pager" path="/bin/true"/></alerts></configuration>`;
-    expect((await load(xml)).stderr).to.match(/^standard input:3:7: warning: <alerts> .* does not act on it/);
+      <acls><acl_role id="pager"/></acls></configuration>`;
+    expect((await load(xml)).stderr).to.match(/^standard input:3:7: warning: <acls> .* does not act on it/);
     const shown = await ok("show", "xml");
     expect(shown)
       .to.contain(`epoch="${await version()}"`)
-      .and.contain('<alert id="pager"');
+      .and.contain('<acl_role id="pager"');
     expect(await ok("show", "xml", "from-xml"))
       .to.contain('id="from-xml"')
       .and.not.contain("pager");
     expect((await cluster.pipe(shown, "configure", "load", "replace", "-")).stdout).to.equal("Nothing to change.\n");
     expect(await refused(65, () => load('<bundle id="b"/>'))).to.contain("Bundles");
-    await ok("delete", "from-xml", "alerts");
+    await ok("delete", "from-xml", "acls");
   });
 
   it("adds a template, a clone and a tag, and deletes them with their resource", async () => {
