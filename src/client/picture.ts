@@ -128,7 +128,7 @@ function nodePicture({ configuration, settings }: Cluster, node: Node): NodePict
     id: configuration.nodes.find((entry) => entry.name === name)?.id ?? name,
     standby: closure?.kind === "standby-after-failure" ? "after-failure" : asked ? "asked" : undefined,
     unclean: fence !== undefined,
-    health: worst < 0 ? "red" : worst === 0 ? "yellow" : "green",
+    health: settings.nodeHealthStrategy === "none" ? "green" : worst < 0 ? "red" : worst === 0 ? "yellow" : "green",
   };
 }
 
@@ -232,7 +232,7 @@ class Painter {
     const active = sightings.filter((sighting) => sighting.active && !isLeftDown(sighting, instance));
     const records = active.map(({ record }) => record);
     const promotable = resource?.settings.promotable ?? false;
-    const blocked = hold?.kind === "blocked";
+    const blocked = hold !== undefined && BLOCKING.has(hold.kind);
     return {
       ...common,
       kind: "primitive",
@@ -245,7 +245,7 @@ class Painter {
       nodes: this.#shown(active.map(({ node }) => node)),
       lockedTo: this.#shown(this.#cluster.nodes.filter((node) => isLocked(node, id)))[0],
       ...{ promotable, orphaned, blocked },
-      managed: common.managed && !(hold && UNMANAGING.has(hold.kind)),
+      managed: common.managed && hold === undefined,
       failed: active.some(({ failed }) => failed),
       failureIgnored: sightings.some(({ record, failed }) => record.failed && !failed),
     };
@@ -262,7 +262,7 @@ interface Numbered {
   readonly isSurplus: boolean;
 }
 
-const UNMANAGING = new Set(["cluster-maintenance", "node-maintenance", "left-running", "blocked"]);
+const BLOCKING = new Set(["blocked", "blocked-for-running-twice", "frozen-for-ticket"]);
 const NOT_RUNNING = 7;
 
 function isLocked({ status }: Node, lane: string): boolean {
@@ -277,6 +277,6 @@ function isLeftDown({ failed }: Sighting, instance: Instance | undefined): boole
 
 function roleOf(records: readonly InstanceStatus[], promotable: boolean): Role {
   if (records.length === 0) return "Stopped";
-  if (records.some(({ role }) => role === "Promoted")) return "Promoted";
+  if (records.some(({ role, failed }) => role === "Promoted" && failed?.action !== "demote")) return "Promoted";
   return promotable ? "Unpromoted" : "Started";
 }

@@ -18,7 +18,7 @@ import { planOf, type Scene } from "./simulation.ts";
 const FALLIBLE = ["monitor", "start", "stop", "promote", "demote"];
 const OPERATION_FAILURE = /^([^:@=]+(?::\d+)?):([^:@=]+)(?:@([^@=]+))?(?:=(\d{1,3}))?$/;
 
-function withNode(scene: Scene, name: string, change: (node: NodeStatus) => NodeStatus): Scene {
+export function withNode(scene: Scene, name: string, change: (node: NodeStatus) => NodeStatus): Scene {
   const { nodes } = scene.status;
   const names = [...nodes.map((node) => node.name), ...(scene.voters?.keys() ?? [])];
   if (!names.includes(name)) throw noSuch("node", name, names, `The nodes are ${[...new Set(names)].join(", ")}.`);
@@ -138,7 +138,11 @@ export function failOperation(scene: Scene, text: string): Scene {
     if (node.state !== "online")
       throw new SystoleError("usage", `Nothing can fail on ${node.name}: it is ${node.state}.`);
     const before = node.instances.find(({ resource }) => resource === lane);
-    const record = failed(scene, before ?? blankRecord(scene.configuration, lane), action, rc);
+    const known = before ?? blankRecord(scene.configuration, lane);
+    const intervalMs = action === "monitor" ? monitorsOf(scene.configuration, lane, known.role === "Promoted")[0] : 0;
+    if (intervalMs === undefined)
+      throw new SystoleError("usage", `${lane} has no recurring monitor, so its failure would go unnoticed.`);
+    const record = afterFailure(scene, known, { action, intervalMs, rc });
     return { ...node, instances: [...node.instances.filter((other) => other !== before), record] };
   });
 }
@@ -156,12 +160,12 @@ function placeOf(scene: Scene, lane: string, action: string): string {
   throw new SystoleError("usage", `${lane} is not running, so say where it fails: --op-fail ${lane}:${action}@NODE.`);
 }
 
-function failed({ configuration, now }: Scene, record: InstanceStatus, action: string, rc: number): InstanceStatus {
+export function afterFailure(
+  { configuration, now }: Scene,
+  record: InstanceStatus,
+  { action, intervalMs, rc }: Pick<Failure, "action" | "intervalMs" | "rc">,
+): InstanceStatus {
   const promoted = record.role === "Promoted";
-  const intervalMs = action === "monitor" ? monitorsOf(configuration, record.resource, promoted)[0] : 0;
-  if (intervalMs === undefined) {
-    throw new SystoleError("usage", `${record.resource} has no recurring monitor, so its failure would go unnoticed.`);
-  }
   const earlier = record.failures.find((other) => other.action === action && other.intervalMs === intervalMs);
   const isFatal = action === "stop" || (action === "start" && clusterSettings(configuration).startFailureIsFatal);
   const count = addScores(earlier?.count ?? 0, isFatal ? INFINITY : 1);

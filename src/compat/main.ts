@@ -18,7 +18,9 @@ const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["crm_resource", () => import("./tools/crm_resource.ts")],
   ["crm_standby", () => import("./tools/crm_standby.ts")],
   ["crm_verify", () => import("./tools/crm_verify.ts")],
+  ["crm_simulate", () => import("./tools/crm_simulate.ts")],
   ["pacemakerd", () => import("./tools/pacemakerd.ts")],
+  ["stonith_admin", () => import("./tools/stonith_admin.ts")],
 ]);
 
 interface Streams {

@@ -4,18 +4,23 @@ import { printable } from "./words.ts";
 export interface List {
   readonly title: string;
   readonly items: readonly Item[];
+  /** Blank lines stand between its items. */
+  readonly spaced?: true;
   /** Lines that follow the list as they are. */
   readonly footer?: readonly string[];
 }
 
 export type Item = string | List;
 
+/** `lines` are printed as they are. */
+export type Part = Item | { readonly lines: readonly string[] };
+
 export function list(title: string, items: readonly Item[]): List {
   return { title, items };
 }
 
 /** With a blank line between the parts. Unless `fancy`, there are no titles, bullets or indents. */
-export function printOutline(parts: readonly Item[], fancy = true): string {
+export function printOutline(parts: readonly Part[], fancy = true): string {
   return parts
     .map((part) =>
       linesOf(part, fancy)
@@ -25,7 +30,8 @@ export function printOutline(parts: readonly Item[], fancy = true): string {
     .join("\n");
 }
 
-function linesOf(part: Item, fancy: boolean): string[] {
+function linesOf(part: Part, fancy: boolean): readonly string[] {
+  if (typeof part !== "string" && "lines" in part) return part.lines;
   const lines: string[] = [];
   const pending: [Item, number][] = [[part, 0]];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -34,7 +40,10 @@ function linesOf(part: Item, fancy: boolean): string[] {
     if (typeof item === "string") lines.push(lead + item);
     else {
       if (fancy) lines.push(`${lead}${item.title}:`);
-      for (const inner of item.items.toReversed()) pending.push([inner, depth + 1]);
+      for (const [index, inner] of [...item.items.entries()].reverse()) {
+        pending.push([inner, depth + 1]);
+        if (item.spaced && index > 0) pending.push(["", 0]);
+      }
     }
   }
   return typeof part === "string" ? lines : [...lines, ...(part.footer ?? [])];

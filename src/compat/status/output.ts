@@ -6,16 +6,23 @@ import { messageOf } from "../../system/errors.ts";
 import type { Call, Session } from "../tool.ts";
 import { printable } from "./words.ts";
 
+const MESSAGES = new Map<number, string>([
+  [EXIT_CODES.usage, "Incorrect usage"],
+  [EXIT_CODES.invalid, "Invalid configuration"],
+  [EXIT_CODES.unreachable, "Not connected"],
+  [EXIT_CODES["no-such-object"], "No such object"],
+  [EXIT_CODES.exists, "Requested item already exists"],
+  [EXIT_CODES.timeout, "Timeout occurred"],
+]);
+
 export function resultXml({ line }: Call, body: readonly Markup[], error?: unknown): string {
   const { exitCode = EXIT_CODES.failed } = (error ?? {}) as Partial<SystoleError>;
   const status =
     error === undefined
       ? markup("status", { code: 0, message: "OK" })
-      : markup(
-          "status",
-          { code: exitCode, message: exitCode === EXIT_CODES.unreachable ? "Not connected" : "Error occurred" },
-          [markup("errors", {}, [{ ...markup("error", {}), text: printable(messageOf(error)) }])],
-        );
+      : markup("status", { code: exitCode, message: MESSAGES.get(exitCode) ?? "Error occurred" }, [
+          markup("errors", {}, [{ ...markup("error", {}), text: printable(messageOf(error)) }]),
+        ]);
   return `${serialise(markup("pacemaker-result", { "api-version": "2.25", request: printable(line) }, [...body, status]))}\n`;
 }
 

@@ -4,7 +4,7 @@ import { byNodeName, isRunning, primitivesIn } from "../../client/picture.ts";
 import type { ClonePicture, GroupPicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
 import { list, type Item } from "./outline.ts";
 import { isOnline, type View } from "./view.ts";
-import { plural, stateOf } from "./words.ts";
+import { exitCodeName, plural, stateOf } from "./words.ts";
 
 export function resourceItems(view: View): Item[] {
   const { brief, byNode, inactive } = view.display;
@@ -24,13 +24,13 @@ export function resourceItem(view: View, resource: ResourcePicture): Item[] {
 }
 
 function copyItem(view: View, resource: PrimitivePicture | GroupPicture): Item[] {
-  if (resource.kind === "primitive") return [primitiveLine(resource)];
+  if (resource.kind === "primitive") return [primitiveLine(view, resource)];
   const { inactive, brief } = view.display;
   const { id, children, managed, disabled } = resource;
   const members = children.filter((child) => view.shows(child));
   const items = brief
     ? briefLines(view, members, true)
-    : members.filter((member) => inactive || isRunning(member)).map((member) => primitiveLine(member));
+    : members.filter((member) => inactive || isRunning(member)).map((member) => primitiveLine(view, member));
   const idle = inactive || brief ? 0 : children.filter((child) => !isRunning(child)).length;
   const notes = notesOf({ [`${plural(idle, "member")} inactive`]: idle > 0, unmanaged: !managed, disabled });
   return items.length > 0 ? [list(`Resource Group: ${id}${notes}`, items)] : [];
@@ -42,7 +42,7 @@ function notesOf(notes: Readonly<Record<string, boolean | undefined>>): string {
 }
 
 /** Under its node, it is shown without. */
-export function primitiveLine(primitive: PrimitivePicture, isUnderNode = false): string {
+export function primitiveLine(view: View, primitive: PrimitivePicture, isUnderNode = false): string {
   const { id, agent, nodes, lockedTo, role, failed, blocked, managed, promotable, description } = primitive;
   const node = nodes.length > 1 || isUnderNode ? undefined : (nodes[0] ?? lockedTo);
   const state = failed ? (role === "Promoted" ? "FAILED Promoted" : "FAILED") : stateOf(primitive);
@@ -55,10 +55,14 @@ export function primitiveLine(primitive: PrimitivePicture, isUnderNode = false):
     unmanaged: !managed && !blocked,
     "failure ignored": primitive.failureIgnored,
   });
-  const words = [primitive.orphaned && "ORPHANED", state, node?.name].filter(Boolean).join(" ");
+  const words = [primitive.orphaned && "ORPHANED", state, !view.display.hostless && node?.name]
+    .filter(Boolean)
+    .join(" ");
   const about = description && (isUnderNode || nodes.length > 1) ? ` ${description}` : "";
   const hosts = nodes.length > 1 && !isUnderNode ? ` [ ${nodes.map(({ name }) => name).join(" ")} ]` : "";
-  return `${id}\t(${agent}):\t ${words}${notes}${about}${hosts}`;
+  const rc = nodes.length > 0 ? undefined : view.nodes.map((each) => view.unrunnable(id, each)).find(Boolean);
+  const why = rc === undefined ? "" : ` (${exitCodeName(rc)}) `;
+  return `${id}\t(${agent}):\t ${words}${why}${notes}${about}${hosts}`;
 }
 
 /** Replicas that are well are summed up by role. Any other is shown by itself. */
@@ -86,8 +90,13 @@ function cloneItem(view: View, clone: ClonePicture): Item[] {
   if (inactive && !unique && !detail && (idle > 0 || active.length < clone.size)) {
     const taken = new Set(primitivesIn(clone).flatMap(({ nodes }) => nodes));
     const empty = clone.eligible.filter((node) => !taken.has(node) && view.showsNode(node.name));
-    const names = empty.map(({ name }) => name);
-    items.push(...summary(disabled ? "Stopped (disabled)" : "Stopped", names));
+    const labels = new Map<string, string[]>();
+    for (const node of empty) {
+      const rc = view.unrunnable(childId, node);
+      const label = rc ? `Stopped (${exitCodeName(rc)})` : disabled ? "Stopped (disabled)" : "Stopped";
+      labels.set(label, [...(labels.get(label) ?? []), node.name]);
+    }
+    for (const [label, names] of labels) items.push(...summary(label, names));
   }
   const notes = notesOf({ promotable, unique, unmanaged: !managed, disabled });
   return items.length > 0 ? [list(`Clone Set: ${id} [${childId}]${notes}`, items)] : [];

@@ -46,8 +46,8 @@ function nameOf({ display }: View, { name, id }: NodePicture): string {
 
 function summary(view: View): List[] {
   const { nodes, now, lastChange } = view.snapshot;
-  const { time, user, client, origin } = lastChange;
-  const change = [time, user && `by ${user}`, client && `via ${client}`, origin && `on ${origin}`].filter(Boolean);
+  const { time = "", user, client, origin } = lastChange;
+  const change = [user && `by ${user}`, client && `via ${client}`, origin && `on ${origin}`].filter(Boolean);
   const { instances, disabled, blocked } = view.counts();
   const notes = [
     disabled && `${disabled} DISABLED`,
@@ -57,7 +57,7 @@ function summary(view: View): List[] {
   const parts = {
     stack: [`Stack: ${view.property("cluster-infrastructure") ?? "unknown"}`],
     dc: [`Current DC: ${describeController(view)}`],
-    times: [`Last updated: ${ctime(now)}`, ["Last change: ", ...change].join(" ")],
+    times: [`Last updated: ${ctime(now)}`, ["Last change: ", time, ...change].join(" ")],
     counts: [
       `${plural(nodes.length, "node")} configured`,
       `${plural(instances, "resource instance")} configured${remark}`,
@@ -117,7 +117,9 @@ function nodeItems(view: View): Item[] {
     const line = `Node ${nameOf(view, node)}: ${state}${health}${featureSet ? `, feature set ${featureSet}` : ""}`;
     if (byNode) {
       const running = view.runningOn(node).filter((primitive) => view.shows(primitive));
-      const lines = brief ? briefLines(undefined, running, false) : running.map((each) => primitiveLine(each, true));
+      const lines = brief
+        ? briefLines(undefined, running, false)
+        : running.map((each) => primitiveLine(view, each, true));
       if (!brief || lines.length > 0) items.push(list(line, [list("Resources", lines)]));
     } else if ((state === "online" || state === "OFFLINE") && !health && !featureSet) {
       plain[state].push(nameOf(view, node));

@@ -21,6 +21,8 @@ export interface Display {
   readonly byNode?: boolean;
   readonly detail?: boolean;
   readonly brief?: boolean;
+  /** Primitives without their nodes, as crm_resource lists them. */
+  readonly hostless?: boolean;
   readonly timing?: boolean;
   /** Failures with their keys and call ids, as `detail` has them too. */
   readonly rawFailures?: boolean;
@@ -183,10 +185,16 @@ export class View {
       return [...runs].flatMap(([lane, all]) =>
         (this.#wants(lane) ? (records.get(lane)?.failures ?? []) : []).flatMap(({ action, intervalMs }) => {
           const run = all.findLast((each) => each.action === action && each.intervalMs === intervalMs && isBad(each));
-          return run ? [{ ...run, node: name, lane }] : [];
+          return run && !isUnrunnable(run) ? [{ ...run, node: name, lane }] : [];
         }),
       );
     });
+  }
+
+  /** The exit code of a probe that showed that the resource cannot run on that node. */
+  unrunnable(lane: string, node: NodePicture): number | undefined {
+    const failures = node.instances.find(({ resource }) => resource === lane)?.failures;
+    return failures?.find(isUnrunnable)?.rc;
   }
 
   bans(): Ban[] {
@@ -214,4 +222,9 @@ export function isOnline({ state }: NodePicture): boolean {
 
 function isBad({ status, rc, expectedRc }: Run): boolean {
   return status > 0 || (status === 0 && rc !== expectedRc);
+}
+
+/** A probe that says "invalid parameter" or "not installed" is shown beside the resource, and not as a failure. */
+function isUnrunnable({ action, intervalMs, rc }: Pick<Run, "action" | "intervalMs" | "rc">): boolean {
+  return action === "monitor" && intervalMs === 0 && (rc === 2 || rc === 5);
 }

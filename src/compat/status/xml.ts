@@ -174,7 +174,7 @@ function failureXml(run: FailedRun): Markup {
   });
 }
 
-function fenceXml({ action, target, node, ok, error, at }: Fence): Markup {
+export function fenceXml({ action, target, node, ok, error, at }: Fence): Markup {
   return markup("fence_event", {
     ...{ action, target, client: "systole", origin: node, status: ok ? "success" : "failed" },
     ...{ "exit-reason": error && printable(error), delegate: node, completed: isoTime(Date.parse(at)) },
