@@ -63,8 +63,20 @@ export function mayReach({ hostCheck, settings }: FenceDevice, node: string): bo
   return hostCheck !== "static-list" || settings.hostMap.has(node) || settings.hostList.split(/[\s,;]+/).includes(node);
 }
 
-/** In the order to try them. A device that is told to stay stopped is not used, and nor is a level that needs it. */
-export const fenceMethodsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceMethod[] => {
+/** What a fence does to a node's power. */
+export type Cut = "off" | "reboot";
+
+/** In the order to try them. `asked` is an operator's choice in place of stonith-action. */
+export function fenceMethodsFor(configuration: Configuration, target: string, asked?: Cut): readonly FenceMethod[] {
+  return asked === undefined ? usualMethodsFor(configuration, target) : methodsFor(configuration, target, asked);
+}
+
+const usualMethodsFor = memoiseWithin((configuration: Configuration, target: string) =>
+  methodsFor(configuration, target, clusterSettings(configuration).fenceAction),
+);
+
+/** A device that is told to stay stopped is not used, and nor is a level that needs it. */
+function methodsFor(configuration: Configuration, target: string, cut: Cut): FenceMethod[] {
   const known = fenceDevicesIn(configuration);
   const levels = levelsFor(configuration, target);
   const candidates = levels.length > 0 ? levels : [...known.keys()].map((id) => ({ index: undefined, devices: [id] }));
@@ -73,12 +85,13 @@ export const fenceMethodsFor = memoiseWithin((configuration: Configuration, targ
     if (devices.length === 0 || devices.length < ids.length) return [];
     const steps = (action: FenceCall["action"]): FenceStep[] =>
       devices.map((device) => stepOf(configuration, device, { target, action, level: index }));
-    const { fenceAction } = clusterSettings(configuration);
+    if (cut === "off" || devices.length === 1) return { cuts: steps(cut), restores: [] };
     // A machine with two power feeds would not notice if they were rebooted one after the other.
-    if (fenceAction === "reboot" && devices.length > 1) return { cuts: steps("off"), restores: steps("on") };
-    return { cuts: steps(fenceAction), restores: [] };
+    // Only stonith-action may switch them on again, as it is all that warns a later controller of a late `on`.
+    const restores = clusterSettings(configuration).fenceAction === "reboot" ? steps("on") : [];
+    return { cuts: steps("off"), restores };
   });
-});
+}
 
 /** Every device that has to let this node in before it runs what requires unfencing. */
 export const unfenceStepsFor = memoiseWithin((configuration: Configuration, target: string): readonly FenceStep[] =>
@@ -92,7 +105,7 @@ export function isCovered(configuration: Configuration, node: string): boolean {
   return fenceMethodsFor(configuration, node).length > 0;
 }
 
-function stepOf(
+export function stepOf(
   configuration: Configuration,
   { definition, settings, hostCheck }: FenceDevice,
   aim: Pick<FenceCall, "target" | "action" | "level">,

@@ -182,7 +182,8 @@ export class Client {
 
   /** Takes the fences of a node, or of all, out of the history. The nodes' logs keep them. */
   async forgetFences(target?: string, deadline = this.deadline()): Promise<void> {
-    const isMeant = (entry: HistoryEntry): boolean => entry.type === "fence" && entry.target === (target ?? entry.target);
+    const isMeant = (entry: HistoryEntry): boolean =>
+      entry.type === "fence" && entry.target === (target ?? entry.target);
     await this.#lookout.reach(deadline, (sighting): sighting is Sighting => sighting.type !== "no-store");
     await this.#lookout.read("the history", deadline, () => this.#store.deleteFromHistory(isMeant));
   }

@@ -1,5 +1,6 @@
 // All that the cluster must not forget. It counts once a majority of its members have it on disk.
 import type { Configuration } from "../cib/configuration.ts";
+import type { Cut } from "../cib/fencing.ts";
 import type { Dependency, InstanceStatus, NodeStatus, TicketState } from "../cib/status.ts";
 import type { Drain } from "./drains.ts";
 import { NO_REVISION, type Revision } from "./revision.ts";
@@ -10,7 +11,7 @@ export type VerdictCause = "silent" | "unresponsive" | "failure" | "request" | "
 
 export type Standing =
   | { readonly state: "up"; readonly incarnation: number }
-  | { readonly state: "condemned"; readonly cause: VerdictCause }
+  | { readonly state: "condemned"; readonly cause: VerdictCause; readonly cut?: Cut }
   /** It shut down, and left these running because they could not or were not to be stopped. */
   | { readonly state: "away"; readonly left: readonly InstanceStatus[] }
   | { readonly state: "down" };

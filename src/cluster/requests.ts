@@ -14,6 +14,8 @@ export type Wish =
   | { readonly type: "sync" }
   /** Without `resources` or `node`, all of them. Answered once every node concerned has it in its lanes. */
   | { readonly type: "cleanup" | "refresh"; readonly resources?: readonly string[]; readonly node?: string }
+  /** Has the node count these as failed, if they run there. Answered as a cleanup is. */
+  | { readonly type: "fail"; readonly resources: readonly string[]; readonly node: string }
   /** Asks for a seat. `ticket` is drawn by whoever asks, and marks that seat in the ledger. */
   | {
       readonly type: "enrol";

@@ -1,16 +1,14 @@
 // Values of the configuration, as the tools read and write them. A write waits for its commit, never for the cluster.
 import { formatProblem } from "../cib/problem.ts";
-import { addScores, parseScore } from "../cib/values.ts";
 import { SystoleError } from "../client/errors.ts";
 import { requireOwnNode, surroundingsOf } from "../client/local-daemon.ts";
 import { entriesAt, withEntry, type Entry, type Place } from "../client/sections.ts";
 import type { Sections } from "../cluster/inquiries.ts";
-import { ToolError, type Session } from "./tool.ts";
-import { incrementIn } from "./values.ts";
+import type { Session } from "./tool.ts";
+import { onlyOne, valueAfter } from "./values.ts";
 
 /** Shorter than an agent's default timeout, so that it is told why. */
 const EDIT_MS = 15_000;
-const MULTIPLE_MATCHES = 109;
 
 /** A place as it was typed. Without `node`, the daemon's own. */
 export interface Asked {
@@ -38,9 +36,7 @@ export async function writeConfigured(
   try {
     const { warnings } = await client.edit((configuration) => {
       old = onlyOne(entriesAt(configuration, place).filter((entry) => entry.name === name));
-      const amount = incrementIn(value ?? "");
-      const sum = amount === undefined ? undefined : String(addScores(parseScore(old?.value ?? "") ?? 0, amount));
-      return withEntry(configuration, place, name, sum ?? value);
+      return withEntry(configuration, place, name, value === undefined ? value : valueAfter(old?.value, value));
     });
     // An agent that keeps values in a set of its own needs no telling that they mean nothing to the cluster.
     for (const warning of asked.set === undefined ? warnings : []) session.warn(formatProblem(warning));
@@ -48,15 +44,6 @@ export async function writeConfigured(
   } finally {
     client.close();
   }
-}
-
-function onlyOne([first, ...others]: readonly Entry[]): Entry | undefined {
-  if (!first || others.length === 0) return first;
-  const sets = [first, ...others].map(({ set }) => set).join(", ");
-  throw new ToolError(
-    MULTIPLE_MATCHES,
-    `Multiple attributes match name=${first.name}, in ${sets}. Choose with --set-name.`,
-  );
 }
 
 async function locate(

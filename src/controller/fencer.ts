@@ -1,5 +1,5 @@
 import type { Configuration } from "../cib/configuration.ts";
-import { fenceMethodsFor } from "../cib/fencing.ts";
+import { fenceMethodsFor, type Cut } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Member } from "../cluster/ledger.ts";
@@ -18,6 +18,7 @@ const RESTING_MS = 15 * 60_000;
 /** One try at carrying out a verdict. */
 interface Attempt {
   readonly verdict: Revision;
+  readonly cut?: Cut;
   readonly configuration: Configuration;
   /** Counts the attempts that failed in a row before it. */
   readonly round: number;
@@ -102,17 +103,19 @@ export class Fencer {
     this.#restorations = [...this.#restorations, ...restores.map((step) => new FenceJob(step, shot, now))];
   }
 
-  #attemptFor({ name, since, why }: Member, configuration: Configuration, now: number): Attempt {
+  #attemptFor({ name, since, why, standing }: Member, configuration: Configuration, now: number): Attempt {
     const last = this.#attempts.get(name);
     const sameVerdict = last !== undefined && isSame(last.verdict, since);
     if (sameVerdict && !this.#isSpent(last, name, configuration, now)) return last;
     // Edits that have nothing to do with fencing must neither use up the attempts nor hide why they fail.
     const isEarly = sameVerdict && now < (last.retryAt ?? now);
+    const cut = standing.state === "condemned" ? standing.cut : undefined;
     const attempt: Attempt = {
       verdict: since,
+      cut,
       configuration,
       round: last ? last.round + Number(last.retryAt !== undefined && !isEarly) : 0,
-      pass: new FencePass(fenceMethodsFor(configuration, name), { verdict: since, why }, now),
+      pass: new FencePass(fenceMethodsFor(configuration, name, cut), { verdict: since, why }, now),
       error: sameVerdict && hasSameDevices(last, name, configuration) ? last.error : undefined,
     };
     if (!attempt.pass.job) fail(attempt, `no fence device covers ${name}`, now);
@@ -131,7 +134,7 @@ export class Fencer {
 
 function hasSameDevices(attempt: Attempt, name: string, configuration: Configuration): boolean {
   if (attempt.configuration === configuration) return true;
-  return JSON.stringify(attempt.pass.methods) === JSON.stringify(fenceMethodsFor(configuration, name));
+  return JSON.stringify(attempt.pass.methods) === JSON.stringify(fenceMethodsFor(configuration, name, attempt.cut));
 }
 
 function fail(attempt: Attempt, error: string, now: number): void {

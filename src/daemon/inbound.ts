@@ -26,7 +26,7 @@ const DrainOptions = z.strictObject({
 });
 
 const Trial = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("fence"), node: z.string() }),
+  z.strictObject({ type: z.literal("fence"), node: z.string(), cut: z.enum(["off", "reboot"]).optional() }),
   z.strictObject({ type: z.literal("clearstate"), node: z.string(), timesUp: z.int() }),
   z.strictObject({ type: z.literal("dismiss"), node: z.string() }),
   z.strictObject({
@@ -38,13 +38,19 @@ const Trial = z.discriminatedUnion("type", [
 
 const Wish = z.discriminatedUnion("type", [
   ...Trial.options,
-  z.strictObject({ type: z.literal("edit"), base: z.int(), configuration: z.unknown() }),
+  z.strictObject({
+    type: z.literal("edit"),
+    base: z.int(),
+    configuration: z.unknown(),
+    bumps: z.literal(true).optional(),
+  }),
   z.strictObject({ type: z.literal("sync") }),
   z.strictObject({
     type: z.enum(["cleanup", "refresh"]),
     resources: z.array(z.string()).optional(),
     node: z.string().optional(),
   }),
+  z.strictObject({ type: z.literal("fail"), resources: z.array(z.string()), node: z.string() }),
   z.strictObject({
     type: z.literal("enrol"),
     ticket: z.string().max(128),

@@ -111,6 +111,15 @@ export class AgentRunner {
     return settle(subject, this.#fenceIfReached(subject, call));
   }
 
+  /** Asks a fence device for `monitor` or `list`, whether or not it is started. Never rejects. */
+  async askDevice(device: FenceCall["device"], action: "monitor" | "list", timeoutMs: number): Promise<Reply> {
+    const [subject, args] = [{ ...device, action }, fenceArguments(device.parameters, action)];
+    if (action === "monitor")
+      return { ...(await settle(subject, this.#runFenceAgent(subject, args, timeoutMs))), printed: "" };
+    const reply = await this.#askFenceAgent(subject, args, timeoutMs);
+    return { ...presentable(reply, device.parameters), printed: printable(reply.printed, device.parameters) };
+  }
+
   /** How an agent takes new parameters without a restart, if it can. Never rejects. */
   async reloadingOf(agent: Agent): Promise<Reloading | undefined> {
     return (await readMetadata(agent, this.#env).catch(() => undefined))?.reloading;

@@ -47,6 +47,18 @@ describe("a fencing topology", () => {
     );
   });
 
+  it("takes an operator's action, but restores two feeds only under stonith-action=reboot", () => {
+    const actions = (configured: string, asked: "off" | "reboot") =>
+      fenceMethodsFor(
+        topology("n1: bmc feed-a,feed-b", `property stonith-action=${configured}`).configuration,
+        "n1",
+        asked,
+      ).map(({ cuts, restores }) => [...cuts, ...restores].map(({ call }) => call.action).join());
+    expect(actions("reboot", "off")).to.eql(["off", "off,off"]);
+    expect(actions("reboot", "reboot")).to.eql(["reboot", "off,off,on,on"]);
+    expect(actions("off", "reboot")).to.eql(["reboot", "off,off"]);
+  });
+
   it("reads back what it prints, whatever the targets", () => {
     const levels = String.raw`feed-a "pattern:^n\\d+ ?$" feed-b pattern:^(a|b)[0-9]$ feed-a 'attr:rack=a "1"' feed-a n1: bmc`;
     const { configuration, problems } = topology(levels);

@@ -29,20 +29,22 @@ describe("the flags of Pacemaker's tools", () => {
   }
 
   for (const [line, code, named, env] of [
-    ["crm_attribute -n a -i some-id", 64, "-i is not supported"],
     ["crm_attribute -Gx", 64, "-x is not supported"],
-    ["crm_attribute -n a --output-as=xml", 64, "xml"],
+    ["crm_attribute -n a --output-as=html", 64, "html"],
     ["crm_attribute -t tickets -n a", 64, "tickets"],
     ["crm_attribute -n", 64, "Missing argument for -n"],
     ["crm_attribute -D", 64, "must specify attribute name"],
     ["crm_attribute -p -v 1", 64, "OCF resource agent"],
     ["crm_attribute -N n1 -P a -v 1", 64, "pattern can only be used"],
-    ["crm_attribute -n a -v 1", 64, "CIB_file", { CIB_file: "/some/copy.xml" }],
+    ["attrd_updater -n a -v 1", 64, "CIB_file", { CIB_file: "/some/copy.xml" }],
     ["crm_attribute -n a", 102, "No daemon answers"],
     ["crm_master -G", 1, "No resource specified"],
     ["attrd_updater -U 1", 64, "requires --name"],
     ["attrd_updater -n a -U 1 -d soon", 64, "--delay"],
-    ["crm_node -l", 64, "-l is not supported"],
+    ["crm_node -R n1", 64, "--force"],
+    ["stonith_admin -F n1", 64, "CIB_file", { CIB_file: "/some/copy.xml" }],
+    ["stonith_admin -F n1 --delay=-1", 64, "--delay=-1"],
+    ["stonith_admin -r n1 -v pdu", 64, "--index"],
     ["pacemakerd", 64, "systole daemon"],
   ] as const) {
     it(`exit ${code} for ${line}${env ? " on a file" : ""}`, async () => {

@@ -3,6 +3,7 @@ import { parseDurationMs } from "../../cib/values.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { requireOwnNode, surroundingsOf } from "../../client/local-daemon.ts";
 import type { AttributeCall, Handling } from "../../cluster/attributes.ts";
+import { NO_FINDINGS, OUTPUT_FLAGS, present, type Findings } from "../findings.ts";
 import { lastOf, usage, type Given } from "../flags.ts";
 import { chosenNode, defineTool, type Session } from "../tool.ts";
 import { readTransient, updateOf, writeTransient } from "../transient.ts";
@@ -22,6 +23,7 @@ const FLAGS = {
   set: { spellings: "-s --set", value: "SET", help: "has no effect: a node has one set" },
   lifetime: { spellings: "-l --lifetime | -S --section", value: "LIFETIME", help: "has no effect, as in Pacemaker" },
   quiet: { spellings: "-q --quiet", help: "has no effect, as in Pacemaker" },
+  ...OUTPUT_FLAGS,
 };
 
 type Flags = Given<keyof typeof FLAGS>;
@@ -29,16 +31,20 @@ type Flags = Given<keyof typeof FLAGS>;
 export const tool = defineTool({
   summary: "Reads and writes node attributes that last until a reboot.",
   flags: FLAGS,
-  async run(given, session) {
-    const command = lastOf(given, ["query", "update", "both", "dampen", "delete", "refresh"]) ?? "query";
-    const [name, node] = [given.get("name"), chosenNode(given.get("node"), session)];
-    if (command !== "query" && given.has("all")) throw usage("--all goes only with --query.");
-    if (command === "refresh") return writeTransient(session, node, { type: "flush" });
-    if (name === undefined) throw usage("Command requires --name argument");
-    if (command !== "query") return writeTransient(session, node, writeOf(command, name, given));
-    return query(name, node, given.has("all"), session);
-  },
+  formats: ["xml"],
+  run: (given, session, call) => present(session, call, given.get("destination"), () => carryOut(given, session)),
 });
+
+async function carryOut(given: Flags, session: Session): Promise<Findings> {
+  const command = lastOf(given, ["query", "update", "both", "dampen", "delete", "refresh"]) ?? "query";
+  const [name, node] = [given.get("name"), chosenNode(given.get("node"), session)];
+  if (command !== "query" && given.has("all")) throw usage("--all goes only with --query.");
+  if (command === "refresh") await writeTransient(session, node, { type: "flush" });
+  else if (name === undefined) throw usage("Command requires --name argument");
+  else if (command === "query") return query(name, node, given.has("all"), session);
+  else await writeTransient(session, node, writeOf(command, name, given));
+  return NO_FINDINGS;
+}
 
 function writeOf(command: "update" | "both" | "dampen" | "delete", name: string, given: Flags): AttributeCall {
   const typed = given.get("delay");
@@ -56,15 +62,16 @@ function writeOf(command: "update" | "both" | "dampen" | "delete", name: string,
   return { type: "dampen", name, delayMs };
 }
 
-async function query(name: string, node: string | undefined, all: boolean, session: Session): Promise<void> {
+async function query(name: string, node: string | undefined, all: boolean, session: Session): Promise<Findings> {
   const hosts = node !== undefined && !all ? [node] : await hostsOf(all, session);
   const found = await Promise.all(hosts.map((host) => readTransient(session, host, name)));
-  const lines = hosts.flatMap((host, i) =>
-    (found[i] ?? []).map(([, value]) => `name="${name}" host="${host}" value="${value}"`),
-  );
-  if (lines.length === 0)
+  const values = hosts.flatMap((host, i) => (found[i] ?? []).map(([, value]) => ({ name, value, host })));
+  if (values.length === 0)
     throw new SystoleError("no-such-object", `Could not query value of ${name}: attribute does not exist`);
-  for (const line of lines) session.print(line);
+  return {
+    lines: values.map(({ host, value }) => `name="${name}" host="${host}" value="${value}"`),
+    elements: values.map((attributes) => ({ name: "attribute", attributes, children: [] })),
+  };
 }
 
 async function hostsOf(all: boolean, { dir }: Session): Promise<readonly string[]> {

@@ -1,9 +1,12 @@
 import { quote } from "../../cib/problem.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { readConfigured, writeConfigured, type Asked } from "../configured.ts";
+import { NO_FINDINGS, OUTPUT_FLAGS, present, type Findings } from "../findings.ts";
 import { lastOf, usage, type Given } from "../flags.ts";
+import type { Where } from "../pairs.ts";
 import { chosenNode, defineTool, type Session } from "../tool.ts";
 import { readTransient, updateOf, writeTransient } from "../transient.ts";
+import { SCOPES, type Pair, type Scope } from "../values.ts";
 
 export const FLAGS = {
   query: { spellings: "-G --query | --get-value", help: "print the value; this is the default" },
@@ -20,9 +23,11 @@ export const FLAGS = {
   lifetime: { spellings: "-l --lifetime", value: "LIFETIME", help: "reboot or forever" },
   type: { spellings: "-t --type", value: "SECTION", help: "crm_config, rsc_defaults, op_defaults, nodes or status" },
   set: { spellings: "-s --set-name", value: "ID", help: "within this set of the configuration" },
+  id: { spellings: "-i --id | --attr-id", value: "ID", help: "the pair that has this id in the XML" },
   utilization: { spellings: "-z --utilization", help: "a capacity of the node" },
   default: { spellings: "-d --default", value: "VALUE", help: "what a query prints if there is no value" },
   quiet: { spellings: "-q --quiet | -Q", help: "print only the value" },
+  ...OUTPUT_FLAGS,
 };
 
 type Flags = Given<keyof typeof FLAGS>;
@@ -33,65 +38,102 @@ const LISTS = {
   op_defaults: "operationDefaults",
   nodes: "attributes",
 } as const;
-const SCOPES = ["crm_config", "rsc_defaults", "op_defaults", "nodes", "status"] as const;
 const LIFETIMES = new Map([
   ["reboot", "status"],
   ["forever", "nodes"],
 ]);
 
-type Scope = (typeof SCOPES)[number];
+/** Where the attributes of one scope are kept. A write without a value deletes, and may give what was there. */
+interface Shelf {
+  readonly read: (name?: string) => Promise<readonly Pick<Pair, "name" | "value">[]>;
+  readonly write: (name?: string, value?: string) => Promise<Pick<Pair, "id" | "name"> | undefined>;
+}
 
 export const tool = defineTool({
   summary: "Reads and writes node attributes and cluster properties.",
   flags: FLAGS,
-  run: runAttribute,
+  formats: ["xml"],
+  usesCib: true,
+  run: (given, session, call) => present(session, call, given.get("destination"), () => carryOut(given, session)),
 });
 
+/** For the tools that are another spelling of this one. */
 export async function runAttribute(given: Flags, session: Session): Promise<void> {
-  const [scope, name, pattern] = [scopeOf(given), nameOf(given, session), patternOf(given)];
-  const node = chosenNode(given.get("node"), session);
-  const command = lastOf(given, ["query", "update", "delete"]) ?? "query";
-  const asked: Asked | undefined =
-    scope === "status"
-      ? undefined
-      : { list: given.has("utilization") ? "utilization" : LISTS[scope], node, set: given.get("set") };
-  const matching = async (): Promise<(readonly [string, string])[]> => {
-    const all = asked
-      ? (await readConfigured(session, asked)).map((entry) => [entry.name, entry.value] as const)
-      : await readTransient(session, node, name);
-    return all.filter(([each]) => (name === undefined ? (pattern?.test(each) ?? true) : each === name));
-  };
-  if (command === "query") {
-    show(await matching(), { scope, name }, given, session);
-    return;
-  }
-
-  if (pattern && asked) throw usage("Error: pattern can only be used with query, or with till-reboot update or delete");
-  if (name === undefined && !pattern) throw usage(`Error: must specify attribute name or pattern to ${command}`);
-  const value = command === "update" ? given.get("update") : undefined;
-  for (const each of name === undefined ? (await matching()).map(([found]) => found) : [name]) {
-    if (!asked) {
-      await writeTransient(session, node, value === undefined ? { type: "delete", name: each } : updateOf(each, value));
-      continue;
-    }
-    const old = await writeConfigured(session, asked, each, value);
-    if (!old || value !== undefined || given.has("quiet")) continue;
-    session.print(`Deleted ${scope} ${scope === "nodes" ? "attribute" : "option"}: id=${old.set}-${each} name=${each}`);
-  }
+  for (const line of (await carryOut(given, session)).lines) session.print(line);
 }
 
-function show(
-  found: readonly (readonly [string, string])[],
-  { scope, name: asked }: { readonly scope: Scope; readonly name?: string },
+async function carryOut(given: Flags, session: Session): Promise<Findings> {
+  const [scope, name, pattern, id] = [scopeOf(given), nameOf(given, session), patternOf(given), given.get("id")];
+  const node = chosenNode(given.get("node"), session);
+  const command = lastOf(given, ["query", "update", "delete"]) ?? "query";
+  const shelf = await shelfAt(
+    { scope, node, id, set: given.get("set"), isUtilization: given.has("utilization") },
+    session,
+  );
+  const matching = async (): ReturnType<Shelf["read"]> =>
+    (await shelf.read(name)).filter((pair) =>
+      name === undefined ? (pattern?.test(pair.name) ?? true) : pair.name === name,
+    );
+  if (command === "query") return shown(await matching(), scope, name, given);
+
+  if (pattern && scope !== "status")
+    throw usage("Error: pattern can only be used with query, or with till-reboot update or delete");
+  if (name === undefined && id === undefined && !pattern)
+    throw usage(`Error: must specify attribute name or pattern to ${command}`);
+  const value = command === "update" ? given.get("update") : undefined;
+  const noun = scope === "nodes" || scope === "status" ? "attribute" : "option";
+  const lines: string[] = [];
+  for (const each of pattern && name === undefined ? (await matching()).map((pair) => pair.name) : [name]) {
+    const old = await shelf.write(each, value);
+    if (old && value === undefined) lines.push(`Deleted ${scope} ${noun}: id=${old.id} name=${old.name}`);
+  }
+  return given.has("quiet") ? NO_FINDINGS : { lines, elements: [] };
+}
+
+async function shelfAt(where: Where, session: Session): Promise<Shelf> {
+  const { scope, node, set, id } = where;
+  if (session.env.CIB_file || session.env.CIB_shadow || id !== undefined) {
+    const { readPairs, writePair } = await import("../pairs.ts");
+    return { read: () => readPairs(session, where), write: (name, value) => writePair(session, where, name, value) };
+  }
+  if (scope === "status") {
+    return {
+      read: async (only) => (await readTransient(session, node, only)).map(([name, value]) => ({ name, value })),
+      async write(name = "", value) {
+        await writeTransient(session, node, value === undefined ? { type: "delete", name } : updateOf(name, value));
+        return undefined;
+      },
+    };
+  }
+  const asked: Asked = { list: where.isUtilization ? "utilization" : LISTS[scope], node, set };
+  return {
+    read: () => readConfigured(session, asked),
+    async write(name = "", value) {
+      const old = await writeConfigured(session, asked, name, value);
+      return old && { id: `${old.set}-${name}`, name };
+    },
+  };
+}
+
+function shown(
+  found: Awaited<ReturnType<Shelf["read"]>>,
+  scope: Scope,
+  asked: string | undefined,
   given: Flags,
-  session: Session,
-): void {
-  const fallback = given.get("default");
-  const shown = found.length === 0 && fallback !== undefined ? [[asked ?? "", fallback] as const] : found;
-  if (shown.length === 0)
+): Findings {
+  const [fallback, id] = [given.get("default"), given.get("id")];
+  const pairs = found.length === 0 && fallback !== undefined ? [{ name: asked ?? "", value: fallback }] : found;
+  if (pairs.length === 0)
     throw new SystoleError("no-such-object", "Error performing operation: No such device or address");
-  for (const [name, value] of shown)
-    session.print(given.has("quiet") ? value : `scope=${scope}  name=${name} value=${value}`);
+  const where = `scope=${scope} ${id === undefined ? "" : `id=${id}`}`;
+  return {
+    lines: pairs.map(({ name, value }) => (given.has("quiet") ? value : `${where} name=${name} value=${value}`)),
+    elements: pairs.map(({ name, value }) => ({
+      name: "attribute",
+      attributes: { name, value, scope, id },
+      children: [],
+    })),
+  };
 }
 
 function scopeOf(given: Flags): Scope {

@@ -11,8 +11,10 @@ export const tool = defineTool({
     promotion: { spellings: "-r --resource", value: "RESOURCE", help: "whose score; default: the agent's own" },
     node: FLAGS.node,
     lifetime: { ...FLAGS.lifetime, help: "reboot, or forever, which is the default" },
+    id: FLAGS.id,
     quiet: FLAGS.quiet,
   },
+  usesCib: true,
   async run(given, session) {
     if (!given.get("promotion") && !session.env.OCF_RESOURCE_INSTANCE) {
       throw new ToolError(EXIT_CODES.failed, "No resource specified. Name one with --resource.");
