@@ -116,3 +116,10 @@ function released({ resource, parents }: NestedResource): Resource {
     meta: carried.reduce((sets, name) => withValue(sets, name, inherited.get(name)), resource.meta),
   };
 }
+
+/** Gives ids that are no objects a primitive each, so that what names them can be removed with them. */
+export function withPlaceholders(configuration: Configuration, ids: readonly string[]): Configuration {
+  const agent = { class: "ocf", provider: "systole", type: "dummy" };
+  const blank = { kind: "primitive" as const, agent, parameters: [], meta: [], utilization: [], operations: [] };
+  return { ...configuration, resources: [...configuration.resources, ...ids.map((id) => ({ ...blank, id }))] };
+}

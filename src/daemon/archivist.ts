@@ -1,25 +1,20 @@
 import { rm } from "node:fs/promises";
-import { schedule, type ScheduledTask } from "node-cron";
 import { clusterSettings } from "../cib/settings.ts";
-import { DAY_MS } from "../cib/values.ts";
 import type { Edition } from "../cluster/ledger.ts";
 import type { Notice } from "../cluster/messages.ts";
 import { type BackupFile, backupsIn, readBackupFile, shelveBackup } from "../store/backup-files.ts";
 import { type Backup, backupOf } from "../store/backup.ts";
 import { messageOf } from "../system/errors.ts";
+import { CronAlarm } from "./cron-alarm.ts";
 import type { Home } from "./home.ts";
 import type { Log } from "./log.ts";
-
-/** A backup that is late, as after a pause of the machine, is still worth taking. */
-const CRON_OPTIONS = { timezone: "UTC", suppressMissedWarning: true, missedExecutionTolerance: DAY_MS };
 
 /** Backs up the last committed configuration on its own `backup-schedule`. What fails here is only logged. */
 export class Archivist {
   readonly #home: Home;
   readonly #log: Log;
+  readonly #alarm = new CronAlarm(() => this.#ring());
   #edition: Edition | undefined;
-  #expression = "off";
-  #task: ScheduledTask | undefined;
   #work: Promise<void> | undefined;
   #isClosed = false;
 
@@ -35,7 +30,7 @@ export class Archivist {
     if (this.#edition && edition.version <= this.#edition.version) return;
     this.#edition = edition;
     try {
-      this.#follow(clusterSettings(edition.configuration).backupSchedule);
+      this.#alarm.set(clusterSettings(edition.configuration).backupSchedule);
     } catch (error) {
       this.#log.error(`Backups cannot be scheduled: ${messageOf(error)}`);
     }
@@ -43,23 +38,16 @@ export class Archivist {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#follow("off");
+    this.#alarm.set("off");
     await this.#work;
   }
 
-  #follow(expression: string): void {
-    if (expression === this.#expression) return;
-    this.#expression = expression;
-    void this.#task?.destroy();
-    this.#task = expression === "off" ? undefined : schedule(expression, this.#ring, CRON_OPTIONS);
-  }
-
-  readonly #ring = (): void => {
+  #ring(): void {
     if (!this.#edition) return;
     this.#work ??= this.#backUp(this.#edition)
       .catch((error: unknown) => void this.#log.error(`The scheduled backup failed: ${messageOf(error)}`))
       .finally(() => (this.#work = undefined));
-  };
+  }
 
   /** Old files go only once the current version is safe, and never that one, whatever the clock has done. */
   async #backUp(edition: Edition): Promise<void> {

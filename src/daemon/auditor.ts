@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { schedule, type ScheduledTask } from "node-cron";
 import type { Configuration } from "../cib/configuration.ts";
 import { clusterSettings } from "../cib/settings.ts";
-import { DAY_MS } from "../cib/values.ts";
 import { afterSurvey, type Suspect } from "../cluster/locks/audit.ts";
 import { hasLocks, targetsOf } from "../cluster/locks/sites.ts";
 import { describeGaps, surveyLocks, type Surveyor } from "../cluster/locks/survey.ts";
@@ -12,10 +10,10 @@ import type { Overview } from "../cluster/overview.ts";
 import { isNewer } from "../cluster/revision.ts";
 import { ClientStore } from "../store/client-store.ts";
 import { messageOf } from "../system/errors.ts";
+import { CronAlarm } from "./cron-alarm.ts";
 import type { Home } from "./home.ts";
 import type { Log } from "./log.ts";
 
-const CRON_OPTIONS = { timezone: "UTC", suppressMissedWarning: true, missedExecutionTolerance: DAY_MS };
 const AUDIT_LIMIT_MS = 600_000;
 const OVERVIEW_LIMIT_MS = 10_000;
 const REREAD_MS = 200;
@@ -27,9 +25,8 @@ export class Auditor {
   readonly #home: Home;
   readonly #log: Log;
   readonly #leads: () => boolean;
+  readonly #alarm = new CronAlarm(() => this.#ring("all"));
   #edition: Edition | undefined;
-  #expression = "off";
-  #task: ScheduledTask | undefined;
   #recheck: NodeJS.Timeout | undefined;
   #store: ClientStore | undefined;
   #complaints: readonly string[] = [];
@@ -58,13 +55,9 @@ export class Auditor {
   }
 
   #follow(expression: string): void {
-    if (expression === this.#expression) return;
-    this.#expression = expression;
-    void this.#task?.destroy();
-    this.#task = undefined;
+    if (!this.#alarm.set(expression)) return;
     this.#recheck ??= setInterval(() => this.#ring("suspects"), RECHECK_MS).unref();
-    if (expression === "off") this.#ring("suspects");
-    else this.#task = schedule(expression, () => this.#ring("all"), CRON_OPTIONS);
+    if (this.#alarm.isOff) this.#ring("suspects");
   }
 
   /** One audit runs at a time. What fails here is only logged. */
@@ -83,7 +76,7 @@ export class Auditor {
     const errands = await store.errands();
     const before = await errands.readSuspects();
     if (scope === "suspects" && before.length === 0) return;
-    if (this.#expression === "off") return errands.writeSuspects([]);
+    if (this.#alarm.isOff) return errands.writeSuspects([]);
 
     const surveyor = this.#surveyorOn(store);
     const overview = await surveyor.overview();
@@ -95,7 +88,7 @@ export class Auditor {
     const after = afterSurvey(before, survey, (id) => unread.has(id), Date.now());
     this.#logChanges(before, after);
     if (scope === "all") this.#complain(describeGaps(survey.gaps.filter(({ expected }) => !expected)));
-    await errands.writeSuspects(this.#expression === "off" ? [] : after);
+    await errands.writeSuspects(this.#alarm.isOff ? [] : after);
   }
 
   #surveyorOn(store: ClientStore): Surveyor {

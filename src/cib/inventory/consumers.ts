@@ -3,8 +3,10 @@ import { valuesOf } from "../attributes.ts";
 import type { Configuration } from "../configuration.ts";
 import { memoise } from "../memoise.ts";
 import { type NestedPrimitive, primitivesOf } from "../resources.ts";
-import { inventoryOf } from "./lookup.ts";
+import { findItem, inventoryOf, volumeOf } from "./lookup.ts";
 import { keyOf, podId, readKey } from "./names.ts";
+import type { Inventory } from "./schema.ts";
+import type { Volume } from "./storage-schema.ts";
 import type { Pod } from "./workload-schema.ts";
 
 export const CLAIMS_META = "claims";
@@ -70,4 +72,16 @@ function claimsNamedBy({ primitive, parents }: NestedPrimitive): string[] {
 /** Reads `data other-namespace/logs`. Commas separate too. */
 export function readClaimKeys(text: string): string[] {
   return [...new Set(text.match(/[^\s,]+/g)?.map((word) => keyOf(readKey(word))))];
+}
+
+export function boundVolumesOf(configuration: Configuration, consumer: string): Volume[] {
+  return volumesBehind(inventoryOf(configuration), findConsumer(configuration, consumer)?.claims ?? []);
+}
+
+/** Claims that are not bound are passed over. */
+export function volumesBehind(inventory: Inventory, claims: readonly string[]): Volume[] {
+  return claims.flatMap((key) => {
+    const claim = findItem(inventory, "claims", key);
+    return (claim && volumeOf(inventory, claim)) ?? [];
+  });
 }

@@ -3,12 +3,10 @@ import type { Configuration, Order, Resource } from "../configuration.ts";
 import { memoise } from "../memoise.ts";
 import { writtenResourcesOf } from "../resources.ts";
 import { changeTree } from "../tree.ts";
-import { type Consumer, consumersOf } from "./consumers.ts";
-import { findItem, volumeOf } from "./lookup.ts";
+import { consumersOf, volumesBehind } from "./consumers.ts";
 import { podPrimitive } from "./lower-pod.ts";
 import { chorePrimitives, partPrimitives } from "./lower-volume.ts";
 import { partsOf, VOLUMES_PARAMETER } from "./parts.ts";
-import type { Inventory } from "./schema.ts";
 import type { Volume } from "./storage-schema.ts";
 
 /**
@@ -19,7 +17,7 @@ export const lower = memoise((configuration: Configuration): Configuration => {
   const { inventory } = configuration;
   if (!inventory) return configuration;
   const consumers = consumersOf(configuration);
-  const held = new Map(consumers.map((consumer) => [consumer.id, boundVolumesOf(inventory, consumer)]));
+  const held = new Map(consumers.map((consumer) => [consumer.id, volumesBehind(inventory, consumer.claims)]));
   const used = [...new Set([...held.values()].flat())];
 
   const present = new Set(writtenResourcesOf(configuration).map(({ resource }) => resource.id));
@@ -45,13 +43,6 @@ export const lower = memoise((configuration: Configuration): Configuration => {
   }
   return { ...configuration, resources, constraints: [...configuration.constraints, ...orders] };
 });
-
-function boundVolumesOf(inventory: Inventory, { claims }: Consumer): Volume[] {
-  return claims.flatMap((key) => {
-    const claim = findItem(inventory, "claims", key);
-    return (claim && volumeOf(inventory, claim)) ?? [];
-  });
-}
 
 /** As a parameter, a change of volumes restarts the consumer, and its record tells what a running copy holds. */
 function withVolumes<Kind extends Resource>(consumer: Kind, volumes: readonly Volume[]): Kind {

@@ -2,7 +2,7 @@
 // it: without its constraint, it would start where it must not, or a second time.
 import type { Colocation, Configuration, Primitive } from "../../cib/configuration.ts";
 import { isUpward, precedencesOf } from "../../cib/dependencies.ts";
-import { removeObjects } from "../../cib/removal.ts";
+import { removeObjects, withPlaceholders } from "../../cib/removal.ts";
 import { AGENT_CLASSES } from "../../cib/agent-classes.ts";
 import { findResource, membersOf, objectIds, primitivesOf, referentsOf } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
@@ -30,7 +30,9 @@ const FEATURES: Record<Aside["feature"], string> = {
 /** `sightings` are the primitives that run on a node that is left behind. */
 export function sift(read: Configuration, asides: readonly Aside[], sightings: readonly Omission[] = []): Sifted {
   const resources = asides.filter(({ feature }) => feature !== "acl");
-  const whole = withStandIns(read, resources);
+  const known = new Set(objectIds(read));
+  const absent = new Set(resources.flatMap(({ id, inner }) => [id, inner ?? id]).filter((id) => !known.has(id)));
+  const whole = withPlaceholders(read, [...absent]);
   const reasons = new Map<string, string>();
   const omit = ({ id, why }: Omission): void => void (reasons.has(id) || reasons.set(id, why));
 
@@ -53,15 +55,6 @@ export function sift(read: Configuration, asides: readonly Aside[], sightings: r
       ...alsoRemoved.map((id) => ({ id, why: "it cannot stand without the above" })),
     ],
   };
-}
-
-/** Constraints still name what was set aside, and are followed from there. */
-function withStandIns(configuration: Configuration, asides: readonly Aside[]): Configuration {
-  const known = new Set(objectIds(configuration));
-  const ids = new Set(asides.flatMap(({ id, inner }) => [id, inner ?? id]).filter((id) => !known.has(id)));
-  const agent = { class: "ocf", provider: "systole", type: "dummy" };
-  const blank = { kind: "primitive" as const, agent, parameters: [], meta: [], utilization: [], operations: [] };
-  return { ...configuration, resources: [...configuration.resources, ...[...ids].map((id) => ({ ...blank, id }))] };
 }
 
 function* unrunnable(configuration: Configuration): Iterable<Omission> {

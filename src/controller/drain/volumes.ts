@@ -1,10 +1,9 @@
-import { consumersOfClaim } from "../../cib/inventory/consumers.ts";
+import { boundVolumesOf, consumersOfClaim } from "../../cib/inventory/consumers.ts";
 import { claimOf, inventoryOf } from "../../cib/inventory/lookup.ts";
 import { keyOf } from "../../cib/inventory/names.ts";
 import { partsOf } from "../../cib/inventory/parts.ts";
 import type { Configuration } from "../../cib/configuration.ts";
 import { memoiseWithin } from "../../cib/memoise.ts";
-import { boundVolumesOf } from "../inventory/disposal.ts";
 import { storageBeside } from "./storage-resources.ts";
 
 export interface Baggage {

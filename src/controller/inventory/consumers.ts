@@ -1,9 +1,8 @@
-import { findConsumer } from "../../cib/inventory/consumers.ts";
+import { boundVolumesOf, findConsumer } from "../../cib/inventory/consumers.ts";
 import { keyOf } from "../../cib/inventory/names.ts";
 import type { ResourceOverview } from "../../cluster/overview.ts";
 import type { Situation } from "../situation.ts";
 import { activityOf } from "./activity.ts";
-import { boundVolumesOf } from "./disposal.ts";
 
 /** Tells which of the resources stand for pods, and which volumes each one uses. */
 export function withConsumers(resources: ResourceOverview[], situation: Situation): ResourceOverview[] {

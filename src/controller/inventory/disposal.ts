@@ -1,7 +1,7 @@
 // Removes what has been deleted, once no node can be using it (G5).
 import type { Configuration } from "../../cib/configuration.ts";
-import { consumersOfClaim, findConsumer } from "../../cib/inventory/consumers.ts";
-import { claimOf, findItem, inventoryOf, volumeOf } from "../../cib/inventory/lookup.ts";
+import { boundVolumesOf, consumersOfClaim } from "../../cib/inventory/consumers.ts";
+import { claimOf, inventoryOf, volumeOf } from "../../cib/inventory/lookup.ts";
 import { keyOf, podId, volumePartId } from "../../cib/inventory/names.ts";
 import { choreOf } from "../../cib/inventory/parts.ts";
 import type { Claim, Volume } from "../../cib/inventory/storage-schema.ts";
@@ -41,14 +41,6 @@ export function whatKeepsClaim(claim: Claim, configuration: Configuration, activ
   const volume = volumeOf(inventoryOf(configuration), claim);
   if (volume) return activity.usersOf(volume);
   return consumersOfClaim(configuration, keyOf(claim)).flatMap(({ id }) => activity.presencesOf(id));
-}
-
-export function boundVolumesOf(configuration: Configuration, consumer: string): Volume[] {
-  const inventory = inventoryOf(configuration);
-  return (findConsumer(configuration, consumer)?.claims ?? []).flatMap((key) => {
-    const claim = findItem(inventory, "claims", key);
-    return (claim && volumeOf(inventory, claim)) ?? [];
-  });
 }
 
 function isDoneWith(volume: Volume, configuration: Configuration, activity: Activity): boolean {

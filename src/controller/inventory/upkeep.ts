@@ -1,12 +1,12 @@
 // The edit that the inventory is due for. It follows from the situation alone, so any controller can take it up.
-import type { Configuration, Primitive } from "../../cib/configuration.ts";
-import { removeObjects } from "../../cib/edits.ts";
+import type { Configuration } from "../../cib/configuration.ts";
 import { findItem, NO_INVENTORY, phaseOf, withInventory } from "../../cib/inventory/lookup.ts";
 import { keyOf, podId, volumePartId } from "../../cib/inventory/names.ts";
 import { choreOf } from "../../cib/inventory/parts.ts";
 import { volumeFor } from "../../cib/inventory/provisioners.ts";
 import type { Inventory } from "../../cib/inventory/schema.ts";
 import type { Claim, Volume } from "../../cib/inventory/storage-schema.ts";
+import { removeObjects, withPlaceholders } from "../../cib/removal.ts";
 import { resourcesNamedBy } from "../../cib/resources.ts";
 import type { Binding, Seating } from "../../scheduler/volumes/seating.ts";
 import { type Activity, activityOf, oncePerPlan, type Outlook } from "./activity.ts";
@@ -78,7 +78,7 @@ function noteProgress(sheet: Worksheet, inventory: Inventory, activity: Activity
 /** The constraints, tags and windows that name a pod go as they would with a primitive. One that is replaced keeps them. */
 function withoutMentionsOfGonePods(configuration: Configuration, before: Inventory, after: Inventory): Configuration {
   if (before.pods === after.pods) return configuration;
-  const { constraints, tags, resources, windows = [] } = configuration;
+  const { constraints, tags, windows = [] } = configuration;
   const mentioned = new Set([
     ...constraints.flatMap(resourcesNamedBy),
     ...tags.flatMap(({ members }) => members),
@@ -87,11 +87,6 @@ function withoutMentionsOfGonePods(configuration: Configuration, before: Invento
   const gone = before.pods.filter((pod) => !findItem(after, "pods", keyOf(pod))).map(podId);
   const ids = gone.filter((id) => mentioned.has(id));
   if (ids.length === 0) return configuration;
-  const plain = withInventory({ ...configuration, resources: [...resources, ...ids.map(standIn)] }, NO_INVENTORY);
+  const plain = withInventory(withPlaceholders(configuration, ids), NO_INVENTORY);
   return removeObjects(plain, ids).configuration;
-}
-
-function standIn(id: string): Primitive {
-  const agent = { class: "ocf", type: "pod" };
-  return { kind: "primitive", id, agent, parameters: [], meta: [], utilization: [], operations: [] };
 }

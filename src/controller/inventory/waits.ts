@@ -1,5 +1,5 @@
 // What a consumer waits for besides its own actions, so that no wait for it ends early (G5) or gives up early (G6).
-import { consumersOf } from "../../cib/inventory/consumers.ts";
+import { boundVolumesOf, consumersOf } from "../../cib/inventory/consumers.ts";
 import { findItem, inventoryOf } from "../../cib/inventory/lookup.ts";
 import { podId, readVolumePartId, volumePartId } from "../../cib/inventory/names.ts";
 import type { Volume } from "../../cib/inventory/storage-schema.ts";
@@ -7,7 +7,6 @@ import { shortReason } from "../../scheduler/explain.ts";
 import type { Situation } from "../situation.ts";
 import type { Wait } from "../waits.ts";
 import { activityOf } from "./activity.ts";
-import { boundVolumesOf } from "./disposal.ts";
 import { podsOf } from "./set-keeper.ts";
 import { upkeepOf } from "./upkeep.ts";
 
