@@ -137,6 +137,8 @@ describe("agents that call back", function () {
       [`${REBOOT} -N node1 -n db-master-baseline -D`],
       [pgsqlSeesOnline("node1"), "1"],
       [`${REBOOT} -N node1 -n db-status -v STOP`],
+      [`${REBOOT} -N node2 -n master-db -v -INFINITY`],
+      [`${REBOOT} -N node2 -n master-db -G -q`, "exit 105"],
       [`${REBOOT} -N node1 -n db-status -G -q`, "STOP"],
       [`${REPL_INFO} --query -q`, "node1"],
       ["crm_mon_no_validation -1 --output-as=xml | grep -c '<node name=\"node1\" .* online='", "1"],

@@ -32,7 +32,7 @@ describe("PostgreSQL under the stock pgsql agent", function () {
       const rows = (await sql(ADDRESS, query)).split("\n").map((row) => row.split("|"));
       expect(rows).to.have.length(replicas);
       const [synchronous] = rows.find(([, state]) => state === "sync");
-      expect(await site.systole("node", "attribute", synchronous, "show", "pgsql-data-status")).to.include("|SYNC");
+      expect(await site.systole("node", "status-attr", synchronous, "show", "pgsql-status")).to.include("HS:sync");
       const [primary, ...others] = await site.holdersOf(ADDRESS);
       expect(others).to.eql([]);
       return { primary, synchronous };
@@ -102,6 +102,8 @@ describe("PostgreSQL under the stock pgsql agent", function () {
       /state: +shut down$/m.test(await site.sh(primary, `LC_ALL=C ${BIN}/pg_controldata ${DATA}`)),
     );
     await site.until("the address to go", async () => (await site.holdersOf(ADDRESS)).length === 0);
-    expect(await site.sh(primary, `cat ${site.cluster.dirOf(primary)}/systole.log`)).to.not.include("timed out");
+    const log = () => site.sh(primary, `cat ${site.cluster.dirOf(primary)}/systole.log`);
+    await site.until("the stop to end", async () => /stop of pgsql done in \d+ ms: quorum was lost/.test(await log()));
+    expect(await log()).to.not.match(/(monitor|demote|stop) of pgsql failed/);
   });
 });
