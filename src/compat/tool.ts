@@ -1,12 +1,10 @@
 // What all of Pacemaker's tools have in common.
+import { PACEMAKER_VERSION } from "../cib/pacemaker.ts";
 import { quote } from "../cib/problem.ts";
 import type { CibAccess } from "../client/cib-access.ts";
 import type { Client } from "../client/client.ts";
 import { thisRelease } from "../system/release.ts";
 import { describeFlags, mentionsIn, readFlags, usage, type Flag, type Given } from "./flags.ts";
-
-/** The release whose tools these stand in for. Agents choose their calls by it. */
-export const PACEMAKER_VERSION = "2.1.5";
 
 const COMMON = {
   format: { spellings: "--output-as", value: "FORMAT", help: "text, unless the tool has others" },

@@ -54,6 +54,11 @@ describe("alerts in the configuration", () => {
     expect(alerts[0].recipients).to.eql([{ id: "ops", value: "r", parameters: [], meta: [] }]);
   });
 
+  it("keeps the id of a selected attribute, by which scripts delete it", () => {
+    const choice = '<select_attributes><attribute id="watched" name="p"/></select_attributes>';
+    expect(printCib(load(`<alert id="a" path="/x"><select>${choice}</select></alert>`))).to.contain('id="watched"');
+  });
+
   for (const [text, complaint] of [
     ["alert a", "Add the path"],
     ["alert a to r", "Expected the path"],

@@ -122,7 +122,7 @@ describe("crm text, for clones, sets and the like", () => {
       <op_defaults><meta_attributes id="slow">
         <rule score="0"><op_expression name="stop"/></rule><nvpair name="timeout" value="90"/>
       </meta_attributes></op_defaults>
-      <alerts><alert id="mail" path="/bin/true"/></alerts>
+      <acls><acl_role id="readers"/></acls>
     </configuration>`;
     const sorted = (whole: Configuration) => ({
       ...whole,
@@ -131,7 +131,7 @@ describe("crm text, for clones, sets and the like", () => {
 
     it("survives being shown and loaded", () => {
       const configuration = load(cib);
-      expect(printCrm(configuration).match(/^xml /gm)).to.have.length(8);
+      expect(printCrm(configuration).match(/^xml /gm)).to.have.length(7);
       expect(sorted(load(printCrm(configuration)))).to.eql(sorted(configuration));
     });
 

@@ -127,10 +127,10 @@ describe("CIB XML", () => {
   it("keeps what it does not act on, and says so once for each name", () => {
     const text = cib(`<nodes><node id="1" uname="n1" score="1"/><node id="2" uname="n2" score="2"/></nodes>
       <resources><note>a &lt; b</note>${dummy("a", '<meta_attributes id="a-meta_attributes" by="me"/><doc url="u"/>')}</resources>
-      <acls/><alerts><alert id="a-instance_attributes" path="/bin/true"/></alerts>`);
+      <tags/><acls><acl_role id="a-instance_attributes" description="/bin/true"/></acls>`);
     const { configuration, problems } = read(text);
     expect(problems.map(({ severity, cause }) => `${severity}: ${cause.split(" is kept")[0]}`)).to.have.members([
-      "warning: <alerts> in <configuration>",
+      "warning: <acls> in <configuration>",
       'warning: The attribute "score" of <node>',
       "warning: <note> in <resources>",
       "warning: <doc> in <primitive>",

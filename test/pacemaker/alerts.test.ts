@@ -146,7 +146,8 @@ describe("alerts on a live cluster", function () {
       expect(fence.desc).to.match(/^Operation reboot of node3 by node\d .*: OK \(local-power\)$/);
     }
     await cluster.ok("local", "boot", "node3");
-    for (const on of ["node1", "node2", "node3"]) await event("all", { on, node: "node3", desc: "member" });
+    for (const on of ["node1", "node2", "node3"])
+      await event("all", { on, node: "node3", nodeid: "3", desc: "member" });
     const turns = events("all", { on: "node1", kind: "node" }).map(({ node, desc }) => `${node} ${desc}`);
     expect(turns).to.eql(["node3 lost", "node3 member"]);
   });

@@ -1,12 +1,12 @@
 // What crm_resource tells of the agents on this machine.
 import type { Agent } from "../../cib/configuration.ts";
+import { exitCodeName } from "../../cib/pacemaker.ts";
 import { agentName, parentsOf, parseAgentName } from "../../cib/resources.ts";
 import { parametersOf } from "../../cib/settings.ts";
 import { findAgent, listAgents, listClasses, providersOf, readMetadataXml, validateAll } from "../../client/agents.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import { usage } from "../flags.ts";
-import { exitCodeName } from "../status/words.ts";
 import { ToolError, type Call, type Session } from "../tool.ts";
 import { notFound, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";
 

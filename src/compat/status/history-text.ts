@@ -1,9 +1,10 @@
 // Operations, failures and fences as crm_mon words them.
+import { exitCodeName } from "../../cib/pacemaker.ts";
 import { list, type Item } from "./outline.ts";
 import type { Run } from "./log.ts";
 import type { Fence } from "./snapshot.ts";
 import type { FailedRun, History, View } from "./view.ts";
-import { ctime, exitCodeName, isoTime, readableDuration, statusName, taskOf } from "./words.ts";
+import { ctime, isoTime, readableDuration, statusName, taskOf } from "./words.ts";
 
 export function historyItem(view: View, { lane, threshold, failCount, lastFailure, runs }: History): Item {
   const facts = [

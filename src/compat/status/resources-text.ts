@@ -1,10 +1,11 @@
 // Resources as crm_mon lists them.
+import { exitCodeName } from "../../cib/pacemaker.ts";
 import { parseRole } from "../../cib/values.ts";
 import { byNodeName, isRunning, primitivesIn } from "../../client/picture.ts";
 import type { ClonePicture, GroupPicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
 import { list, type Item } from "./outline.ts";
 import { isOnline, type View } from "./view.ts";
-import { exitCodeName, plural, stateOf } from "./words.ts";
+import { plural, stateOf } from "./words.ts";
 
 export function resourceItems(view: View): Item[] {
   const { brief, byNode, inactive } = view.display;

@@ -1,10 +1,10 @@
 // All that crm_mon and crm_simulate show of a cluster at one moment.
+import { PACEMAKER_VERSION } from "../../cib/pacemaker.ts";
 import type { CibAccess } from "../../client/cib-access.ts";
 import { pictureOf, type Picture } from "../../client/picture.ts";
 import { planOf, type Scene } from "../../client/simulation.ts";
 import type { HistoryEntry } from "../../cluster/history.ts";
 import { printStatus } from "../../formats/xml/status-print.ts";
-import { PACEMAKER_VERSION } from "../tool.ts";
 import { readLog, type Log } from "./log.ts";
 import { ctime } from "./words.ts";
 

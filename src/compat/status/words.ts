@@ -3,20 +3,6 @@ import type { LaneAction } from "../../cib/status.ts";
 import type { PrimitivePicture } from "../../client/picture.ts";
 import type { Run } from "./log.ts";
 
-const EXIT_CODES = new Map([
-  ...[
-    ...["ok", "error", "invalid parameter", "unimplemented feature", "insufficient privileges", "not installed"],
-    ...["not configured", "not running", "promoted", "promoted (failed)"],
-  ].entries(),
-  [190, "OCF_DEGRADED"],
-  [191, "promoted (degraded)"],
-  [193, "unknown"],
-]);
-
-export function exitCodeName(rc: number): string {
-  return EXIT_CODES.get(rc) ?? "unknown";
-}
-
 const STATUSES = [
   ...["complete", "Cancelled", "Timed Out", "NOT SUPPORTED", "Error", "Hard error", "Fatal error", "Not installed"],
   ...["Internal communication failure", "Cannot execute now", "No fence device", "CIB secrets unavailable"],

@@ -1,4 +1,5 @@
 // The status as XML. Agents read it with grep, so the order of the attributes is part of the format.
+import { exitCodeName } from "../../cib/pacemaker.ts";
 import { isRunning, primitivesIn } from "../../client/picture.ts";
 import type { GroupPicture, NodePicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
@@ -6,7 +7,7 @@ import type { Run } from "./log.ts";
 import type { Fence } from "./snapshot.ts";
 import { expectedPing, featureSetOf, hasMixedVersions, ticketsOf } from "./facts.ts";
 import { isOnline, type FailedRun, type History, type View } from "./view.ts";
-import { ctime, exitCodeName, isoTime, printable, stateOf, statusName, taskOf } from "./words.ts";
+import { ctime, isoTime, printable, stateOf, statusName, taskOf } from "./words.ts";
 
 export function statusXml(view: View): Markup[] {
   const { byNode, inactive } = view.display;

@@ -1,11 +1,12 @@
 // stonith_admin: fencing a node, and what has been fenced.
 import { setTimeout as sleep } from "node:timers/promises";
+import { nodeNumbers } from "../../cib/pacemaker.ts";
 import { cutPower, restorePower } from "../../client/fence-devices.ts";
 import { surroundingsOf } from "../../client/local-daemon.ts";
 import { clearNodeState } from "../../client/nodes.ts";
 import { markup } from "../../formats/xml/markup.ts";
 import { NO_FINDINGS, type Findings } from "../findings.ts";
-import { nodeNumbered, nodeNumbers } from "../node-ids.ts";
+import { nodeNumbered } from "../node-ids.ts";
 import { fenceLine } from "../status/history-text.ts";
 import type { Fence } from "../status/snapshot.ts";
 import { ctime } from "../status/words.ts";

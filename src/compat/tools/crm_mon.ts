@@ -1,3 +1,4 @@
+import { PACEMAKER_VERSION } from "../../cib/pacemaker.ts";
 import { quote } from "../../cib/problem.ts";
 import { parseDurationMs } from "../../cib/values.ts";
 import { markup, serialise } from "../../formats/xml/markup.ts";
@@ -9,7 +10,7 @@ import { takeSnapshot } from "../status/snapshot.ts";
 import { simpleStatus, statusText } from "../status/text.ts";
 import { View, type Display } from "../status/view.ts";
 import { statusXml } from "../status/xml.ts";
-import { defineTool, PACEMAKER_VERSION, type Call, type Session, type Tool } from "../tool.ts";
+import { defineTool, type Call, type Session, type Tool } from "../tool.ts";
 
 const FLAGS = {
   once: { spellings: "-1 --one-shot | -N --disable-ncurses", help: "print once, even on a terminal" },

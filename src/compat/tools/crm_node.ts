@@ -1,8 +1,9 @@
+import { nodeNumbers } from "../../cib/pacemaker.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { surroundingsOf } from "../../client/local-daemon.ts";
 import type { NodeOverview } from "../../cluster/overview.ts";
 import { lastOf, usage } from "../flags.ts";
-import { nodeNumbered, nodeNumbers, ownName } from "../node-ids.ts";
+import { nodeNumbered, ownName } from "../node-ids.ts";
 import { defineTool, liveClient, type Session } from "../tool.ts";
 
 export const tool = defineTool({

@@ -3,6 +3,7 @@ import { type Addressee, addresseesOf, selects } from "../../cib/alerts.ts";
 import type { Alert, Configuration } from "../../cib/configuration.ts";
 import type { AgentCall } from "../../cib/definition.ts";
 import { isKeptAlerts } from "../../cib/foreign.ts";
+import { nodeNumbers } from "../../cib/pacemaker.ts";
 import { nodeSettings } from "../../cib/settings.ts";
 import type { AgentResult } from "../../cib/status.ts";
 import type { Attribute } from "../../cluster/attributes.ts";
@@ -152,7 +153,8 @@ export class Alerter {
   readonly #eventOfTurn = (turn: Turn): AlertEvent => ({ topic: "nodes", ...turn, nodeId: this.#idOf(turn.node) });
 
   #idOf(name: string): string {
-    return this.#configuration.nodes.find((node) => node.name === name)?.id ?? name;
+    const members = this.#node.ledger.members.map((member) => member.name);
+    return String(nodeNumbers(members, this.#configuration.nodes).get(name) ?? 0);
   }
 }
 

@@ -61,8 +61,8 @@ function readSelection(reader: Reader, selects: readonly Element[]): Pick<Alert,
 
 export function printAlert(writer: Writer, alert: Alert): Markup {
   const { id, path, description, select, attributeNames = [] } = alert;
-  const attributes = attributeNames.map((name, position) =>
-    markup("attribute", { id: writer.id(undefined, `${id}-${position}`), name }),
+  const attributes = attributeNames.map((name) =>
+    markup("attribute", { id: writer.id(undefined, usualId(id, `attribute-${name}`)), name }),
   );
   const choices = select?.map((topic) => markup(`select_${topic}`, {}, topic === "attributes" ? attributes : []));
   const children = [

@@ -5,15 +5,21 @@ import { descendantsOf, type Element } from "./tree.ts";
 /** The ids that are not the usual ones, by the usual ones. */
 export function unusualIdsIn(configuration: Element): Record<string, string> | undefined {
   const ids: [usual: string, id: string][] = [];
+  const note = (usual: string, id = usual): void => {
+    if (id !== usual) ids.push([usual, id]);
+  };
   for (const { name: parentName, attributes, children } of descendantsOf(configuration)) {
     if (attributes.id === undefined) continue;
     let expressions = 0;
-    for (const { name, attributes: own } of children) {
+    for (const { name, attributes: own, children: inner } of children) {
       let usual: string | undefined;
       if (name === "nvpair") usual = usualId(attributes.id, own.name ?? "");
       else if (name.endsWith("expression")) usual = usualId(attributes.id, "expression", expressions++);
       else if (parentName === "date_expression") usual = usualId(attributes.id, name);
-      if (usual !== undefined && own.id !== undefined && own.id !== usual) ids.push([usual, own.id]);
+      if (usual !== undefined) note(usual, own.id);
+      for (const { attributes: selected } of name === "select" ? inner.flatMap((choice) => choice.children) : []) {
+        note(usualId(attributes.id, `attribute-${selected.name ?? ""}`), selected.id);
+      }
     }
   }
   return ids.length > 0 ? Object.fromEntries(ids) : undefined;
