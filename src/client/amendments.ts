@@ -84,12 +84,13 @@ export function proposeValue(path: string, value: string): Proposal {
 }
 
 const SET_FIELDS = ["parameters", "meta", "attributes", "utilization"] as const;
+type SetHolder = Partial<Record<(typeof SET_FIELDS)[number], AttributeSet[]>>;
 
 function withAttribute(statement: Statement, name: string, value: string): Statement | undefined {
   const has = ({ values }: AttributeSet): boolean => Object.hasOwn(values, name);
   const put = <Set extends AttributeSet>(set: Set): Set => ({ ...set, values: { ...set.values, [name]: value } });
   if (isOptions(statement)) return has(statement) ? put(statement) : undefined;
-  const holder = (statement.kind === "node" ? statement.entry : statement) as Partial<Record<string, AttributeSet[]>>;
+  const holder = (statement.kind === "node" ? statement.entry : statement) as SetHolder;
   const [field, ...others] = SET_FIELDS.flatMap((each) => holder[each]?.filter(has).map(() => each) ?? []);
   if (field === undefined) return undefined;
   if (others.length > 0) {

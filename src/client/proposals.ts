@@ -68,7 +68,9 @@ export function proposeAddition(draft: CrmDraft): Proposal {
       if (isItem(statement) ? !findItem(inventoryOf(current), ITEM_SECTIONS[statement.kind], id) : !taken.has(id))
         continue;
       const remedy = `Change it with "systole configure edit ${editableAs(statement)}", or choose another name.`;
-      throw new SystoleError("exists", `${JSON.stringify(id)} already exists. ${remedy}`);
+      const [cause, at] = [`${JSON.stringify(id)} already exists.`, draft.locate({ id })];
+      if (at === undefined || at.file === "command line") throw new SystoleError("exists", `${cause} ${remedy}`);
+      throw new SystoleError("exists", "Nothing was changed.", [{ severity: "error", at, cause, remedy }]);
     }
     return merge(current, [draft]);
   };

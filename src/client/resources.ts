@@ -1,10 +1,10 @@
 // What an operator does to resources. An id may name a primitive, a group, a clone or a tag.
 import { valuesOf } from "../cib/attributes.ts";
-import type { Configuration, Resource, Role } from "../cib/configuration.ts";
+import type { Configuration, Constraint, Resource, Role } from "../cib/configuration.ts";
 import { setMeta } from "../cib/edits.ts";
 import { lower } from "../cib/inventory/lower.ts";
-import { banNode, clearMoves } from "../cib/moves.ts";
-import { findResource } from "../cib/resources.ts";
+import { banNode } from "../cib/moves.ts";
+import { emptyConfiguration, findResource } from "../cib/resources.ts";
 import { splitLane, type Overview } from "../cluster/overview.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Client, Receipt, Underway } from "./client.ts";
@@ -43,6 +43,11 @@ export async function setSwitch(
   on: boolean,
 ): Promise<Underway> {
   return editEach(client, ids, { find: targetsOf, change: imposing(name, String(on)), goal: atRest });
+}
+
+/** The edit behind a start, a stop or a switch, for where there is no cluster to wait for. */
+export function withImposed(before: Configuration, ids: readonly string[], name: string, value: string): Configuration {
+  return targetsOf(before, ids).reduce(imposing(name, value), before);
 }
 
 type ResourceChange = (configuration: Configuration, resource: Resource) => Configuration;
@@ -133,15 +138,18 @@ export async function restartResources(
 export async function restartOn(client: Client, id: string, node: string, signal?: AbortSignal): Promise<Underway> {
   const deadline = client.deadline();
   const running = requireRestartable(await client.freshStatus(deadline), [id]);
-  // Should this process be killed, the ban lapses by itself.
-  const until = Date.now() + deadline.remainingMs;
-  const receipt = await client.edit((before) => banNode(before, id, node, until).configuration, deadline);
+  // It has an id of its own, to leave the operator's moves alone. Should this process be killed, it lapses.
+  const { constraint } = banNode(emptyConfiguration(), id, node, Date.now() + deadline.remainingMs);
+  const rules = constraint.rules.map(({ score, join, tests }) => ({ score, join, tests }));
+  const ban = { ...constraint, id: `${constraint.id}-to-restart`, rules };
+  const others = ({ constraints }: Configuration): Constraint[] => constraints.filter((each) => each.id !== ban.id);
+  const receipt = await client.edit((before) => ({ ...before, constraints: [...others(before), ban] }), deadline);
   let lifted: Receipt;
   try {
     await client.waitFor(absentFrom(running, node), receipt, signal);
   } finally {
     const time = new Deadline(Math.max(deadline.remainingMs, RESTORE_TIMEOUT_MS));
-    lifted = await client.edit((before) => clearMoves(before, id, node), time);
+    lifted = await client.edit((before) => ({ ...before, constraints: others(before) }), time);
   }
   return { ...lifted, deadline, goal: started(running) };
 }

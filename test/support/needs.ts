@@ -18,6 +18,7 @@ const NEEDS = {
   crm_simulate: () => onPath("crm_simulate") || existsSync("/usr/sbin/crm_simulate"),
   crmsh: () => existsSync("/usr/sbin/crm"),
   openssl: () => onPath("openssl"),
+  zsh: () => onPath("zsh"),
   "systemd-analyze": () => onPath("systemd-analyze"),
   "redis-8": () => existsSync(SERVERS["redis-8"]),
   valkey: () => existsSync(SERVERS.valkey),

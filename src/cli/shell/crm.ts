@@ -1,13 +1,14 @@
 // The `crm` tool: crmsh's options and exit codes, around systole's commands.
+import type { Command } from "commander";
 import { EXIT_CODES, SystoleError } from "../../client/errors.ts";
 import { describeFlags, type Flag, readFlags } from "../../compat/flags.ts";
 import { thisRelease } from "../../system/release.ts";
+import { chooseWord } from "../command.ts";
+import type { GlobalOptions } from "../context.ts";
 import { Output } from "../output.ts";
-import { createProgram, report, runCommand } from "../program.ts";
-import { monitorCall, translate } from "./crmsh.ts";
+import { createProgram, report } from "../program.ts";
+import { runAsCrm, translate, withHelpFlag } from "./crmsh.ts";
 import { findCommand, isLevel } from "./words.ts";
-import type { Command } from "commander";
-import { Context, type GlobalOptions } from "../context.ts";
 
 /** The release that this stands in for. */
 const CRMSH_VERSION = "4.4.1";
@@ -42,12 +43,13 @@ export async function runCrm(typed: readonly string[]): Promise<number> {
     if (given.has("help")) output.say(...HELP);
     else if (given.has("version")) output.say(`crm ${CRMSH_VERSION}`, `Provided by systole ${thisRelease()}`);
     else {
-      if (given.get("display")?.includes("plain")) process.env.NO_COLOR = "1";
+      if (chooseWord(given.get("display") ?? "color", ["plain", "color", "color-always"]) === "plain")
+        process.env.NO_COLOR = "1";
       const options: GlobalOptions = {
         crm: { settles: given.has("wait") },
         wait: false,
         force: given.has("force"),
-        verbose: given.has("debug"),
+        ...(given.has("debug") && { verbose: true }),
         ...(given.has("no") && { ask: () => Promise.resolve(false) }),
       };
       for (const [name, value] of Object.entries(options)) program.setOptionValue(name, value);
@@ -84,28 +86,5 @@ async function dispatch(program: Command, typed: readonly string[], file: string
   const { path, command, used } = await findCommand(program, [], words);
   if (used === words.length && isLevel(command)) return (await import("./start.ts")).startShell(program, path, file);
   if (file !== undefined) throw new SystoleError("usage", "Give either -f or a command.");
-  await runAsCrm(program, path, words.slice(used));
-}
-
-/** `help configure show` and `configure help show` are `configure show --help`. */
-export function withHelpFlag(words: readonly string[]): readonly string[] {
-  const index = words.slice(0, 2).indexOf("help");
-  return index === -1 ? words : [...words.toSpliced(index, 1), "--help"];
-}
-
-/** crmsh waits for nothing, or else for the whole transition. */
-export async function runAsCrm(program: Command, path: readonly string[], rest: readonly string[]): Promise<void> {
-  if (path[0] === "status" && !rest.some((word) => word.startsWith("-"))) {
-    const code = await (await import("../../compat/main.ts")).runTool(monitorCall(rest));
-    if (code !== 0) throw new SystoleError("failed", `crm_mon ended with ${code}.`);
-    return;
-  }
-  await runCommand(program, [...path, ...rest]);
-  const context = new Context(program.opts<GlobalOptions>());
-  if (!context.options.crm?.settles || !["resource", "node", "ticket"].includes(path[0] ?? "")) return;
-  try {
-    if (!rest.includes("--help")) await (await context.cib()).client?.settle();
-  } finally {
-    await context.close();
-  }
+  await runAsCrm(program, { ...program.opts<GlobalOptions>() }, path, words.slice(used));
 }

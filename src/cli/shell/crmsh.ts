@@ -1,23 +1,10 @@
-// Where crmsh's commands are not spelled as systole's, under the name `crm`.
+// Where crmsh's commands are spelled otherwise than systole's, or have other habits.
+import type { Command } from "commander";
 import { SystoleError } from "../../client/errors.ts";
-import { chooseWord } from "../command.ts";
-
-const STATUS_FLAGS = {
-  bynode: "-n",
-  inactive: "-r",
-  ops: "-o",
-  timing: "-t",
-  failcounts: "-f",
-  verbose: "-V",
-  quiet: "-Q",
-  xml: "--output-as=xml",
-  simple: "-s",
-  tickets: "-c",
-  noheaders: "-D",
-  detail: "-R",
-  brief: "-b",
-  full: "-ncrft",
-} as const;
+import { chooseWord, perform } from "../command.ts";
+import { Context, type GlobalOptions } from "../context.ts";
+import { runCommand } from "../program.ts";
+import { delegate } from "./delegation.ts";
 
 const UNSUPPORTED = new Map([
   ["cib", "For a trial, set CIB_file to a copy."],
@@ -27,12 +14,6 @@ const UNSUPPORTED = new Map([
   ["report", ""],
   ["script", ""],
 ]);
-
-/** The call of crm_mon that `crm status` stands for. */
-export function monitorCall(words: readonly string[]): string[] {
-  const names = Object.keys(STATUS_FLAGS) as (keyof typeof STATUS_FLAGS)[];
-  return ["crm_mon", "-1", "-r", ...words.map((word) => STATUS_FLAGS[chooseWord(word, names)])];
-}
 
 /** Takes the words of a command at the top level. */
 export function translate(words: readonly string[]): readonly string[] {
@@ -46,4 +27,26 @@ export function translate(words: readonly string[]): readonly string[] {
   return rest.length > 0
     ? ["resource", "maintenance", ...rest, second]
     : ["configure", "property", `maintenance-mode=${String(isOn)}`];
+}
+
+/** `help configure show` and `configure help show` are `configure show --help`. */
+export function withHelpFlag(words: readonly string[]): readonly string[] {
+  const index = words.slice(0, 2).indexOf("help");
+  return index === -1 ? words : [...words.toSpliced(index, 1), "--help"];
+}
+
+/** crmsh waits for nothing, or else for the whole transition. */
+export async function runAsCrm(
+  program: Command,
+  options: GlobalOptions,
+  path: readonly string[],
+  rest: readonly string[],
+): Promise<void> {
+  if (await delegate(options, path.join(" "), rest)) return;
+  const words = [...path, ...rest];
+  // A value may begin with a dash.
+  await runCommand(program, words.at(-3) === "set" && words.at(-2) !== "--" ? words.toSpliced(-1, 0, "--") : words);
+  if (!options.crm?.settles || !["resource", "node", "ticket"].includes(path[0] ?? "") || rest.includes("--help"))
+    return;
+  await perform(new Context(options), async (context) => void (await (await context.cib()).client?.settle()));
 }

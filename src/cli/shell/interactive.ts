@@ -20,11 +20,15 @@ export async function converse(program: Command, level: Level): Promise<void> {
 class Conversation {
   readonly #session: Session;
   readonly #output: Output;
-  readonly #terminal = new Terminal((text) => this.#complete(text));
+  #terminal = new Terminal((text) => this.#complete(text));
+  /** Under `crm -n`. */
+  readonly #declines: boolean;
   #level: Level;
   #isOver = false;
+  #endedAtQuestion = false;
 
   constructor(program: Command, level: Level) {
+    this.#declines = program.getOptionValue("ask") !== undefined;
     this.#session = new Session(program, { ask: async (question) => (await this.#ask(question)) === true });
     this.#output = new Output(this.#session.options);
     this.#level = level;
@@ -34,8 +38,8 @@ class Conversation {
     try {
       while (!this.#isOver) {
         const text = await this.#readCommand();
-        if (text === undefined) return this.#abandon();
-        for (const sentence of sentencesOf({ name: "input", text })) {
+        if (text === undefined && !this.#reopen()) return;
+        for (const sentence of sentencesOf({ name: "input", text: text ?? "quit" })) {
           await this.#obey(sentence).catch((error: unknown) => report(error, this.#output, this.#session.options));
         }
       }
@@ -105,15 +109,22 @@ class Conversation {
 
   /** Undefined if it is interrupted. */
   async #ask(question: string): Promise<boolean | undefined> {
+    if (this.#declines) return false;
     for (;;) {
       const answer = await this.#terminal.read(`${question} (y/n) `);
+      this.#endedAtQuestion = answer === "ended";
       if (typeof answer === "string") return undefined;
       if (/^(y|yes|n|no)$/i.test(answer.line.trim())) return /y/i.test(answer.line);
     }
   }
 
-  #abandon(): void {
-    if (!this.#session.pending.isEmpty) this.#output.warn("The pending changes were not committed.");
+  /** Ctrl-D closes the reader, which is needed again to ask about pending changes. False if the shell should end. */
+  #reopen(): boolean {
+    if (this.#session.pending.isEmpty) return false;
+    const canAsk = process.stdin.readable && !this.#endedAtQuestion;
+    if (canAsk) this.#terminal = new Terminal((text) => this.#complete(text));
+    else this.#output.warn("The pending changes were not committed.");
+    return canAsk;
   }
 
   async #complete(text: string): Promise<string[]> {

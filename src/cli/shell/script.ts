@@ -87,8 +87,8 @@ async function requireRunnable({ program }: Session, path: Level, rest: readonly
 
 function rethrowAt(at: Position | undefined, error: unknown): void {
   if (error instanceof CommanderError && error.exitCode === 0) return;
-  if (!(error instanceof SystoleError)) throw error;
-  throw new SystoleError(error.kind, "The script ends here.", [...error.problems, mistake(at, error)]);
+  if (!(error instanceof SystoleError) || error.problems.length > 0) throw error;
+  throw new SystoleError(error.kind, "The script ends here.", [mistake(at, error)]);
 }
 
 function mistake(at: Position | undefined, { message }: SystoleError): Problem {

@@ -8,8 +8,7 @@ import type { Sentence } from "../../formats/crm/lexer.ts";
 import { isStatementKeyword } from "../../formats/crm/vocabulary.ts";
 import { Context, type GlobalOptions } from "../context.ts";
 import { runCommand } from "../program.ts";
-import { runAsCrm, withHelpFlag } from "./crm.ts";
-import { translate } from "./crmsh.ts";
+import { runAsCrm, translate, withHelpFlag } from "./crmsh.ts";
 import { findCommand, isLevel } from "./words.ts";
 
 export type Level = readonly string[];
@@ -34,7 +33,7 @@ export class Session {
 
   constructor(program: Command, extra: GlobalOptions = {}) {
     this.program = program;
-    for (const [name, value] of Object.entries({ ...extra, ...program.opts() })) program.setOptionValue(name, value);
+    for (const [name, value] of Object.entries(extra)) program.setOptionValue(name, value);
     this.options = { ...program.opts<GlobalOptions>() };
     program.hook("preAction", () => void program.setOptionValue("pending", this.#gathers ? this.pending : undefined));
   }
@@ -67,7 +66,9 @@ export class Session {
   /** With `gathers`, what `configure` changes is added to `pending` instead of being stored. */
   async run(path: readonly string[], rest: readonly string[], gathers: boolean): Promise<void> {
     this.#gathers = gathers;
-    await (this.options.crm ? runAsCrm(this.program, path, rest) : runCommand(this.program, [...path, ...rest]));
+    await (this.options.crm
+      ? runAsCrm(this.program, this.options, path, rest)
+      : runCommand(this.program, [...path, ...rest]));
   }
 
   async withContext<T>(use: (context: Context) => Promise<T>): Promise<T> {
