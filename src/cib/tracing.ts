@@ -1,6 +1,7 @@
 // Tracing an agent: the shell library of OCF agents writes down each command of an operation that has `trace_ra=1`.
 import { withoutValues, withValue } from "./attributes.ts";
 import type { Configuration, Operation, Primitive } from "./configuration.ts";
+import { isSame } from "./is-same.ts";
 import { parentsOf } from "./resources.ts";
 import { resourceSettings } from "./settings.ts";
 import { changeTree } from "./tree.ts";
@@ -26,7 +27,7 @@ export function withTracing(
     traced.name === undefined ? ["start", "stop", ...(promotable ? ["promote", "demote"] : [])] : [traced.name];
   const added = names
     .filter((name) => !primitive.operations.some((operation) => isMeant(operation, { ...traced, name })))
-    .map((name): Operation => ({ name, options: { interval: traced.interval ?? "0" }, parameters: [] }));
+    .map((name): Operation => ({ name, options: impliedOptions(primitive.operations, name), parameters: [] }));
   const trace = (operation: Operation): Operation => {
     if (!isMeant(operation, traced)) return operation;
     return {
@@ -50,10 +51,17 @@ export function withoutTracing(configuration: Configuration, id: string, traced:
       if (!isMeant(operation, traced) || !operation.parameters.some(({ values }) => "trace_ra" in values))
         return operation;
       const parameters = withoutValues(operation.parameters, TRACING);
-      const hasOptions = Object.keys(operation.options).some((name) => name !== "interval");
-      return parameters.length > 0 || hasOptions || intervalMsOf(operation) > 0 ? { ...operation, parameters } : [];
+      const isImplied = isSame({ interval: "0", ...operation.options }, impliedOptions(own, operation.name));
+      return parameters.length === 0 && isImplied ? [] : { ...operation, parameters };
     }),
   );
+}
+
+/** Those with which a one-off operation runs as it would if it were not configured. A probe borrows its timeout. */
+function impliedOptions(operations: readonly Operation[], name: string): Operation["options"] {
+  const monitors = operations.filter((each) => each.name === "monitor" && intervalMsOf(each) > 0);
+  const timeout = monitors.toSorted((a, b) => intervalMsOf(a) - intervalMsOf(b))[0]?.options.timeout;
+  return { interval: "0", ...(name === "monitor" && timeout !== undefined && { timeout }) };
 }
 
 export function isMeant(operation: Operation, { name, interval }: Traced): boolean {

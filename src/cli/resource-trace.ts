@@ -22,9 +22,8 @@ export function addTraceCommands(resource: Command): void {
     async run(context, [id = "", ...words]) {
       const directory = words.at(-1)?.startsWith("/") ? words.pop() : undefined;
       const traced = readTraced(words);
-      const receipt = await (
-        await context.client()
-      ).edit((before) =>
+      const cib = await context.cib();
+      const receipt = await cib.edit((before) =>
         primitivesNamed(before, id).reduce((draft, primitive) => {
           requireTraceable(primitive, traced);
           return withTracing(draft, primitive, traced, directory);
@@ -42,9 +41,8 @@ export function addTraceCommands(resource: Command): void {
     examples: ["systole resource untrace db"],
     async run(context, [id = "", ...words]) {
       const traced = readTraced(words);
-      const receipt = await (
-        await context.client()
-      ).edit((before) =>
+      const cib = await context.cib();
+      const receipt = await cib.edit((before) =>
         primitivesNamed(before, id).reduce((draft, primitive) => withoutTracing(draft, primitive.id, traced), before),
       );
       await reportEdit(context, receipt);

@@ -105,7 +105,9 @@ function printNext(cib: Cib, configuration: Configuration): string {
   const { "validate-with": schema = "none", ...rest } = cib.header;
   const kept = RECENT_SCHEMA.test(schema) ? cib.header : rest;
   const header = { ...kept, epoch: epochOf(cib) + 1, num_updates: 0 };
-  const text = printCib(withToolsIds({ ...configuration, xmlIds: cib.xmlIds() }), { header });
+  const text = printCib(withToolsIds({ ...configuration, xmlIds: { ...cib.xmlIds(), ...configuration.xmlIds } }), {
+    header,
+  });
   return text.replace(/<status\/>(?=\s*<\/cib>\s*$)/, (empty) => cib.status?.text ?? empty);
 }
 

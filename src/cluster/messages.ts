@@ -38,6 +38,8 @@ export interface Order {
   readonly graceMs?: number;
   /** With a demote: a stop is planned too. */
   readonly stopFollows?: true;
+  /** With a probe, it runs no agent: what is active counts as failed, on the operator's word. */
+  readonly fails?: true;
 }
 
 /** Orders are numbered afresh for each controller, and each time that a node is admitted. */

@@ -16,9 +16,9 @@ import { instancesOn, type Situation } from "./situation.ts";
 
 const ANSWERS_KEPT = 256;
 
-type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" }>;
+type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" | "fail" }>;
 
-/** A cleanup or a refresh on its way into the lanes. */
+/** A cleanup, a refresh or a declared failure on its way into the lanes. */
 interface Errand {
   readonly request: Request;
   readonly wish: LaneWish;
@@ -48,7 +48,7 @@ export class Desk {
     const reply = this.#answered.get(id);
     if (reply) this.#send(id, reply);
     else if (this.#beingWritten.has(id) || this.#errands.has(id)) return;
-    else if (wish.type === "cleanup" || wish.type === "refresh")
+    else if (wish.type === "cleanup" || wish.type === "refresh" || wish.type === "fail")
       this.#errands.set(id, { request, wish, sent: new Map() });
     else this.#waiting.set(id, { request, until: now + REQUEST_LIFE_MS });
   }
@@ -148,9 +148,10 @@ function deliver({ request, wish, sent }: Errand, member: MemberView, situation:
   const known = instancesOn(situation, name).map(({ resource }) => resource);
   const lanes = new Set(wish.type === "refresh" ? [...known, ...lanesInMaintenance(situation.plan, name)] : known);
   const wanted = wish.resources && new Set(wish.resources);
+  const what = wish.type === "fail" ? ({ action: "probe", fails: true } as const) : { action: wish.type };
   const orders = [...lanes]
     .filter((resource) => !wanted || wanted.has(resource) || wanted.has(primitiveIdOf(resource)))
-    .map((resource) => order(member, situation, { action: wish.type, resource, why: `${request.who} asked for it` }));
+    .map((resource) => order(member, situation, { ...what, resource, why: `${request.who} asked for it` }));
   sent.set(name, { outbox, last: orders.at(-1) });
   return orders.length > 0;
 }

@@ -10,7 +10,7 @@ import { isOnItsWayOut, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
 
 type Lock = NonNullable<Member["locks"]>[number];
-type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" }>;
+type LaneWish = Extract<Wish, { type: "cleanup" | "refresh" | "fail" }>;
 
 /** Fence devices and the instances of clones are never locked. */
 const lockableIn = memoise((configuration: Configuration): ReadonlySet<string> => {

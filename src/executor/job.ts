@@ -19,6 +19,8 @@ export interface Job {
   readonly graceMs?: number;
   /** With a demote. Some agents demote by stopping their service, which a monitor before the stop would call a failure. */
   readonly stopFollows?: true;
+  /** With a probe, it runs no agent: what is active counts as failed, on the operator's word. */
+  readonly fails?: true;
   /** The probe with which a new daemon takes over from the last. */
   readonly adopts?: true;
   /** The node does it of its own accord, knowing nothing of what other nodes are doing. */
@@ -31,9 +33,9 @@ export const ADVANCES: readonly LaneAction[] = ["start", "promote", "migrate_to"
 const NEEDS_ACTIVE: readonly LaneAction[] = ["promote", "demote", "migrate_to", "reload", "notify"];
 
 /** It was planned on a state that the instance has since left. */
-export function isMoot({ action }: Job, instance: Instance | undefined): boolean {
+export function isMoot({ action, fails }: Job, instance: Instance | undefined): boolean {
   if (action === "cleanup") return !instance?.failures.length;
-  return NEEDS_ACTIVE.includes(action) && !(instance && isActive(instance));
+  return (fails ?? NEEDS_ACTIVE.includes(action)) && !(instance && isActive(instance));
 }
 
 /** It was ordered before the cluster had any volumes, so nobody has locked those that it would now be given. */

@@ -206,6 +206,14 @@ export class Lane {
       this.#context.emit({ type: "note-warning", resource: this.id, warning });
       return;
     }
+    if (job.fails) {
+      this.#flight = { job, definition, operation: definition.operations.probe, since: now };
+      this.exited(
+        { ending: "exited", rc: 1, exitReason: "Simulated failure" },
+        { now, wall: this.#context.wallAt(now) },
+      );
+      return;
+    }
     // Should the daemon die now, its successor must know what may be running, and with which parameters.
     if (bringsUp(action)) this.#remember({ ...known, definition, role: "Started" });
     if (action === "migrate_to") this.#remember({ ...known, migration });

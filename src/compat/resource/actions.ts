@@ -15,9 +15,8 @@ import { durationOf, look, notFound, presenceOf, requiredId, resourceNamed, type
 
 export async function remove(given: Flags, session: Session): Promise<Answer> {
   const [id, kind] = [requiredId(given), given.get("kind")];
-  await (
-    await session.cib()
-  ).edit((configuration) => {
+  const cib = await session.cib();
+  await cib.edit((configuration) => {
     const resource = resourceNamed(configuration, id);
     if (kind === undefined) throw notFound("You need to specify a resource type with -t");
     if (resource.kind !== (kind === "master" ? "clone" : kind))
@@ -52,8 +51,16 @@ export async function restart(given: Flags, session: Session): Promise<Answer> {
   return {};
 }
 
-export async function fail(): Promise<Answer> {
-  throw usage("--fail is not supported.");
+export async function fail(given: Flags, session: Session): Promise<Answer> {
+  const client = await liveClient("--fail", given, session);
+  const [{ node, ...scene }, typed] = [await look(given, session), requiredId(given)];
+  if (resourceNamed(scene.configuration, typed).kind !== "primitive") throw usage("Only a primitive can be failed.");
+  const id = requireRunning(scene, typed, node, "failed");
+  const [host = "", ...others] = node === undefined ? presenceOf(scene, typed).map((each) => each.node) : [node];
+  if (others.length > 0) throw usage(`${typed} runs on several nodes. Name one with --node.`);
+  const isLane = scene.status.nodes.some(({ instances }) => instances.some(({ resource }) => resource === typed));
+  await client.request({ type: "fail", resources: [isLane ? typed : id], node: host });
+  return {};
 }
 
 export async function wait(given: Flags, session: Session): Promise<Answer> {

@@ -1,24 +1,28 @@
 // crm_resource --list, --list-raw, --list-operations and --query-xml. Resources read as they do in crm_mon.
 import { primitiveIdOf, writtenResourcesOf } from "../../cib/resources.ts";
-import type { PrimitivePicture } from "../../client/picture.ts";
+import type { PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
 import { markup, serialise, type Markup } from "../../formats/xml/markup.ts";
 import { printResource } from "../../formats/xml/print-resources.ts";
 import { Writer } from "../../formats/xml/writer.ts";
 import type { Run } from "../status/log.ts";
 import { list, printOutline } from "../status/outline.ts";
-import { primitiveLine, resourceItems } from "../status/resources-text.ts";
+import { primitiveLine, resourceItem, resourceItems } from "../status/resources-text.ts";
 import { takeSnapshot } from "../status/snapshot.ts";
 import { View } from "../status/view.ts";
 import { ctime, statusName } from "../status/words.ts";
 import { resourceXml } from "../status/xml.ts";
 import type { Session } from "../tool.ts";
 import { nodeNamed, notFound, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";
+import { xmlIdsIn } from "./xml-ids.ts";
 
 export async function viewOf(given: Flags, session: Session): Promise<{ view: View; node: string | undefined }> {
   const snapshot = await takeSnapshot(await session.cib(), false);
   const id = given.get("resource");
   if (id !== undefined) resourceNamed(snapshot.configuration, id);
-  return { view: new View(snapshot, { sections: new Set(), inactive: true }), node: nodeNamed(given, snapshot) };
+  return {
+    view: new View(snapshot, { sections: new Set(), inactive: true, hostless: true }),
+    node: nodeNamed(given, snapshot),
+  };
 }
 
 export async function listAll(given: Flags, session: Session): Promise<Answer> {
@@ -36,8 +40,11 @@ export async function listRaw(given: Flags, session: Session): Promise<Answer> {
   return { lines, xml: [markup("list", { name: "resource names", count: lines.length }, items)] };
 }
 
-function instanceNamed({ primitives }: View, id: string): PrimitivePicture | undefined {
-  return primitives.find((each) => each.instanceId === id) ?? primitives.find((each) => each.id === id);
+/** Of what is inside a clone, the first instance. */
+function pictureNamed({ snapshot, primitives }: View, id: string): ResourcePicture[] {
+  const collectives = snapshot.resources.flatMap((each) => [each, ...(each.kind === "clone" ? each.children : [])]);
+  const instance = primitives.find(({ instanceId }) => instanceId === id);
+  return instance ? [instance] : [...collectives, ...primitives].filter((each) => each.configuredId === id).slice(0, 1);
 }
 
 export async function queryXml(given: Flags, session: Session, isRaw: boolean): Promise<Answer> {
@@ -47,12 +54,26 @@ export async function queryXml(given: Flags, session: Session, isRaw: boolean): 
   const merged = resourceNamed(configuration, id);
   const written = writtenResourcesOf(configuration).find(({ resource }) => resource.id === merged.id)?.resource;
   const expanded = merged.kind === "primitive" ? { ...merged, template: undefined } : written;
-  const text = serialise(printResource(new Writer(configuration), (isRaw ? written : expanded) ?? merged));
-  const instance = instanceNamed(view, id);
-  const state = instance ? [resourceXml(view, instance)] : [];
+  const text = serialise(
+    printResource(
+      new Writer({ ...configuration, xmlIds: await xmlIdsIn(session) }),
+      (isRaw ? written : expanded) ?? merged,
+    ),
+  );
+  const shown = pictureNamed(view, id);
+  const active = new View(view.snapshot, { sections: new Set() });
+  const state = printOutline(
+    shown.flatMap((each) => resourceItem(active, each)),
+    false,
+  );
   return {
-    lines: [...(instance ? [primitiveLine(instance)] : []), "Resource XML:", text],
-    xml: [markup("resource_config", {}, [...state, { ...markup("xml", {}), text: `${text}\n` }])],
+    lines: [`${state}Resource XML:`, text],
+    xml: [
+      markup("resource_config", {}, [
+        ...shown.map((each) => resourceXml(view, each)),
+        { ...markup("xml", {}), text: `${text}\n` },
+      ]),
+    ],
   };
 }
 
@@ -66,7 +87,7 @@ export async function listOperations(given: Flags, session: Session, isAll: bool
   const entries = records.flatMap(({ node, lane, runs }) => {
     const alike = view.primitives.filter((each) => each.id === lane);
     const instance = alike.find(({ nodes }) => nodes.some(({ name }) => name === node)) ?? alike[0];
-    return (isAll ? runs : inEffect(runs)).map((run) => describeRun(run, node, instance));
+    return (isAll ? runs : inEffect(runs)).map((run) => describeRun(view, run, node, instance));
   });
   const xml = [
     markup(
@@ -84,10 +105,15 @@ function inEffect(runs: readonly Run[]): readonly Run[] {
   return runs[last]?.action === "stop" ? [] : runs.slice(Math.max(last, 0));
 }
 
-function describeRun(run: Run, node: string, instance: PrimitivePicture | undefined): { line: string; xml: Markup } {
+function describeRun(
+  view: View,
+  run: Run,
+  node: string,
+  instance: PrimitivePicture | undefined,
+): { line: string; xml: Markup } {
   const { key, call, rc, at, execMs = 0 } = run;
   const times = at === undefined ? "" : `, last-rc-change='${ctime(at)}', exec=${execMs}ms`;
-  const subject = instance ? primitiveLine(instance, true) : "Unknown resource";
+  const subject = instance ? primitiveLine(view, instance, true) : "Unknown resource";
   return {
     line: `${subject}: ${key} (node=${node}, call=${call}, rc=${rc}${times}): ${statusName(run)}`,
     xml: markup("operation", {

@@ -52,9 +52,8 @@ export async function move(given: Flags, session: Session): Promise<Answer> {
   if (seat === node && !given.has("force"))
     throw new SystoleError("exists", "Error performing operation: Requested item already exists");
   const left = given.has("force") && seat !== node ? seat : undefined;
-  await (
-    await session.cib()
-  ).edit((before) => {
+  const cib = await session.cib();
+  await cib.edit((before) => {
     const { configuration } = preferNode(before, id, node, until, role);
     return left === undefined ? configuration : banNode(configuration, id, left, until, role).configuration;
   });
@@ -65,9 +64,8 @@ export async function ban(given: Flags, session: Session): Promise<Answer> {
   const scene = await look(given, session);
   const subject = subjectOf(given, scene);
   const node = scene.node ?? currentNode(subject);
-  await (
-    await session.cib()
-  ).edit((before) => banNode(before, subject.id, node, subject.until, subject.role).configuration);
+  const cib = await session.cib();
+  await cib.edit((before) => banNode(before, subject.id, node, subject.until, subject.role).configuration);
   return { notes: [...subject.notes, ...banWarning(subject, node)] };
 }
 
@@ -103,9 +101,8 @@ export async function clear(given: Flags, session: Session): Promise<Answer> {
     return { ...left, constraints };
   };
   let removed: string[] = [];
-  await (
-    await session.cib()
-  ).edit((before) => {
+  const cib = await session.cib();
+  await cib.edit((before) => {
     const after = cleared(before);
     const kept = new Set(after.constraints);
     removed = before.constraints.filter((each) => !kept.has(each)).map((each) => each.id);

@@ -16,6 +16,7 @@ import { markup } from "../../formats/xml/markup.ts";
 import { lastOf, usage } from "../flags.ts";
 import type { Session } from "../tool.ts";
 import { look, presenceOf, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";
+import { xmlIdsIn } from "./xml-ids.ts";
 
 const ELEMENTS = { parameters: "instance_attributes", meta: "meta_attributes", utilization: "utilization" };
 
@@ -26,6 +27,10 @@ interface Asked {
   readonly value?: string;
   /** The id of the one set that is meant. */
   readonly set?: string;
+  /** The id of the value. */
+  readonly pair?: string;
+  /** The ids that values were given, by their usual ones. */
+  readonly ids: ReadonlyMap<string, string>;
 }
 
 /** An edit so far, with the lines that tell of it. */
@@ -79,17 +84,18 @@ export async function deleteValue(given: Flags, session: Session): Promise<Answe
   return write(given, session, { list: listOf(given), name: given.get("unset") ?? "" });
 }
 
-async function write(given: Flags, session: Session, wanted: Asked): Promise<Answer> {
-  const [id, asked] = [requiredId(given), { ...wanted, set: given.get("setName") }];
+async function write(given: Flags, session: Session, wanted: Omit<Asked, "ids">): Promise<Answer> {
+  const id = requiredId(given);
+  const ids = new Map(Object.entries((await xmlIdsIn(session)) ?? {}));
+  const asked = { ...wanted, ids, set: given.get("setName"), pair: given.get("pair") };
   const spreads = given.has("recursive") && asked.list === "meta" && asked.value !== undefined;
   const relations = spreads ? await import("../../client/relations.ts") : undefined;
   let notes: readonly string[] = [];
-  const { warnings } = await (
-    await session.cib()
-  ).edit((configuration) => {
+  const cib = await session.cib();
+  const { warnings } = await cib.edit((configuration) => {
     const named = resourceNamed(configuration, id).id;
-    const ids = holdersMeant(configuration, { list: asked.list, id: named });
-    const draft = [...ids, ...(relations?.followersOf(configuration, named) ?? [])].reduce<Draft>(
+    const holders = holdersMeant(configuration, { list: asked.list, id: named });
+    const draft = [...holders, ...(relations?.followersOf(configuration, named) ?? [])].reduce<Draft>(
       (before, each) => writeAround(before, each, asked, given.has("force")),
       { configuration, notes: [] },
     );
@@ -136,7 +142,13 @@ function setsMeant(resource: Resource, { list, set: wanted }: Asked): NamedSet[]
 }
 
 function holdersAmong(resource: Resource, asked: Asked): NamedSet[] {
-  return setsMeant(resource, asked).filter(({ set }) => Object.hasOwn(set.values, asked.name));
+  const holders = setsMeant(resource, asked).filter(({ set }) => Object.hasOwn(set.values, asked.name));
+  const identified = holders.filter(({ id }) => pairIdIn(id, asked) === asked.pair);
+  return identified.length > 0 || (asked.pair !== undefined && asked.value === undefined) ? identified : holders;
+}
+
+function pairIdIn(set: string, { name, ids }: Asked): string {
+  return ids.get(usualId(set, name)) ?? usualId(set, name);
 }
 
 function writeTo(draft: Draft, resource: Resource, asked: Asked): Draft {
@@ -150,18 +162,24 @@ function writeTo(draft: Draft, resource: Resource, asked: Asked): Draft {
   if (value === undefined) {
     return changed(
       (sets) => sets.flatMap((set) => (isIn(holders, set) ? withoutValues([set], new Set([name])) : set)),
-      holders.map(({ id }) => `Deleted '${resource.id}' option: id=${usualId(id, name)} name=${name}`),
+      holders.map(({ id }) => `Deleted '${resource.id}' option: id=${pairIdIn(id, asked)} name=${name}`),
     );
   }
   const isHome = ({ set }: NamedSet): boolean => asked.set !== undefined || !set.rule;
   const homes = holders.length > 0 ? holders : setsMeant(resource, asked).filter(isHome).slice(0, 1);
   const id = homes[0]?.id ?? asked.set ?? usualId(resource.id, ELEMENTS[list], setsOf(resource, list).length);
-  const where = `id=${usualId(id, name)}${holders.length > 0 ? "" : ` set=${id}`}`;
-  return changed(
+  const newId = holders.length === 0 ? asked.pair : undefined;
+  const where = `id=${newId ?? pairIdIn(id, asked)}${holders.length > 0 ? "" : ` set=${id}`}`;
+  const { configuration, notes } = changed(
     (sets) =>
       homes.length > 0
         ? sets.map((set) => (isIn(homes, set) ? { ...set, values: { ...set.values, [name]: value } } : set))
         : [...sets, { ...(asked.set !== undefined && { id }), values: { [name]: value } }],
     [`Set '${resource.id}' option: ${where} name=${name} value=${value}`],
   );
+  if (newId === undefined) return { configuration, notes };
+  return {
+    configuration: { ...configuration, xmlIds: { ...configuration.xmlIds, [usualId(id, name)]: newId } },
+    notes,
+  };
 }
