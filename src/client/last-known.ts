@@ -3,7 +3,8 @@ import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts
 import type { NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
 
 export function lastKnownStatus({ quorum, nodes, resources, tickets }: Overview): ClusterStatus {
-  return { quorum, tickets, nodes: nodes.filter(({ witness }) => !witness).map((node) => nodeOf(node, resources)) };
+  const workers = nodes.filter(({ witness }) => !witness).map((node) => nodeOf(node, resources));
+  return { quorum, tickets, nodes: workers, formerDependencies: [] };
 }
 
 function nodeOf({ name, state, transient = {} }: NodeOverview, resources: readonly ResourceOverview[]): NodeStatus {

@@ -116,4 +116,14 @@ describe("cibadmin on a live cluster", function () {
     await ok("-E", "--force");
     expect((await stored()).resources.map(({ id }) => id)).to.eql(["local-power"]);
   });
+
+  it("still answers without quorum", async () => {
+    await cluster.load("primitive last ocf:systole:dummy");
+    // Only the daemons end, so that the store stays.
+    for (const node of ["node2", "node3"]) process.kill(cluster.daemonPid(node), "SIGKILL");
+    await until("quorum to be lost", async () => !(await cluster.status()).quorum);
+    expect(await ok("-Q"))
+      .to.include('have-quorum="0"')
+      .and.include('<primitive id="last"');
+  });
 });

@@ -14,8 +14,8 @@ import { serialise } from "../../formats/xml/markup.ts";
 import { type Cib, readCib } from "../../formats/xml/read.ts";
 import type { Element } from "../../formats/xml/tree.ts";
 import type { Session } from "../tool.ts";
-import { checkIds, examine } from "./checks.ts";
-import { compareVersions, raise } from "./operations.ts";
+import { checkSchema, examine } from "./checks.ts";
+import { compareVersions, raiseEpoch } from "./operations.ts";
 import { statusSteps, type Step } from "./status.ts";
 
 /** Changes the tree in place. It runs again, on a newer tree, if another edit came first. */
@@ -67,7 +67,7 @@ async function editText(source: Source, edit: TreeEdit): Promise<{ text: string;
   if (problems.some(isError)) throw invalid(problems.filter(isError));
   if (compareVersions(after, before) <= 0) {
     for (const name of ["admin_epoch", "epoch"]) setAttribute(after, name, before.attributes[name]);
-    if (isReconfigured) raise(after, "epoch");
+    if (isReconfigured) raiseEpoch(after);
     setAttribute(after, "num_updates", String(isReconfigured ? 0 : Number(before.attributes.num_updates ?? 0) + 1));
   }
   const warnings: Problem[] = source.text.includes("<!--")
@@ -116,7 +116,10 @@ async function reconfigure(
   isWholesale: boolean,
 ): Promise<{ configuration: Configuration; warnings: Problem[] }> {
   const [shown, edited] = [await modelOf(before), await modelOf(after)];
-  const problems = withoutKnown([...checkIds(after), ...edited.problems], [...checkIds(before), ...shown.problems]);
+  const problems = withoutKnown(
+    [...checkSchema(after), ...edited.problems],
+    [...checkSchema(before), ...shown.problems],
+  );
   if (problems.some(isError)) throw invalid(unplaced(problems.filter(isError)));
   const wanted = withUntouchedParts(stored, shown.configuration, edited.configuration);
   const kept = isWholesale ? fencesToKeep(stored, wanted) : [];

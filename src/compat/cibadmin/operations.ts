@@ -18,7 +18,10 @@ function emptyConfigurationElement(): Element {
 export function create(root: Element, target: Target, input: Element): void {
   const [{ element: home }] = requireFound(target, root, true);
   // Without a section to put it in, the input must itself say where it goes.
-  if (home === root) return modify(root, target, input, false);
+  if (home === root) {
+    modify(root, target, input, false);
+    return;
+  }
   for (const object of input.name === home.name ? input.children : [input]) {
     if (home.children.some((child) => isNamedBy(object, child))) {
       throw callFailed("exists", `${describe(object)} exists already. Change it with --modify or --replace.`);
@@ -60,8 +63,14 @@ function expanded(name: string, value: string, old = ""): string {
 
 export function replace(root: Element, target: Target, input: Element, mayGoBack: boolean): void {
   const [home] = requireFound(target, root, true);
-  if (home.element === root && input.name === "cib") return replaceWhole(root, input, mayGoBack);
-  if (target.isXpath) return substitute(home, input);
+  if (home.element === root && input.name === "cib") {
+    replaceWhole(root, input, mayGoBack);
+    return;
+  }
+  if (target.isXpath) {
+    substitute(home, input);
+    return;
+  }
   // Of a whole CIB, only the part in the scope counts.
   const part = input.name === "cib" ? requireFound(target, input)[0].element : input;
   const found = spotsWithin(home).find(({ element }) => isNamedBy(part, element));
@@ -117,8 +126,8 @@ export function erase(root: Element): void {
   root.children.splice(0, Infinity, emptyConfigurationElement(), newElement("status"));
 }
 
-export function raise(root: Element, counter: "epoch" | "num_updates"): void {
-  setAttribute(root, counter, String(Number(root.attributes[counter] ?? 0) + 1));
+export function raiseEpoch(root: Element): void {
+  setAttribute(root, "epoch", String(Number(root.attributes.epoch ?? 0) + 1));
 }
 
 /** Without an id, it names any element of its kind. */

@@ -13,7 +13,7 @@ export function patch(root: Element, diff: Element): void {
   }
   const [source] = childrenOf(diff, "version").flatMap((version) => childrenOf(version, "source"));
   if (source && compareVersions(source, root) !== 0) {
-    const [wanted, actual] = [source, root].map((element) => versionOf(element).join("."));
+    const [wanted, actual] = [versionOf(source).join("."), versionOf(root).join(".")];
     const reason = `The patch is for version ${wanted}, and the CIB is ${actual}. Make it with crm_diff --no-version.`;
     throw callFailed(compareVersions(source, root) < 0 ? "old" : "bad-patch", reason);
   }

@@ -9,7 +9,7 @@ import { FEATURE_SET } from "../../formats/xml/status-print.ts";
 import type { Element } from "../../formats/xml/tree.ts";
 import { editTree, parse, readTree, type TreeEdit } from "../cibadmin/document.ts";
 import { callFailed } from "../cibadmin/failures.ts";
-import { create, erase, modify, raise, remove, replace } from "../cibadmin/operations.ts";
+import { create, erase, modify, raiseEpoch, remove, replace } from "../cibadmin/operations.ts";
 import { patch } from "../cibadmin/patch.ts";
 import { requireFound, scopeTarget, type Target, xpathTarget } from "../cibadmin/targets.ts";
 import { type Given, lastOf, usage } from "../flags.ts";
@@ -63,9 +63,15 @@ export const tool = defineTool({
     if (["deleteAll", "erase", "upgrade"].includes(command) && !given.has("force")) {
       throw new ToolError(UNSAFE, "The supplied command is considered dangerous. Add --force to carry it out.");
     }
-    if (command === "empty") return session.print(serialise(emptyCib(given.get("empty") || SCHEMA)));
+    if (command === "empty") {
+      session.print(serialise(emptyCib(given.get("empty") || SCHEMA)));
+      return;
+    }
     const input = await readInput(given);
-    if (command === "digest") return session.print(digestOf(input));
+    if (command === "digest") {
+      session.print(digestOf(input));
+      return;
+    }
     await session.cib(timeoutMsOf(given.get("timeout")));
     const xpath = given.get("xpath");
     const target = xpath === undefined ? scopeTarget(given.get("scope")) : await xpathTarget(xpath);
@@ -114,29 +120,20 @@ function editFor(
   if (!input && !deletesMatches && !["erase", "bump", "upgrade"].includes(command)) {
     throw callFailed("no-input", "Give the XML with -X, -x or -p.");
   }
-  return (root) => {
-    // Parts of it move into the tree, and the edit may run again.
-    const copy = structuredClone(input) ?? newElement("none");
-    switch (command) {
-      case "create":
-        return create(root, target, copy);
-      case "modify":
-        return modify(root, target, copy, given.has("mayCreate"));
-      case "replace":
-        return replace(root, target, copy, isLive && given.has("force"));
-      case "delete":
-      case "deleteAll":
-        return remove(root, target, copy, command === "deleteAll");
-      case "patch":
-        return patch(root, copy);
-      case "erase":
-        return erase(root);
-      case "bump":
-        return raise(root, "epoch");
-      case "upgrade":
-        return upgrade(root);
-    }
+  // Parts of the input move into the tree, and the edit may run again.
+  const copy = (): Element => structuredClone(input) ?? newElement("none");
+  const edits: Record<typeof command, TreeEdit> = {
+    create: (root) => create(root, target, copy()),
+    modify: (root) => modify(root, target, copy(), given.has("mayCreate")),
+    replace: (root) => replace(root, target, copy(), isLive && given.has("force")),
+    delete: (root) => remove(root, target, copy(), false),
+    deleteAll: (root) => remove(root, target, copy(), true),
+    patch: (root) => patch(root, copy()),
+    bump: raiseEpoch,
+    erase,
+    upgrade,
   };
+  return edits[command];
 }
 
 /** Within one major version a schema only adds. From an older one it takes a transformation, which we lack. */

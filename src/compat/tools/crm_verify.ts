@@ -15,6 +15,14 @@ import { defineTool, type Session, ToolError } from "../tool.ts";
 
 const NOT_A_CIB = 76;
 
+/** A cluster runs with these, so a load only warns. Pacemaker's crm_verify fails on them, and passes the other slips. */
+const FAILING_SLIPS = [
+  /^property: .* is not a valid value for /,
+  / is not a valid value for (?:target-role|requires|multiple-active|on-fail|role)\.$/,
+  / has more than one \S+ operation /,
+  / is not in a promotable clone, so target-role/,
+];
+
 const FLAGS = {
   live: { spellings: "-L --live-check", help: "check the cluster's configuration" },
   file: { spellings: "-x --xml-file", value: "FILE", help: "check the CIB in a file" },
@@ -56,7 +64,7 @@ async function verify(given: Flags, session: Session): Promise<void> {
   }
   if (given.has("save")) deliver(session, given.get("save"), source.text);
   const { configuration, problems } = await examine(source, parsed.root);
-  const all = [...problems, ...(problems.some(isError) ? [] : checkFencing(configuration))];
+  const all = [...problems.map(graded), ...(problems.some(isError) ? [] : checkFencing(configuration))];
   // Nobody has the text of a live CIB before them.
   const isUnseen = given.has("live") && !session.env.CIB_file;
   for (const problem of given.has("quiet") ? [] : abridged(all)) {
@@ -80,6 +88,10 @@ async function readInput(given: Flags, session: Session): Promise<Source> {
         throw new ToolError(EXIT_CODES.failed, messageOf(error));
       });
   }
+}
+
+function graded(problem: Problem): Problem {
+  return FAILING_SLIPS.some((pattern) => pattern.test(problem.cause)) ? { ...problem, severity: "error" } : problem;
 }
 
 function checkFencing(configuration: Configuration): Problem[] {

@@ -1,4 +1,4 @@
-// XPath over a tree of elements. Its libraries are large, so this is a bundle of its own: load it with `await import`.
+// XPath over a tree of elements. Its libraries are large: load it with `await import`.
 import { DOMImplementation, type Element as DomElement, type Node as DomNode } from "@xmldom/xmldom";
 import fontoxpath from "fontoxpath";
 import type { Element } from "./tree.ts";
