@@ -131,7 +131,7 @@ describe("crm text, for clones, sets and the like", () => {
 
     it("survives being shown and loaded", () => {
       const configuration = load(cib);
-      expect(printCrm(configuration).match(/^xml /gm)).to.have.length(7);
+      expect(printCrm(configuration).match(/^xml /gm)).to.have.length(8);
       expect(sorted(load(printCrm(configuration)))).to.eql(sorted(configuration));
     });
 
