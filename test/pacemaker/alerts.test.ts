@@ -138,25 +138,25 @@ describe("alerts on a live cluster", function () {
     await cluster.ok("resource", "start", "web");
   });
 
-  it("tells on every other node of one that is lost, fenced and back", async () => {
-    await cluster.ok("local", "kill", "node3");
-    for (const on of ["node1", "node2"]) {
-      const fence = await event("all", { on, kind: "fencing", node: "node3" });
+  it("tells on every other node of one that is lost with the store's primary, fenced and back", async () => {
+    await cluster.ok("local", "kill", "node1");
+    for (const on of ["node3", "node2"]) {
+      const fence = await event("all", { on, kind: "fencing", node: "node1" });
       expect(fence).to.include({ rc: "0", task: "st_notify_fence" });
-      expect(fence.desc).to.match(/^Operation reboot of node3 by node\d .*: OK \(local-power\)$/);
+      expect(fence.desc).to.match(/^Operation reboot of node1 by node\d .*: OK \(local-power\)$/);
     }
-    await cluster.ok("local", "boot", "node3");
-    for (const on of ["node1", "node2", "node3"])
-      await event("all", { on, node: "node3", nodeid: "3", desc: "member" });
-    const turns = events("all", { on: "node1", kind: "node" }).map(({ node, desc }) => `${node} ${desc}`);
-    expect(turns).to.eql(["node3 lost", "node3 member"]);
+    await cluster.ok("local", "boot", "node1");
+    for (const on of ["node3", "node2", "node1"])
+      await event("all", { on, node: "node1", nodeid: "1", desc: "member" });
+    const turns = events("all", { on: "node3", kind: "node" }).map(({ node, desc }) => `${node} ${desc}`);
+    expect(turns).to.eql(["node1 lost", "node1 member"]);
   });
 
   it("serves Pacemaker's sample agent", () => {
     const lines = readFileSync(path("sample"), "utf8");
     expect(lines).to.match(/^\d\d:\d\d:\d\d\.\d{6}: Resource operation 'start' for 'web' on 'node2': ok$/m);
     expect(lines).to.contain("Resource operation 'monitor (1000)' for 'web' on 'node2': not running");
-    expect(lines).to.contain("Node 'node3' is now 'lost'").and.contain("Fencing Operation reboot of node3");
+    expect(lines).to.contain("Node 'node1' is now 'lost'").and.contain("Fencing Operation reboot of node1");
   });
 
   it("tells of silent nodes when it has no quorum, and of its last stops as it shuts down", async () => {
