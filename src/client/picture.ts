@@ -134,20 +134,21 @@ function nodePicture({ configuration, settings }: Cluster, node: Node): NodePict
 
 const COLOURS = new Map(Object.entries({ red: -1, yellow: 0, green: 1 }));
 
+/** One that comes from a rule goes by the rule's id. */
 function bansIn(cluster: Cluster): Ban[] {
-  return [...blueprintOf(cluster.configuration).locations.values()]
-    .flat()
-    .flatMap((application) =>
-      (["placement", "promotion"] as const).flatMap((purpose) =>
-        matchesOf(cluster, application, purpose)
-          .filter(({ score }) => score < 0)
-          .map(({ node, score }) => ({
-            ...{ id: application.constraint.id, resource: application.resource, node: node.name, score },
-            promotedOnly: purpose === "promotion",
-          })),
-      ),
-    )
-    .reverse();
+  const applications = [...blueprintOf(cluster.configuration).locations.values()].flat().reverse();
+  return applications.flatMap((application) =>
+    (["placement", "promotion"] as const).flatMap((purpose) =>
+      matchesOf(cluster, application, purpose)
+        .filter(({ score }) => score < 0)
+        .map(({ node, score, source }): Ban => {
+          const rule = source.kind === "location" ? source.rule : undefined;
+          const { constraint, resource } = application;
+          const id = rule ? (rule.id ?? `${constraint.id}-rule`) : constraint.id;
+          return { id, resource, node: node.name, score, promotedOnly: purpose === "promotion" };
+        }),
+    ),
+  );
 }
 
 const ROLE_CHANGES = new Set<LaneAction>(["start", "stop", "promote", "demote", "migrate_to", "migrate_from"]);

@@ -6,8 +6,8 @@ import type { View } from "../status/view.ts";
 import type { Modification } from "./events.ts";
 
 export interface Report {
-  /** The time that was given, as it was typed. */
-  readonly time: string | undefined;
+  /** About the time that is supposed. */
+  readonly notice: string | undefined;
   readonly current: View;
   readonly modifications: readonly Modification[];
   readonly scores?: readonly Allocation[];

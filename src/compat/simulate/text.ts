@@ -8,13 +8,14 @@ import type { View } from "../status/view.ts";
 import { capacities, type Amounts, type Report } from "./report.ts";
 
 export function reportText(report: Report, quiet: boolean): Part[] {
-  const { time, current, modifications, changes, execution, revised } = report;
+  const { notice, current, modifications, changes, execution, revised } = report;
   if (quiet) return allocationList(report);
   const { instances, disabled, blocked } = current.counts();
   const counts = `${disabled} of ${instances} resource instances DISABLED and ${blocked} BLOCKED`;
   const notices = [
-    ...(time === undefined ? [] : [`Setting effective cluster time: ${time}`]),
-    ...(banner(current).length > 0 ? [{ lines: banner(current) }] : []),
+    ...(notice === undefined ? [] : [notice]),
+    ...banner(current),
+    ...(banner(current).length > 0 && disabled + blocked > 0 ? [""] : []),
     ...(disabled + blocked > 0 ? [`${counts} from further action due to failure`] : []),
   ];
   const nodeLines = changes?.nodes.map(({ task, node, reason }) => `${task} ${node}${reason ? ` '${reason}'` : ""}`);
@@ -23,7 +24,7 @@ export function reportText(report: Report, quiet: boolean): Part[] {
   const pretence =
     execution?.failure && `Pretending action ${execution.steps.length} failed with rc=${execution.failure.rc}`;
   return [
-    ...notices,
+    ...(notices.length > 0 ? [{ lines: notices }] : []),
     statusList("Current cluster status", current),
     ...(modifications.length > 0
       ? [

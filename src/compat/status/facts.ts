@@ -4,11 +4,11 @@ import { parametersOf } from "../../cib/settings.ts";
 import type { TicketState } from "../../cib/status.ts";
 import type { NodePicture } from "../../client/picture.ts";
 import { FEATURE_SET } from "../../formats/xml/status-print.ts";
-import { isOnline, type View } from "./view.ts";
+import type { View } from "./view.ts";
 
 /** Of a node that is up. Pacemaker's nodes have told theirs since 3.15.1. */
 export function featureSetOf({ snapshot }: View, node: NodePicture): string | undefined {
-  if (!isOnline(node) || snapshot.logs.get(node.name)?.expectedUp !== true) return undefined;
+  if (node.state !== "online") return undefined;
   return node.attributes.get("#feature-set") ?? (snapshot.impliedProperties ? FEATURE_SET : "<3.15.1");
 }
 

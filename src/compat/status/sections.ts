@@ -19,9 +19,10 @@ export function chooseSections(
   choices: readonly Choice[],
 ): { sections: Set<Section>; banPrefix: string | undefined } {
   const usual = isXml ? ALL : IN_TEXT;
+  const all = ALL.filter((section) => isXml || section !== "options");
   const groups = new Map<string, readonly Section[]>([
     ...ALL.map((section) => [section, [section]] as const),
-    ...Object.entries({ all: ALL, none: ALL, default: usual, defaults: usual, summary: SUMMARY, fencing: FENCING }),
+    ...Object.entries({ all, none: ALL, default: usual, defaults: usual, summary: SUMMARY, fencing: FENCING }),
   ]);
   const sections = new Set(usual);
   let banPrefix: string | undefined;

@@ -99,10 +99,10 @@ function optionLines({ snapshot: { settings } }: View): string[] {
 
 export function banner({ snapshot: { settings } }: View): string[] {
   if (!settings.maintenance && !settings.stopAll) return [];
-  const consequence = settings.maintenance
-    ? "will not attempt to start, stop or recover services"
-    : "will keep all resources stopped";
-  return ["", "              *** Resource management is DISABLED ***", `  The cluster ${consequence}`];
+  const warning = "*** Resource management is DISABLED ***";
+  return settings.maintenance
+    ? ["", `              ${warning}`, "  The cluster will not attempt to start, stop or recover services"]
+    : ["", `    ${warning}`, "  The cluster will keep all resources stopped"];
 }
 
 /** Nodes about which there is nothing to say share a line. */
@@ -121,7 +121,7 @@ function nodeItems(view: View): Item[] {
         ? briefLines(undefined, running, false)
         : running.map((each) => primitiveLine(view, each, true));
       if (!brief || lines.length > 0) items.push(list(line, [list("Resources", lines)]));
-    } else if ((state === "online" || state === "OFFLINE") && !health && !featureSet) {
+    } else if ((state === "online" || state === "OFFLINE") && !health && !detail) {
       plain[state].push(nameOf(view, node));
     } else items.push(line);
   }
@@ -182,11 +182,9 @@ function banLines(view: View): string[] {
 /** One line for a monitoring system. */
 export function simpleStatus(view: View): string {
   const { nodes } = view.snapshot;
-  const warnings = [
-    ...(nodes.some(({ leads }) => leads) ? [] : ["No DC"]),
-    ...nodes.filter((node) => !isOnline(node)).map(({ name }) => `offline node: ${name}`),
-  ];
-  if (warnings.length > 0) return `CLUSTER WARN: ${warnings.join(" ")}`;
+  const offline = nodes.filter((node) => !isOnline(node)).map(({ name }) => `offline node: ${name}`);
+  const warnings = [!nodes.some(({ leads }) => leads) && "No DC", offline.join(" ")].filter(Boolean);
+  if (warnings.length > 0) return `CLUSTER WARN: ${warnings.join(", ")}`;
   const standby = nodes.filter((node) => node.standby).length;
   const maintenance = nodes.filter((node) => node.maintenance && !node.standby).length;
   const parts = [

@@ -48,7 +48,7 @@ export interface FailedRun extends Run {
   readonly lane: string;
 }
 
-const HIDDEN_ATTRIBUTE = /^(#|fail-count-|last-failure-|shutdown|terminate|standby|probe_complete)/;
+const HIDDEN_ATTRIBUTE = /^(#|fail-count-|last-failure-|shutdown|terminate|standby)/;
 const NOT_RUNNING = 7;
 
 export class View {

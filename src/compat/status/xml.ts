@@ -1,6 +1,6 @@
 // The status as XML. Agents read it with grep, so the order of the attributes is part of the format.
 import { exitCodeName } from "../../cib/pacemaker.ts";
-import { isRunning, primitivesIn } from "../../client/picture.ts";
+import { isRunning } from "../../client/picture.ts";
 import type { GroupPicture, NodePicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import type { Run } from "./log.ts";
@@ -104,10 +104,18 @@ function nodeXml(view: View, node: NodePicture): Markup {
 export function resourceXml(view: View, resource: ResourcePicture): Markup {
   if (resource.kind !== "clone") return copyXml(view, resource);
   const { id, promotable, unique, managed, disabled, targetRole, children } = resource;
-  const failed = primitivesIn(resource).some((each) => each.failed);
   return markup(
     "clone",
-    { id, multi_state: promotable, unique, managed, disabled, failed, failure_ignored: false, target_role: targetRole },
+    {
+      id,
+      multi_state: promotable,
+      unique,
+      managed,
+      disabled,
+      failed: false,
+      failure_ignored: false,
+      target_role: targetRole,
+    },
     children.filter((child) => view.shows(child)).map((child) => copyXml(view, child)),
   );
 }
@@ -167,7 +175,7 @@ function runXml(run: Run): Markup {
 }
 
 function failureXml(run: FailedRun): Markup {
-  const { key, node, rc, exitReason = "", call, at, queueMs = 0, execMs = 0, intervalMs, action } = run;
+  const { key, node, rc, exitReason = "none", call, at, queueMs = 0, execMs = 0, intervalMs, action } = run;
   return markup("failure", {
     ...{ op_key: key, node, exitstatus: exitCodeName(rc), exitreason: printable(exitReason), exitcode: rc, call },
     status: statusName(run),

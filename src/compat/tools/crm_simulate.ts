@@ -1,5 +1,5 @@
 import { quote } from "../../cib/problem.ts";
-import { parseDate } from "../../cib/values.ts";
+import { parseDate, SECOND_MS } from "../../cib/values.ts";
 import { itemReaderFor } from "../../client/cib-xml.ts";
 import { pictureOf } from "../../client/picture.ts";
 import { execute } from "../../client/simulation-results.ts";
@@ -17,6 +17,7 @@ import { deliver, resultXml } from "../status/output.ts";
 import type { Section } from "../status/sections.ts";
 import { snapshotOf } from "../status/snapshot.ts";
 import { View } from "../status/view.ts";
+import { isoTime } from "../status/words.ts";
 import { defineTool, type Call, type Session } from "../tool.ts";
 
 const FLAGS = {
@@ -49,21 +50,37 @@ const FLAGS = {
 };
 type Name = keyof typeof FLAGS;
 
-/** With the text of the CIB, if there was one. */
-async function startingPoint(given: Given<Name>, session: Session): Promise<{ scene: Scene; xml?: string }> {
+interface Start {
+  readonly scene: Scene;
+  /** The text of the CIB, if there was one. */
+  readonly xml?: string;
+  /** Tells which time is supposed, unless it is the present. */
+  readonly notice: string | undefined;
+}
+
+/** A saved scheduler input says when it was planned on. */
+const EXECUTION_DATE = /<cib\s[^>]*\bexecution-date=["'](\d{1,11})["']/;
+
+async function startingPoint(given: Given<Name>, session: Session): Promise<Start> {
   const time = given.get("time");
   const now = time === undefined ? undefined : parseDate(time);
   if (time !== undefined && now === undefined)
     throw usage(`--set-datetime takes a time such as 2030-01-31T12:00:00Z, not ${quote(time)}.`);
+  const notice = time && `Setting effective cluster time: ${time}`;
   const origin = lastOf(given, ["live", "file", "pipe"]);
   if (origin === undefined) throw usage("Say where to start from: --live-check, --xml-file or --xml-pipe.");
   const path = origin === "live" ? session.env.CIB_file : origin === "pipe" ? "-" : given.get("file");
   if (origin === "live" && !path) {
     const scene = await (await session.cib()).scene();
-    return { scene: { ...scene, now: now ?? scene.now } };
+    return { scene: { ...scene, now: now ?? scene.now }, notice };
   }
   const source = await readSourceFile(path ?? "");
-  return { scene: sceneOf(source, now ?? Date.now(), await itemReaderFor(source)), xml: source.text };
+  const planned = Number(EXECUTION_DATE.exec(source.text)?.[1]) * SECOND_MS || undefined;
+  return {
+    scene: sceneOf(source, now ?? planned ?? Date.now(), await itemReaderFor(source)),
+    xml: source.text,
+    notice: notice ?? (planned ? `Using the original execution date of: ${isoTime(planned)}` : undefined),
+  };
 }
 
 async function run(given: Given<Name>, session: Session, call: Call<Name>): Promise<void> {
@@ -80,13 +97,16 @@ async function run(given: Given<Name>, session: Session, call: Call<Name>): Prom
   const isScored = given.has("scores") || given.has("utilization");
   const plan = simulates || isScored || given.has("run") ? planOf(scene) : undefined;
   const execution = plan && simulates ? execute(scene, plan, failures) : undefined;
+  const current = viewOf(start.scene, start.xml);
+  const { nodes, logs } = current.snapshot;
+  const unseen = new Set(nodes.map(({ name }) => name).filter((name) => !logs.has(name)));
   const report: Report = {
-    time: given.get("time"),
-    current: viewOf(start.scene, start.xml),
+    notice: start.notice,
+    current,
     modifications,
     scores: plan && given.has("scores") ? allocationsOf(plan) : undefined,
     utilization: plan && given.has("utilization") ? allocationsOf(plan) : undefined,
-    changes: plan && { nodes: nodeChangesOf(plan), resources: resourceChangesOf(plan, pictureOf(plan)) },
+    changes: plan && { nodes: nodeChangesOf(plan, unseen), resources: resourceChangesOf(plan, pictureOf(plan)) },
     execution,
     revised: execution && viewOf(execution.scene),
   };
