@@ -66,7 +66,11 @@ export async function cutPower(client: Client, node: string, cut: Cut): Promise<
   let error = new SystoleError("failed", `${node} cannot be fenced: no fence device covers it.`);
   for (const { cuts, restores } of fenceMethodsFor(configuration, node, cut)) {
     const failed = await carryOut(client, cuts);
-    if (!failed) return void (await carryOut(client, restores));
+    if (!failed) {
+      // The node is off, which is all that a fence promises.
+      await carryOut(client, restores);
+      return;
+    }
     error = failed;
   }
   throw error;

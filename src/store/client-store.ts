@@ -115,12 +115,14 @@ export class ClientStore {
     return history.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   }
 
-  async deleteFromHistory(isMeant: (entry: HistoryEntry) => boolean): Promise<void> {
+  /** Gives how many entries it deleted. */
+  async deleteFromHistory(isMeant: (entry: HistoryEntry) => boolean): Promise<number> {
     const entries = await this.#readStream();
     const ids = entries.flatMap(([id, [, text = ""]]) =>
       isMeant(decode(text, "the history") as HistoryEntry) ? id : [],
     );
     if (ids.length > 0) await this.#connection.call("XDEL", this.#keys.history, ...ids);
+    return ids.length;
   }
 
   /**

@@ -21,21 +21,15 @@ export const tool = defineTool({
   },
   async run(given, session) {
     const command = lastOf(given, ["name", "id", "nameFor", "list", "partition", "quorum", "remove"]);
-    switch (command) {
-      case undefined:
-        throw usage("Give a command, such as --name or --list. Run it with --help for the list.");
-      case "name":
-        return session.print(await ownName(session));
-      case "id":
-        return session.print(String((await numbersOf(session)).get(await ownName(session))));
-      case "nameFor":
-        return session.print(await nameFor(given.get(command) ?? "", session));
-      case "remove":
-        if (!given.has("force")) throw usage("The supplied command is considered dangerous. Confirm it with --force.");
-        return remove(given.get(command) ?? "", session);
-      default:
-        return showMembership(command, session);
-    }
+    if (command === undefined)
+      throw usage("Give a command, such as --name or --list. Run it with --help for the list.");
+    if (command === "remove" && !given.has("force"))
+      throw usage("The supplied command is considered dangerous. Confirm it with --force.");
+    if (command === "name") session.print(await ownName(session));
+    else if (command === "id") session.print(String((await numbersOf(session)).get(await ownName(session))));
+    else if (command === "nameFor") session.print(await nameFor(given.get(command) ?? "", session));
+    else if (command === "remove") await remove(given.get(command) ?? "", session);
+    else await showMembership(command, session);
   },
 });
 
