@@ -38,7 +38,7 @@ describe("import --apply", () => {
   before(async () => (cluster = await startCluster({ agents: { service } })));
   after(() => cluster?.stop());
 
-  it("stores nothing without --apply, for a node that is no member, or if something would be left behind", async () => {
+  it("stores nothing without --apply, for a node that is no member, or if something would be lost", async () => {
     const before = await cluster.ok("configure", "show");
     const bundle = '<bundle id="shop"><podman image="a"/></bundle>';
 
@@ -46,7 +46,9 @@ describe("import --apply", () => {
     const partial = await cluster.pipe(cibOf(cluster.scratch, undefined, bundle), "import", "-", "--apply");
     const stranger = await cluster.pipe(cibOf(cluster.scratch, ["node1", "old-db"]), "import", "-", "--apply");
 
-    expect([report.code, partial.code, stranger.code]).to.eql([0, 78, 1]);
+    const masked = await cluster.pipe('primitive a ocf:test:service passwd="******"', "import", "-", "--apply");
+
+    expect([report.code, partial.code, stranger.code, masked.code]).to.eql([0, 78, 1, 78]);
     expect(report.stdout).to.match(/Does not carry over\n {2}shop +bundles/);
     expect(stranger.stderr).to.include("no node old-db");
     expect(await cluster.ok("configure", "show")).to.equal(before);

@@ -1,4 +1,5 @@
 // Takes over what Pacemaker has left running. Maintenance mode is part of the same edit, so nothing starts or stops.
+import { HIDDEN } from "../../cib/secrets.ts";
 import type { ClusterStatus } from "../../cib/status.ts";
 import type { Client, Receipt } from "../client.ts";
 import { SystoleError } from "../errors.ts";
@@ -22,6 +23,11 @@ export async function adopt(client: Client, { configuration, proposal, status }:
       `The cluster has no node ${missing.join(" or ")}; it has ${hosts.join(", ")}. ` +
         "Join each machine under its old name, or take it out of the file. Nothing was changed.",
     );
+  }
+  // A fence device would fail only when it is needed.
+  if (JSON.stringify(configuration).includes(JSON.stringify(HIDDEN))) {
+    const remedy = 'Import what "cibadmin --query" prints, or write the real ones. Nothing was changed.';
+    throw new SystoleError("invalid", `The file has ${HIDDEN} in place of passwords, as crmsh shows them. ${remedy}`);
   }
   const { receipt } = await submit(client, proposal, { force: true });
   if (status) await handOverAttributes(client, status);

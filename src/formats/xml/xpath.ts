@@ -1,6 +1,6 @@
 // XPath over a tree of elements. Its libraries are large: load it with `await import`.
 import { DOMImplementation, type Element as DomElement, type Node as DomNode } from "@xmldom/xmldom";
-import fontoxpath from "fontoxpath";
+import { evaluateXPathToNodes } from "fontoxpath/dist/fontoxpath.esm.js";
 import type { Element } from "./tree.ts";
 
 /** In document order. An attribute stands for its element. Undefined if this is no expression that selects nodes. */
@@ -16,7 +16,7 @@ export function select(root: Element, expression: string): Element[] | undefined
     for (const child of element.children) pending.push([child, copy]);
   }
   try {
-    const nodes = fontoxpath.evaluateXPathToNodes<DomNode>(modernised(expression), document);
+    const nodes = evaluateXPathToNodes<DomNode>(modernised(expression), document);
     const owners = nodes.map((node) => (originals.has(node) ? node : ownerOf(node)));
     return [...new Set(owners.flatMap((node) => originals.get(node) ?? []))];
   } catch {
