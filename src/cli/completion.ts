@@ -35,7 +35,10 @@ export function registerCompletion(program: Command): void {
     examples: ["source <(systole completion bash)", 'systole completion zsh > "$fpath[1]/_systole"'],
     async run({ options, output }, [shell = ""]) {
       const script = SCRIPTS[chooseWord(shell, ["bash", "zsh"])];
-      if (options.line === undefined) return output.document(script);
+      if (options.line === undefined) {
+        output.document(script);
+        return;
+      }
       const [name = "", ...words] = options.line.trimStart().split(/\s+/);
       const dir = /\s--dir[=\s]+["']?([^\s"']+)["']?\s/.exec(options.line)?.[1] ?? options.dir;
       const context = new Context({ dir, ...(/(^|\/)crm$/.test(name) && { crm: { settles: false } }) });

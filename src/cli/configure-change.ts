@@ -5,7 +5,7 @@ import { closest } from "../cib/suggest.ts";
 import { readBackup } from "../client/backups.ts";
 import { SystoleError } from "../client/errors.ts";
 import { rehearse, submitTo, throwOnSyntaxErrors } from "../client/load.ts";
-import { type Proposal, proposeAddition, proposeLoad } from "../client/proposals.ts";
+import { keepingNodes, type Proposal, proposeAddition, proposeLoad } from "../client/proposals.ts";
 import { proposeRestore, proposeRollback } from "../client/restoring.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import { readCrmArguments } from "../formats/crm/read.ts";
@@ -14,7 +14,7 @@ import { storedConfiguration, workingConfiguration } from "./configure-working.t
 import type { Context } from "./context.ts";
 import { reportEdit } from "./outcome.ts";
 
-/** crmsh's `push` differs from its `replace` only in how it gets there. */
+/** crmsh's `push` is systole's `replace`. Its own `replace` keeps the nodes. */
 const MODES = ["update", "replace", "push"] as const;
 
 /** `words` begin with the statement's keyword. */
@@ -35,7 +35,8 @@ export async function load(context: Context, typed: readonly string[]): Promise<
   if (/^(https?|ftp):\/\//.test(file)) {
     throw new SystoleError("usage", 'Loading from a URL is not supported. Fetch it, and pipe it to "-".');
   }
-  await change(context, proposeLoad(mode === "update" ? mode : "replace", [await readSourceFile(file)]));
+  const proposal = proposeLoad(mode === "update" ? mode : "replace", [await readSourceFile(file)]);
+  await change(context, mode === "replace" && context.options.crm ? keepingNodes(proposal) : proposal);
 }
 
 export async function rollback(context: Context, number: string): Promise<void> {
@@ -68,17 +69,22 @@ export async function change(context: Context, proposal: Proposal): Promise<void
 
 export async function commit(context: Context, words: readonly string[]): Promise<void> {
   const { pending } = context.options;
-  const options = { force: readCommit(words).force || context.options.force };
-  if (!pending || pending.isEmpty) return context.output.note("There is nothing to commit.");
+  const options = { force: isForced(words) || context.options.force };
+  if (!pending || pending.isEmpty) {
+    context.output.note("There is nothing to commit.");
+    return;
+  }
   const edited = await submitTo(await context.cib(), pending.whole, options);
   pending.seal();
   pending.forgetSealed();
   await reportEdit(context, edited);
 }
 
-/** A commit is redone on the latest configuration, so crmsh's `replace` has nothing to override. */
-export function readCommit(words: readonly string[]): { readonly force: boolean } {
-  return { force: words.some((word) => chooseWord(word, ["force", "replace"]) === "force") };
+/** Reads the words after `commit`. It is redone on the latest configuration, so crmsh's `replace` has nothing to override. */
+export function isForced(words: readonly string[]): boolean {
+  return words
+    .map((word) => chooseWord(word.replace(/^(-F|--force)$/, "force"), ["force", "replace"]))
+    .includes("force");
 }
 
 export async function store(context: Context, proposal: Proposal): Promise<void> {

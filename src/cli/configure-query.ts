@@ -1,15 +1,22 @@
 // `configure get_property` and `configure ptest`.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { valuesOf } from "../cib/attributes.ts";
 import { CLUSTER_PROPERTIES, findOption, knownNames } from "../cib/options.ts";
 import { formatScore, parseBoolean, SECOND_MS } from "../cib/values.ts";
 import { SystoleError } from "../client/errors.ts";
+import type { Scene } from "../client/simulation.ts";
 import { chooseWord } from "./command.ts";
 import { workingConfiguration } from "./configure-working.ts";
 import type { Context } from "./context.ts";
 
 export async function getProperty(context: Context<{ true?: boolean }>, names: readonly string[]): Promise<void> {
   const { options, output } = context;
-  if (names.length === 0) return output.result(knownNames(CLUSTER_PROPERTIES), knownNames(CLUSTER_PROPERTIES));
+  if (names.length === 0) {
+    output.result(knownNames(CLUSTER_PROPERTIES), knownNames(CLUSTER_PROPERTIES));
+    return;
+  }
   const values = valuesOf((await workingConfiguration(context)).properties);
   const answers = names.map((name): [string, string] => {
     const spellings = findOption(CLUSTER_PROPERTIES, name)?.names ?? [name];
@@ -44,6 +51,23 @@ export async function ptest(context: Context, words: readonly string[]): Promise
   const scene = await (await context.cib()).scene();
   const proposal = options.pending?.whole;
   if (proposal) output.note(...(await rehearse(scene.configuration, proposal, options)));
-  const outlook = forecast(proposal ? reconfigure(scene, proposal.apply(scene.configuration).configuration) : scene);
+  const supposed = proposal ? reconfigure(scene, proposal.apply(scene.configuration).configuration) : scene;
+  const flags = [...(wishes.includes("scores") ? ["-s"] : []), ...(wishes.includes("utilization") ? ["-U"] : [])];
+  if (options.crm || flags.length > 0) return runSimulator(supposed, flags);
+  const outlook = forecast(supposed);
   output.result(outlook, forecastLines(outlook, options.verbose ?? wishes.some((wish) => wish !== "nograph")));
+}
+
+/** crm_simulate's report is what crmsh prints. */
+async function runSimulator({ configuration, status }: Scene, flags: readonly string[]): Promise<void> {
+  const { printStatus } = await import("../formats/xml/status-print.ts");
+  const { callTool } = await import("./shell/delegation.ts");
+  // The file may hold passwords; only its owner can enter this directory.
+  const dir = mkdtempSync(join(tmpdir(), "systole-ptest-"));
+  try {
+    writeFileSync(join(dir, "cib.xml"), printStatus(configuration, status));
+    await callTool(["crm_simulate", "-R", "-x", join(dir, "cib.xml"), ...flags]);
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
 }

@@ -28,7 +28,10 @@ export async function show(context: Context<{ status?: boolean }>, words: readon
 export async function save(context: Context, words: readonly string[]): Promise<void> {
   const path = words.at(-1) ?? "";
   const text = await textOf(context, words.slice(0, -1));
-  if (path === "-") return context.output.document(text);
+  if (path === "-") {
+    context.output.document(text);
+    return;
+  }
   if (context.options.dryRun) return context.sayInstead(`write the configuration to ${path}`);
   try {
     // It may hold passwords.

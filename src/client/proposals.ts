@@ -1,7 +1,9 @@
 // What a load, an addition or a revision would make of a configuration.
-import type { Configuration } from "../cib/configuration.ts";
+import { withValue } from "../cib/attributes.ts";
+import type { AttributeSet, Configuration, NodeEntry } from "../cib/configuration.ts";
 import { mergeUpdate } from "../cib/edits.ts";
 import { findItem, inventoryOf } from "../cib/inventory/lookup.ts";
+import { isSame } from "../cib/is-same.ts";
 import { emptyConfiguration, objectIds } from "../cib/resources.ts";
 import { assemble } from "../formats/crm/assemble.ts";
 import type { CrmDraft } from "../formats/crm/read.ts";
@@ -49,11 +51,21 @@ function replace(current: Configuration, drafts: readonly Draft[]): Resolved {
   return { configuration, problems: [...problems, ...kept.map(keptFenceWarning)] };
 }
 
-/** Unlike a load, it replaces nothing but options. */
+/** The nodes that the proposal would drop stay as they are. */
+export function keepingNodes(proposal: Proposal): Proposal {
+  const apply = (current: Configuration): Resolved => {
+    const { configuration, problems } = proposal.apply(current);
+    const nodes = new Map([...current.nodes, ...configuration.nodes].map((entry) => [entry.name, entry]));
+    return { configuration: { ...configuration, nodes: [...nodes.values()] }, problems };
+  };
+  return { ...proposal, apply };
+}
+
+/** Unlike a load, it replaces nothing but options. As in crmsh, a node's values are added to those that it has. */
 export function proposeAddition(draft: CrmDraft): Proposal {
   const apply = (current: Configuration): Resolved => {
-    const [ids, nodes] = [new Set(objectIds(current)), new Set(current.nodes.map(({ name }) => name))];
-    for (const statement of draft.statements.filter((each) => !isOptions(each))) {
+    const taken = new Set(objectIds(current));
+    for (const statement of draft.statements.filter((each) => !isOptions(each) && each.kind !== "node")) {
       const { kind, id } = statement;
       if (kind === "fencing_topology" && current.fencingLevels.length > 0) {
         throw new SystoleError("exists", `There is a ${id} already. Change it with "systole configure edit ${id}".`);
@@ -64,7 +76,6 @@ export function proposeAddition(draft: CrmDraft): Proposal {
           `There is a section ${id} already. Change it with "systole configure edit ${id}".`,
         );
       }
-      const taken = kind === "node" ? nodes : ids;
       if (isItem(statement) ? !findItem(inventoryOf(current), ITEM_SECTIONS[statement.kind], id) : !taken.has(id))
         continue;
       const remedy = `Change it with "systole configure edit ${editableAs(statement)}", or choose another name.`;
@@ -72,9 +83,24 @@ export function proposeAddition(draft: CrmDraft): Proposal {
       if (at === undefined || at.file === "command line") throw new SystoleError("exists", `${cause} ${remedy}`);
       throw new SystoleError("exists", "Nothing was changed.", [{ severity: "error", at, cause, remedy }]);
     }
-    return merge(current, [draft]);
+    const { configuration, problems } = merge(current, [draft]);
+    const former = new Map(current.nodes.map((entry) => [entry.name, entry]));
+    const nodes = configuration.nodes.map((entry) => joinEntries(former.get(entry.name) ?? entry, entry));
+    return { configuration: { ...configuration, nodes }, problems };
   };
   return { drafts: [draft], apply };
+}
+
+function joinEntries(former: NodeEntry, added: NodeEntry): NodeEntry {
+  if (former === added) return added;
+  const join = (field: "attributes" | "utilization"): AttributeSet[] =>
+    added[field].reduce((sets, set) => {
+      if (sets.some((each) => isSame(each, set))) return sets;
+      if (sets.length === 0 || set.rule || set.score !== undefined) return [...sets, set];
+      return Object.entries(set.values).reduce((draft, [name, value]) => withValue(draft, name, value), sets);
+    }, former[field]);
+  const labels = added.labels && { labels: { ...former.labels, ...added.labels } };
+  return { ...former, ...added, ...labels, attributes: join("attributes"), utilization: join("utilization") };
 }
 
 /** `draft` is what an editor made of the statements `shown`. */

@@ -10,7 +10,7 @@ const primitive = (id, inner = "") =>
 const pairs = (element, id, name, value) =>
   `<${element} id="${id}"><nvpair id="${id}-1" name="${name}" value="${value}"/></${element}>`;
 
-const CIB = `<cib validate-with="pacemaker-3.9" crm_feature_set="3.16.2" admin_epoch="0" epoch="1" num_updates="0" have-quorum="1">
+const CIB = `<cib validate-with="pacemaker-3.9" admin_epoch="0" epoch="1" num_updates="0" have-quorum="1">
 <configuration>
 <crm_config>${pairs("cluster_property_set", "cib-bootstrap-options", "stonith-enabled", "false")}</crm_config>
 <nodes><node id="1" uname="n1"/><node id="2" uname="n2"/></nodes>
@@ -55,16 +55,21 @@ describe("crm, on a CIB_file", () => {
       set d.monitor.timeout 45s
       set a.fake three
       rename a z
+      node n1 attributes rack=7
       property maintenance-mode=true
       up
       resource stop z
       configure delete l
       `;
     ok("", script);
-    const ours = ok("configure show").split(/\n(?!\t)/);
+    const statements = () =>
+      ok("configure show")
+        .replace(/\$id=\S+ /g, "")
+        .split(/\n(?!\t)/);
+    const ours = statements();
     writeFileSync(file, CIB);
     expect(run("/usr/sbin/crm", "-F", script).status).to.equal(0);
-    expect(ours).to.have.members(ok("configure show").split(/\n(?!\t)/));
+    expect(ours).to.have.members(statements());
   });
 
   it("stores a script as one change at its end, with references to what comes later", () => {
@@ -93,6 +98,29 @@ describe("crm, on a CIB_file", () => {
     const script = "primitive x Dummy\r\ncommit\r\nprimitive y Dummy\r\nshow changed\r\nrefresh\r\nquit\r\nbogus\r\n";
     expect(ok("conf", script)).to.match(/^primitive y \S*Dummy\n$/);
     expect(readFileSync(file, "utf8")).to.include('id="x"').and.not.include('id="y"');
+  });
+
+  it("prints the plan for what is pending", () => {
+    expect(ok("configure", "primitive x Dummy\nptest scores\nrefresh\n")).to.match(/^x\t.*allocation score/ms);
+    expect(readFileSync(file, "utf8")).to.equal(CIB);
+  });
+
+  it("stores what an agent objects to after commit force", () => {
+    const statement = "primitive x ocf:systole:dummy dealy=1";
+    expect(crm("configure", `${statement}\ncommit\n`).status).to.equal(1);
+    expect(ok("configure", `${statement}\ncommit force\nshow x\n`)).to.include("dealy=1");
+  });
+
+  it("adds to the values of a node", () => {
+    ok("configure node n1 attributes a=1 b=2");
+    expect(ok("configure", "node n1 attributes b=3 c=4\nshow n1\n")).to.match(/^node 1: n1\s.*a=1 b=3 c=4\n$/s);
+  });
+
+  it("keeps the nodes at load replace, and not at load push", () => {
+    ok("configure load replace -", "primitive x Dummy");
+    expect(ok("configure show n1 type:group x")).to.match(/^node 1: n1\nprimitive x \S+\n$/);
+    ok("configure load push -", "primitive x Dummy");
+    expect(ok("configure show type:node")).to.equal("");
   });
 
   it("keeps the backslashes of a pattern after the name of the level", () => {

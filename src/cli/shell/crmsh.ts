@@ -48,5 +48,7 @@ export async function runAsCrm(
   await runCommand(program, words.at(-3) === "set" && words.at(-2) !== "--" ? words.toSpliced(-1, 0, "--") : words);
   if (!options.crm?.settles || !["resource", "node", "ticket"].includes(path[0] ?? "") || rest.includes("--help"))
     return;
-  await perform(new Context(options), async (context) => void (await (await context.cib()).client?.settle()));
+  await perform(new Context(options), async (context) => {
+    await (await context.cib()).client?.settle();
+  });
 }

@@ -71,12 +71,14 @@ export async function delegate(options: GlobalOptions, command: string, words: W
   const setting = isOnFile && words.length > 0 ? SWITCHES.get(command) : undefined;
   if (setting) await perform(new Context(options), (context) => setSwitch(context, words, setting));
   const calls = (ALWAYS.get(command) ?? (isOnFile ? ON_A_FILE.get(command) : undefined))?.(words);
-  for (const call of calls ?? []) {
-    const exitCode = await (await import("../../compat/main.ts")).runTool(call);
-    // The tool has said why.
-    if (exitCode !== 0) throw new CommanderError(exitCode, "tool", "");
-  }
+  for (const call of calls ?? []) await callTool(call);
   return (setting ?? calls) !== undefined;
+}
+
+export async function callTool(call: Words): Promise<void> {
+  const exitCode = await (await import("../../compat/main.ts")).runTool(call);
+  // The tool has said why.
+  if (exitCode !== 0) throw new CommanderError(exitCode, "tool", "");
 }
 
 async function setSwitch(context: Context, words: Words, [name, usual]: readonly [string, string]): Promise<void> {

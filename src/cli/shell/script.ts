@@ -7,7 +7,7 @@ import { inReadingOrder, isError } from "../../client/problems.ts";
 import { readCrmSentences } from "../../formats/crm/read.ts";
 import type { Position, Source } from "../../formats/source.ts";
 import { perform, requireSupported } from "../command.ts";
-import { readCommit, store } from "../configure-change.ts";
+import { isForced, store } from "../configure-change.ts";
 import { Context } from "../context.ts";
 import { sentencesOf } from "./sentences.ts";
 import type { Level, Session, Step } from "./session.ts";
@@ -24,9 +24,12 @@ const READS_THE_STORE = ["backup", "versions"];
 
 export async function runScript(session: Session, source: Source, level: Level): Promise<void> {
   const { pending, options } = session;
+  let force = options.force;
   const flush = async (): Promise<void> => {
-    if (pending.hasSealed) await perform(new Context(options), (context) => store(context, pending.sealed));
+    if (pending.hasSealed)
+      await perform(new Context({ ...options, force }), (context) => store(context, pending.sealed));
     pending.forgetSealed();
+    force = options.force;
   };
   // Whoever waits after each commit means the states between them to come about.
   const storesEachCommit = options.wait === true || options.crm?.settles === true;
@@ -34,7 +37,8 @@ export async function runScript(session: Session, source: Source, level: Level):
     const [top, name = ""] = line.type === "command" ? line.path : [];
     const isCommit = top === "configure" && name === "commit";
     if (line.type === "statement") pending.addStatement(line.sentence);
-    else if (line.type === "command" && !isCommit) {
+    else if (line.type === "command" && isCommit) force ||= isForced(line.rest);
+    else if (line.type === "command") {
       if (top === "configure" ? READS_THE_STORE.includes(name) : top !== "ra" && top !== undefined) await flush();
       await session.run(line.path, line.rest, true).catch((error: unknown) => rethrowAt(line.at, error));
     }
@@ -75,6 +79,7 @@ async function readScript(session: Session, source: Source, start: Level): Promi
 async function requireRunnable({ program }: Session, path: Level, rest: readonly string[]): Promise<void> {
   const { command } = await findCommand(program, [], path);
   requireSupported(command);
+  if (path.join(" ") === "configure commit") isForced(rest);
   // Only commander knows which words are the values of flags.
   if (rest.some((word) => word.startsWith("-"))) return;
   const wanted = command.registeredArguments;
@@ -82,7 +87,6 @@ async function requireRunnable({ program }: Session, path: Level, rest: readonly
   if (rest.length < wanted.filter(({ required }) => required).length || rest.length > most) {
     throw new SystoleError("usage", `Expected "${command.name()} ${command.usage().replace("[options] ", "")}".`);
   }
-  if (path.join(" ") === "configure commit") readCommit(rest);
 }
 
 function rethrowAt(at: Position | undefined, error: unknown): void {
