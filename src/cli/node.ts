@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { shownValue } from "../cib/secrets.ts";
 import { nodeSettings } from "../cib/settings.ts";
 import { SystoleError } from "../client/errors.ts";
-import { localNode, requireNode } from "../client/lookup.ts";
+import { localNode, noSuch, requireNode } from "../client/lookup.ts";
 import { clearNodeState, fenceNode, setNodeMode, setNodeModeUntilReboot } from "../client/nodes.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { addCommand } from "./command.ts";
@@ -35,7 +35,7 @@ export function registerNode(program: Command): void {
     aliases: ["show", "list"],
     summary: "Show the nodes with their attributes",
     examples: ["systole node status"],
-    run: showNodes,
+    run: (context, words) => (context.options.crm ? showNodesAsCrm : showNodes)(context, words),
   });
   for (const { name, mode, on, summary } of MODE_COMMANDS) {
     addCommand<{ all?: boolean }>(node, {
@@ -156,6 +156,22 @@ async function showNodes(context: Context, [name]: readonly string[]): Promise<v
     ];
   });
   context.output.result({ nodes }, table(rows));
+}
+
+async function showNodesAsCrm(context: Context, [name]: readonly string[]): Promise<void> {
+  const { configuration, status } = await (await context.cib()).scene();
+  const members = status.nodes.map((node) => node.name);
+  if (name !== undefined && !members.includes(name)) throw noSuch("node", name, members);
+  const nodes = name === undefined ? members : [name];
+  const lines = nodes.flatMap((node) => {
+    const id = configuration.nodes.find((entry) => entry.name === node)?.id ?? node;
+    const attributes = [...nodeSettings(configuration, node).attributes];
+    return [
+      `${node}${id === node ? "" : `(${id})`}: member`,
+      ...attributes.map(([key, value]) => `\t${key}=${shownValue(key, value)}`),
+    ];
+  });
+  context.output.result({ nodes }, lines);
 }
 
 function nodesView(names: readonly string[]): (overview: Overview) => View {

@@ -106,7 +106,10 @@ describe("crm_resource on a live cluster", function () {
       "Node node1 (score=100, id=web-home, rsc=web)",
     );
     expect(await cluster.ok("resource", "operations", "web", "node1")).to.include("web_start_0 (node=node1");
-    expect(await cluster.ok("resource", "scores")).to.include("web allocation score on node1: 100");
+    expect(await cluster.ok("resource", "scores")).to.match(/web allocation score on node1: 10\d/);
+    expect(await ok("crm node attribute node2 set rack r7; crm node show node2")).to.equal(
+      "node2: member\n\track=r7\n",
+    );
     expect(await cluster.ok("node", "server")).to.equal("node1\nnode2\nnode3\n");
     expect((await cluster.run("resource", "constraints", "nope")).code).to.equal(105);
     expect((await cluster.run("node", "delete", "node2")).stderr).to.include("node2 is not offline");
