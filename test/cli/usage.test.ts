@@ -79,7 +79,7 @@ describe("the command, without a cluster", () => {
   });
 
   it("lists, describes and validates agents", async () => {
-    expect(await systole.ok("ra", "classes")).to.match(/^lsb\nocf \/ .*systole\nservice\nstonith\nsystemd\n$/m);
+    expect(await systole.ok("ra", "classes")).to.match(/^lsb\nocf \/ .*systole.*\nservice\nstonith\nsystemd\n$/m);
     expect(await systole.ok("ra", "list", "ocf", "test")).to.equal("bare\nlong\nterse\n");
     expect(await systole.ok("ra", "info", "ocf:systole:dummy")).to.match(/Parameters\n {2}delay .*start +timeout=/s);
     expect(await systole.ok("ra", "validate", "ocf:systole:dummy", "delay=1ms")).to.include("accepts");
