@@ -15,8 +15,8 @@ export function reportText(report: Report, quiet: boolean): Part[] {
   const notices = [
     ...(notice === undefined ? [] : [notice]),
     ...banner(current),
-    ...(banner(current).length > 0 && disabled + blocked > 0 ? [""] : []),
-    ...(disabled + blocked > 0 ? [`${counts} from further action due to failure`] : []),
+    ...(banner(current).length > 0 ? [""] : []),
+    ...(disabled + blocked > 0 ? [`${counts} from further action due to failure`, ""] : []),
   ];
   const nodeLines = changes?.nodes.map(({ task, node, reason }) => `${task} ${node}${reason ? ` '${reason}'` : ""}`);
   const action = current.snapshot.settings.fenceAction;
@@ -24,7 +24,7 @@ export function reportText(report: Report, quiet: boolean): Part[] {
   const pretence =
     execution?.failure && `Pretending action ${execution.steps.length} failed with rc=${execution.failure.rc}`;
   return [
-    ...(notices.length > 0 ? [{ lines: notices }] : []),
+    { lines: notices },
     statusList("Current cluster status", current),
     ...(modifications.length > 0
       ? [
@@ -88,7 +88,7 @@ function changeLines(changes: readonly ResourceChange[]): string[] {
 /** Roles are named only where one of them says more than "started". */
 function placesOf({ from, to }: ResourceChange): string {
   const hasRoles = (from !== undefined && from.role !== "Started") || to?.role === "Promoted";
-  if (!from) return hasRoles ? `Stopped -> ${to?.role} ${to?.node}` : (to?.node ?? "");
+  if (!from) return to && hasRoles ? `Stopped -> ${to.role} ${to.node}` : (to?.node ?? "");
   if (!to || (from.node === to.node && from.role === to.role))
     return hasRoles ? `${from.role} ${from.node}` : from.node;
   if (from.role === to.role) return `${from.node} -> ${to.node}${hasRoles ? ` ${from.role}` : ""}`;

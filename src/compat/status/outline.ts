@@ -12,7 +12,7 @@ export interface List {
 
 export type Item = string | List;
 
-/** `lines` are printed as they are. */
+/** `lines` are printed as they are, with no blank line after them. */
 export type Part = Item | { readonly lines: readonly string[] };
 
 export function list(title: string, items: readonly Item[]): List {
@@ -21,13 +21,11 @@ export function list(title: string, items: readonly Item[]): List {
 
 /** With a blank line between the parts. Unless `fancy`, there are no titles, bullets or indents. */
 export function printOutline(parts: readonly Part[], fancy = true): string {
+  const isLoose = (part: Part): boolean => typeof part === "string" || !("lines" in part);
   return parts
-    .map((part) =>
-      linesOf(part, fancy)
-        .map((line) => `${printable(line)}\n`)
-        .join(""),
-    )
-    .join("\n");
+    .flatMap((part, index) => [...linesOf(part, fancy), ...(isLoose(part) && index < parts.length - 1 ? [""] : [])])
+    .map((line) => `${printable(line)}\n`)
+    .join("");
 }
 
 function linesOf(part: Part, fancy: boolean): readonly string[] {

@@ -28,7 +28,10 @@ export function resultXml({ line }: Call, body: readonly Markup[], error?: unkno
 
 /** Without a path, or with `-`, to standard output. */
 export function deliver(session: Session, path: string | undefined, text: string): void {
-  if (path === undefined || path === "-") return session.write(text);
+  if (path === undefined || path === "-") {
+    session.write(text);
+    return;
+  }
   try {
     writeFileSync(path, text);
   } catch (error) {

@@ -51,7 +51,7 @@ export function primitiveLine(view: View, primitive: PrimitivePicture, isUnderNo
     UNCLEAN: node && node.unclean && !isOnline(node),
     LOCKED: node !== undefined && node === lockedTo,
     disabled: primitive.disabled,
-    [`target-role:${primitive.targetRole}`]: promotable && parseRole(primitive.targetRole ?? "") === "Unpromoted",
+    [`target-role:${primitive.targetRole ?? ""}`]: promotable && parseRole(primitive.targetRole ?? "") === "Unpromoted",
     blocked,
     unmanaged: !managed && !blocked,
     "failure ignored": primitive.failureIgnored,

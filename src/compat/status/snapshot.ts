@@ -33,14 +33,14 @@ export async function takeSnapshot(cib: CibAccess, withFences: boolean): Promise
   const [scene, { at, who }, history] = await Promise.all([
     cib.scene(),
     client.storedConfiguration(),
-    withFences ? client.history() : [],
+    withFences ? client.history() : undefined,
   ]);
   const snapshot = snapshotOf(scene);
   const [user, origin] = who.split("@");
   return {
     ...snapshot,
     lastChange: { time: ctime(at), user, client: "systole", origin },
-    fences: history.filter((entry) => entry.type === "fence"),
+    fences: history?.filter((entry): entry is Fence => entry.type === "fence"),
     impliedProperties: LIVE_PROPERTIES,
   };
 }

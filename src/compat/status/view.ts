@@ -36,8 +36,7 @@ export interface Display {
 
 export interface History {
   readonly lane: string;
-  /** Undefined for what has left the configuration and stopped. */
-  readonly threshold: number | undefined;
+  readonly threshold: number;
   readonly failCount: number;
   readonly lastFailure: number | undefined;
   readonly runs: readonly Run[];
@@ -208,8 +207,8 @@ export class View {
     if (this.display.allFences) return all;
     const seen = new Set<string>();
     return all.filter(({ target, action, ok }) => {
-      const isNews = !seen.has(`${target} ${action} ${ok}`) && !seen.has(`${target} ${action} true`);
-      seen.add(`${target} ${action} ${ok}`);
+      const isNews = !seen.has(`${target} ${action} ${String(ok)}`) && !seen.has(`${target} ${action} true`);
+      seen.add(`${target} ${action} ${String(ok)}`);
       return isNews;
     });
   }

@@ -44,7 +44,7 @@ export function ctime(timeMs: number): string {
 export function isoTime(timeMs: number): string {
   const date = new Date(timeMs);
   const local = new Date(timeMs - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
-  const [, hours, minutes] = /GMT([+-]\d\d)(\d\d)/.exec(date.toString()) ?? [];
+  const [, hours = "", minutes = ""] = /GMT([+-]\d\d)(\d\d)/.exec(date.toString()) ?? [];
   return date.getTimezoneOffset() === 0 ? `${local}Z` : `${local} ${hours}:${minutes}`;
 }
 
