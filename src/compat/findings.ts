@@ -1,9 +1,10 @@
 // What a tool has found, as lines or as XML, to standard output or to a file.
 import type { Markup } from "../formats/xml/markup.ts";
+import { DESTINATION } from "./flags.ts";
 import type { Call, Session } from "./tool.ts";
 
 export const OUTPUT_FLAGS = {
-  destination: { spellings: "--output-to", value: "FILE", help: "write there, and not to standard output" },
+  destination: DESTINATION,
   fancy: { spellings: "--text-fancy", help: "has no effect" },
 };
 
@@ -25,11 +26,8 @@ export async function present(
     for (const line of (await find()).lines) session.print(line);
     return;
   }
-  const { deliver, resultXml } = await import("./status/output.ts");
-  const isXml = session.format === "xml";
-  const { lines, elements } = await find().catch((error: unknown) => {
-    if (isXml) deliver(session, destination, resultXml(call, [], error));
-    throw error;
-  });
-  deliver(session, destination, isXml ? resultXml(call, elements) : lines.map((line) => `${line}\n`).join(""));
+  const { deliver, deliveringFailure, resultXml } = await import("./output.ts");
+  const { lines, elements } = await find().catch(deliveringFailure(session, call, destination));
+  const text = session.format === "xml" ? resultXml(call, elements) : lines.map((line) => `${line}\n`).join("");
+  deliver(session, destination, text);
 }

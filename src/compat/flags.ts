@@ -9,6 +9,12 @@ export interface Flag {
   readonly help: string;
 }
 
+export const DESTINATION: Flag = {
+  spellings: "--output-to",
+  value: "FILE",
+  help: "write there, and not to standard output",
+};
+
 /** By flag, in the order of their last mention. One that has no value has the empty text. */
 export type Given<Name extends string> = ReadonlyMap<Name, string>;
 

@@ -32,7 +32,18 @@ export interface Session {
 /** It fails by throwing a `SystoleError` or a `ToolError`. */
 export type Tool = (name: string, words: readonly string[], session: Session) => Promise<void>;
 
-/** For the exit codes that only Pacemaker's tools have. */
+/** The exit codes that only Pacemaker's tools have. The others are a `SystoleError`'s. */
+export const TOOL_EXIT_CODES = {
+  unimplemented: 3,
+  software: 70,
+  protocol: 76,
+  old: 103,
+  badPatch: 104,
+  unsafe: 107,
+  multiple: 109,
+} as const;
+
+/** A failure with one of those codes, or with an agent's. */
 export class ToolError extends Error {
   readonly exitCode: number;
 

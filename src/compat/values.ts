@@ -1,7 +1,5 @@
 import { addScores, parseScore } from "../cib/values.ts";
-import { ToolError } from "./tool.ts";
-
-const MULTIPLE_MATCHES = 109;
+import { TOOL_EXIT_CODES, ToolError } from "./tool.ts";
 
 export const SCOPES = ["crm_config", "rsc_defaults", "op_defaults", "nodes", "status"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -30,7 +28,7 @@ export function onlyOne<Found extends Pick<Pair, "name" | "set">>([first, ...oth
   if (!first || others.length === 0) return first;
   const sets = [first, ...others].map(({ set }) => set).join(", ");
   throw new ToolError(
-    MULTIPLE_MATCHES,
+    TOOL_EXIT_CODES.multiple,
     `Multiple attributes match name=${first.name}, in ${sets}. Choose with --set-name.`,
   );
 }

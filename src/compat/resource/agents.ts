@@ -7,7 +7,7 @@ import { findAgent, listAgents, listClasses, providersOf, readMetadataXml, valid
 import { SystoleError } from "../../client/errors.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import { usage } from "../flags.ts";
-import { ToolError, type Call, type Session } from "../tool.ts";
+import { TOOL_EXIT_CODES, ToolError, type Call, type Session } from "../tool.ts";
 import { notFound, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";
 
 /** In Pacemaker's order. */
@@ -50,8 +50,6 @@ export async function metadata(given: Flags): Promise<Answer> {
   return { lines: [text.trimEnd()], xml: [{ ...markup("metadata", {}), text }] };
 }
 
-const UNIMPLEMENTED = 3;
-
 /** The exit code is the agent's. */
 export async function validate(given: Flags, session: Session, { mentions }: Call): Promise<Answer> {
   const { id, agent, parameters } = await candidateOf(given, session);
@@ -83,7 +81,8 @@ async function candidateOf(
     const { configuration } = await (await session.cib()).configuration();
     const named = resourceNamed(configuration, id);
     const resource = named.kind === "clone" ? named.child : named;
-    if (resource.kind === "group") throw new ToolError(UNIMPLEMENTED, "--validate does not support group resources");
+    if (resource.kind === "group")
+      throw new ToolError(TOOL_EXIT_CODES.unimplemented, "--validate does not support group resources");
     return { id, agent: resource.agent, parameters: parametersOf(resource, parentsOf(configuration, resource.id)) };
   }
   if (given.has("resource")) throw usage("--resource cannot be used with --class, --agent, and --provider");

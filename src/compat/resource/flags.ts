@@ -1,4 +1,5 @@
 // The command line of crm_resource.
+import { DESTINATION } from "../flags.ts";
 
 /** The last one that is given counts. */
 export const COMMANDS = {
@@ -61,6 +62,6 @@ export const FLAGS = {
   option: { spellings: "--option", value: "NAME=VALUE", help: "likewise; may be given several times" },
   timeout: { spellings: "-T --timeout", value: "DURATION", help: "for --wait and --restart; default: one hour" },
   force: { spellings: "-f --force", help: "act on the very resource that is named; with --move, ban its node too" },
-  to: { spellings: "--output-to", value: "FILE", help: "write there, not to standard output" },
+  destination: DESTINATION,
   quiet: { spellings: "-Q --quiet", help: "print less" },
 };

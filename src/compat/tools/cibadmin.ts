@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { quote } from "../../cib/problem.ts";
-import { EXIT_CODES, SystoleError } from "../../client/errors.ts";
+import { SystoleError } from "../../client/errors.ts";
 import { readSourceFile } from "../../client/source-file.ts";
 import { newElement, pathOf, setAttribute } from "../../formats/xml/document.ts";
 import { serialise } from "../../formats/xml/markup.ts";
@@ -13,9 +13,8 @@ import { create, erase, modify, raiseEpoch, remove, replace } from "../cibadmin/
 import { patch } from "../cibadmin/patch.ts";
 import { requireFound, scopeTarget, type Target, xpathTarget } from "../cibadmin/targets.ts";
 import { type Given, lastOf, usage } from "../flags.ts";
-import { defineTool, type Session, ToolError } from "../tool.ts";
+import { defineTool, TOOL_EXIT_CODES, ToolError, type Session } from "../tool.ts";
 
-const UNSAFE = 107;
 const WHOLES = ["cib", "configuration", "resources"];
 
 const COMMANDS = {
@@ -61,7 +60,10 @@ export const tool = defineTool({
     const command = lastOf(given, Object.keys(COMMANDS) as Command[]);
     if (command === undefined) throw usage("Give a command, such as --query. Run it with --help for the list.");
     if (["deleteAll", "erase", "upgrade"].includes(command) && !given.has("force")) {
-      throw new ToolError(UNSAFE, "The supplied command is considered dangerous. Add --force to carry it out.");
+      throw new ToolError(
+        TOOL_EXIT_CODES.unsafe,
+        "The supplied command is considered dangerous. Add --force to carry it out.",
+      );
     }
     if (command === "empty") {
       session.print(serialise(emptyCib(given.get("empty") || SCHEMA)));
@@ -141,7 +143,7 @@ function upgrade(root: Element): void {
   const { "validate-with": schema = "none" } = root.attributes;
   if (/^pacemaker-[0-2]\./.test(schema)) {
     const remedy = 'Load it with "systole configure load", and print it with "systole configure show xml".';
-    throw new ToolError(EXIT_CODES.usage, `--upgrade from ${schema} is not supported. ${remedy}`);
+    throw usage(`--upgrade from ${schema} is not supported. ${remedy}`);
   }
   if (/^pacemaker-3\.[0-8]$/.test(schema)) setAttribute(root, "validate-with", SCHEMA);
 }

@@ -1,5 +1,5 @@
-import { EXIT_CODES } from "../../client/errors.ts";
-import { defineTool, ToolError } from "../tool.ts";
+import { SystoleError } from "../../client/errors.ts";
+import { defineTool } from "../tool.ts";
 import { FLAGS, runAttribute } from "./crm_attribute.ts";
 
 export const tool = defineTool({
@@ -17,7 +17,7 @@ export const tool = defineTool({
   usesCib: true,
   async run(given, session) {
     if (!given.get("promotion") && !session.env.OCF_RESOURCE_INSTANCE) {
-      throw new ToolError(EXIT_CODES.failed, "No resource specified. Name one with --resource.");
+      throw new SystoleError("failed", "No resource specified. Name one with --resource.");
     }
     await runAttribute(new Map([["promotion", ""], ["lifetime", "forever"], ...given]), session);
   },

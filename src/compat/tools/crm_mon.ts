@@ -2,9 +2,9 @@ import { PACEMAKER_VERSION } from "../../cib/pacemaker.ts";
 import { quote } from "../../cib/problem.ts";
 import { parseDurationMs } from "../../cib/values.ts";
 import { markup, serialise } from "../../formats/xml/markup.ts";
-import { usage, type Given } from "../flags.ts";
+import { DESTINATION, usage, type Given } from "../flags.ts";
+import { deliver, deliveringFailure, resultXml } from "../output.ts";
 import { printOutline } from "../status/outline.ts";
-import { deliver, resultXml } from "../status/output.ts";
 import { chooseSections, type Choice } from "../status/sections.ts";
 import { takeSnapshot } from "../status/snapshot.ts";
 import { simpleStatus, statusText } from "../status/text.ts";
@@ -15,7 +15,7 @@ import { defineTool, type Call, type Session, type Tool } from "../tool.ts";
 const FLAGS = {
   once: { spellings: "-1 --one-shot | -N --disable-ncurses", help: "print once, even on a terminal" },
   interval: { spellings: "-i --interval", value: "TIME", help: "on a terminal, redraw at least this often (5s)" },
-  to: { spellings: "--output-to", value: "FILE", help: "write there, once" },
+  destination: { ...DESTINATION, help: "write there, once" },
   oldXml: { spellings: "-X --as-xml", help: "XML in its older envelope" },
   simple: { spellings: "-s --simple-status", help: "one line, for a monitoring system" },
   include: { spellings: "-I --include", value: "SECTIONS", help: "show these too; `list` names them" },
@@ -35,7 +35,7 @@ const FLAGS = {
   quiet: { spellings: "-Q --quiet", help: "hide the times" },
   detail: { spellings: "-R --show-detail", help: "show node ids, and each instance of a clone" },
   brief: { spellings: "-b --brief", help: "count resources by their agents" },
-  usual: { spellings: "--text-fancy | -j --pending", help: "has no effect" },
+  ignored: { spellings: "--text-fancy | -j --pending", help: "has no effect" },
 };
 type Name = keyof typeof FLAGS;
 
@@ -91,20 +91,15 @@ async function run(given: Given<Name>, session: Session, call: Call<Name>): Prom
   const isXml = session.format === "xml" || given.has("oldXml");
   const display = displayOf(given, call, isXml);
   const intervalMs = intervalOf(given.get("interval"));
-  const isOnce = isXml || (["once", "to", "simple"] as const).some((name) => given.has(name));
+  const isOnce = isXml || (["once", "destination", "simple"] as const).some((name) => given.has(name));
   const asksForText = session.format === "text" && call.line.includes("--output-as");
   if (!isOnce && !asksForText && process.stdout.isTTY) {
     return (await import("../status/console.ts")).runConsole(session, display, intervalMs);
   }
-  const send = (text: string): void => deliver(session, given.get("to"), text);
+  const send = (text: string): void => deliver(session, given.get("destination"), text);
   const withFences = display.sections.has("fencing-failed") || display.sections.has("fencing-succeeded");
-  let view: View;
-  try {
-    view = new View(await takeSnapshot(await session.cib(), withFences), display);
-  } catch (error) {
-    if (session.format === "xml") send(resultXml(call, [], error));
-    throw error;
-  }
+  const look = async (): Promise<View> => new View(await takeSnapshot(await session.cib(), withFences), display);
+  const view = await look().catch(deliveringFailure(session, call, given.get("destination")));
   if (given.has("simple")) send(`${simpleStatus(view)}\n`);
   else if (given.has("oldXml"))
     send(`${serialise(markup("crm_mon", { version: PACEMAKER_VERSION }, statusXml(view)))}\n`);

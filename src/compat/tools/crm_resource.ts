@@ -1,7 +1,7 @@
 import { lastOf, usage } from "../flags.ts";
+import { deliver, resultXml } from "../output.ts";
 import type { Answer, Command } from "../resource/call.ts";
 import { COMMANDS, FLAGS } from "../resource/flags.ts";
-import { deliver, resultXml } from "../status/output.ts";
 import { defineTool } from "../tool.ts";
 
 type Name = keyof typeof COMMANDS;
@@ -79,7 +79,7 @@ export const tool = defineTool({
     }
     const { lines = [], notes = [], xml = [], complaints = [], failure } = answer;
     const text = [...(given.has("quiet") ? [] : notes), ...lines].map((line) => `${line}\n`).join("");
-    deliver(session, given.get("to"), session.format === "xml" ? resultXml(call, xml, failure) : text);
+    deliver(session, given.get("destination"), session.format === "xml" ? resultXml(call, xml, failure) : text);
     for (const line of complaints) session.complain(line);
     if (failure) throw failure;
   },

@@ -7,13 +7,13 @@ import { planOf, sceneOf, type Scene } from "../../client/simulation.ts";
 import { readSourceFile } from "../../client/source-file.ts";
 import { allocationsOf, nodeChangesOf, resourceChangesOf } from "../../client/transition.ts";
 import { printStatus } from "../../formats/xml/status-print.ts";
-import { lastOf, usage, type Given } from "../flags.ts";
+import { DESTINATION, lastOf, usage, type Given } from "../flags.ts";
+import { deliver, resultXml } from "../output.ts";
 import { readResult, suppose } from "../simulate/events.ts";
 import type { Report } from "../simulate/report.ts";
 import { reportText } from "../simulate/text.ts";
 import { reportXml } from "../simulate/xml.ts";
 import { printOutline } from "../status/outline.ts";
-import { deliver, resultXml } from "../status/output.ts";
 import type { Section } from "../status/sections.ts";
 import { snapshotOf } from "../status/snapshot.ts";
 import { View } from "../status/view.ts";
@@ -44,9 +44,9 @@ const FLAGS = {
   activate: { spellings: "-e --ticket-activate", value: "TICKET", help: "suppose that it is active" },
   saveInput: { spellings: "-I --save-input", value: "FILE", help: "write the CIB that is planned on" },
   saveOutput: { spellings: "-O --save-output", value: "FILE", help: "write the CIB as it is in the end" },
-  to: { spellings: "--output-to", value: "FILE", help: "write the report there" },
+  destination: DESTINATION,
   fancy: { spellings: "--text-fancy", help: "keep the headings beside scores and utilization" },
-  usual: { spellings: "-a --all-actions | -j --pending", help: "has no effect" },
+  ignored: { spellings: "-a --all-actions | -j --pending", help: "has no effect" },
 };
 type Name = keyof typeof FLAGS;
 
@@ -121,7 +121,7 @@ async function run(given: Given<Name>, session: Session, call: Call<Name>): Prom
     session.format === "xml"
       ? resultXml(call, reportXml(report))
       : printOutline(reportText(report, given.has("quiet")), !isScored || given.has("fancy"));
-  deliver(session, given.get("to"), text);
+  deliver(session, given.get("destination"), text);
 }
 
 export const tool = defineTool({

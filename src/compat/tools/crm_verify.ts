@@ -1,7 +1,7 @@
 import type { Configuration } from "../../cib/configuration.ts";
 import { formatProblem, type Problem } from "../../cib/problem.ts";
 import { clusterSettings } from "../../cib/settings.ts";
-import { EXIT_CODES } from "../../client/errors.ts";
+import { SystoleError } from "../../client/errors.ts";
 import { fenceDevicesOf } from "../../client/local-fences.ts";
 import { abridged, isError } from "../../client/problems.ts";
 import { readSourceFile } from "../../client/source-file.ts";
@@ -9,11 +9,9 @@ import type { Source } from "../../formats/source.ts";
 import { parseDocument } from "../../formats/xml/document.ts";
 import { messageOf } from "../../system/errors.ts";
 import { examine } from "../cibadmin/checks.ts";
-import { type Given, lastOf } from "../flags.ts";
-import { deliver, resultXml } from "../status/output.ts";
-import { defineTool, type Session, ToolError } from "../tool.ts";
-
-const NOT_A_CIB = 76;
+import { DESTINATION, lastOf, type Given } from "../flags.ts";
+import { deliver, deliveringFailure, resultXml } from "../output.ts";
+import { defineTool, TOOL_EXIT_CODES, ToolError, type Session } from "../tool.ts";
 
 /** A cluster runs with these, so a load only warns. Pacemaker's crm_verify fails on them, and passes the other slips. */
 const FAILING_SLIPS = [
@@ -29,7 +27,7 @@ const FLAGS = {
   pipe: { spellings: "-p --xml-pipe", help: "check the one on standard input" },
   text: { spellings: "-X --xml-text", value: "XML", help: "check this one" },
   save: { spellings: "-S --save-xml", value: "FILE", help: "also write it to a file" },
-  destination: { spellings: "--output-to", value: "FILE", help: "where --output-as=xml writes" },
+  destination: { ...DESTINATION, help: "where --output-as=xml writes" },
   quiet: { spellings: "-q --quiet", help: "print no findings" },
 };
 
@@ -41,14 +39,9 @@ export const tool = defineTool({
   formats: ["xml"],
   usesCib: true,
   async run(given, session, call) {
-    const report = (error?: unknown): void => {
-      if (session.format === "xml") deliver(session, given.get("destination"), resultXml(call, [], error));
-    };
-    await verify(given, session).catch((error: unknown) => {
-      report(error);
-      throw error;
-    });
-    report();
+    const destination = given.get("destination");
+    await verify(given, session).catch(deliveringFailure(session, call, destination));
+    if (session.format === "xml") deliver(session, destination, resultXml(call, []));
   },
 });
 
@@ -58,7 +51,7 @@ async function verify(given: Flags, session: Session): Promise<void> {
   if ("problem" in parsed) session.warn(formatProblem(parsed.problem));
   if ("problem" in parsed || parsed.root.name !== "cib") {
     throw new ToolError(
-      NOT_A_CIB,
+      TOOL_EXIT_CODES.protocol,
       "This tool can only check complete configurations (i.e. those starting with <cib>).",
     );
   }
@@ -70,14 +63,14 @@ async function verify(given: Flags, session: Session): Promise<void> {
   for (const problem of given.has("quiet") ? [] : abridged(all)) {
     session.warn(formatProblem(isUnseen ? { ...problem, at: undefined } : problem));
   }
-  if (all.some(isError)) throw new ToolError(EXIT_CODES.invalid, "Errors found during check: config not valid");
+  if (all.some(isError)) throw new SystoleError("invalid", "Errors found during check: config not valid");
 }
 
 async function readInput(given: Flags, session: Session): Promise<Source> {
   const origin = lastOf(given, ["live", "file", "pipe", "text"]);
   switch (origin) {
     case undefined:
-      throw new ToolError(EXIT_CODES.failed, "No configuration source specified. Use --help for usage information.");
+      throw new SystoleError("failed", "No configuration source specified. Use --help for usage information.");
     case "live":
       return { name: session.env.CIB_file ?? "the CIB", text: await (await session.cib()).xml() };
     case "text":
@@ -85,7 +78,7 @@ async function readInput(given: Flags, session: Session): Promise<Source> {
     case "file":
     case "pipe":
       return readSourceFile(given.get(origin) || "-").catch((error: unknown) => {
-        throw new ToolError(EXIT_CODES.failed, messageOf(error));
+        throw new SystoleError("failed", messageOf(error));
       });
   }
 }

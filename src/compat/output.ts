@@ -1,10 +1,10 @@
 // Where a report goes, and the envelope that it has as XML.
 import { writeFileSync } from "node:fs";
-import { EXIT_CODES, SystoleError } from "../../client/errors.ts";
-import { markup, serialise, type Markup } from "../../formats/xml/markup.ts";
-import { messageOf } from "../../system/errors.ts";
-import type { Call, Session } from "../tool.ts";
-import { printable } from "./words.ts";
+import { EXIT_CODES, SystoleError } from "../client/errors.ts";
+import { markup, serialise, type Markup } from "../formats/xml/markup.ts";
+import { messageOf } from "../system/errors.ts";
+import { printable } from "./status/words.ts";
+import type { Call, Session } from "./tool.ts";
 
 const MESSAGES = new Map<number, string>([
   [EXIT_CODES.usage, "Incorrect usage"],
@@ -37,4 +37,12 @@ export function deliver(session: Session, path: string | undefined, text: string
   } catch (error) {
     throw new SystoleError("failed", `Cannot write ${path}: ${messageOf(error)}`);
   }
+}
+
+/** In XML a failure is a result too, so it is delivered before it is thrown. */
+export function deliveringFailure(session: Session, call: Call, path: string | undefined): (error: unknown) => never {
+  return (error) => {
+    if (session.format === "xml") deliver(session, path, resultXml(call, [], error));
+    throw error;
+  };
 }
