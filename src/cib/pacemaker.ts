@@ -1,10 +1,11 @@
-// What both Pacemaker's tools and its alerts say, so that scripts find it the same in each.
+// What Pacemaker tells agents, scripts and alerts, so that they find it the same everywhere.
 import type { NodeEntry } from "./configuration.ts";
 
-/** The release that systole stands in for. Agents choose their calls by it. */
+/** The release that systole stands in for, and its feature set. Agents choose their calls by these. */
 export const PACEMAKER_VERSION = "2.1.5";
+export const FEATURE_SET = "3.16.1";
 
-const EXIT_CODES = new Map([
+const EXIT_CODE_NAMES = new Map([
   ...[
     ...["ok", "error", "invalid parameter", "unimplemented feature", "insufficient privileges", "not installed"],
     ...["not configured", "not running", "promoted", "promoted (failed)"],
@@ -15,7 +16,7 @@ const EXIT_CODES = new Map([
 ]);
 
 export function exitCodeName(rc: number): string {
-  return EXIT_CODES.get(rc) ?? "unknown";
+  return EXIT_CODE_NAMES.get(rc) ?? "unknown";
 }
 
 /** A member has the number that the configuration gives it, or else the lowest that is free. */

@@ -3,6 +3,7 @@ import { checkAgainstMetadata } from "../cib/agent-checks.ts";
 import { isSystemService } from "../cib/agent-classes.ts";
 import type { Agent, Primitive } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
+import { OCF } from "../cib/ocf.ts";
 import { quote, warning, type Problem } from "../cib/problem.ts";
 import { agentName, parseAgentName } from "../cib/resources.ts";
 import {
@@ -14,7 +15,6 @@ import {
   readMetadataXml,
   validateAll,
 } from "../runtime/catalog.ts";
-import { OCF } from "../runtime/result.ts";
 import { unusableFile } from "../runtime/search-path.ts";
 import { SystoleError } from "./errors.ts";
 import { noSuch } from "./lookup.ts";

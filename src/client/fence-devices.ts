@@ -12,9 +12,9 @@ import {
   type FenceDevice,
   type FenceStep,
 } from "../cib/fencing.ts";
+import { OCF } from "../cib/ocf.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
-import { OCF } from "../runtime/result.ts";
 import { AgentRunner } from "../runtime/runner.ts";
 import type { Client } from "./client.ts";
 import { SystoleError } from "./errors.ts";

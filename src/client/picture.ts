@@ -1,5 +1,6 @@
 // A scene as Pacemaker's tools show it: its nodes, and its resources as a tree with every instance of every clone.
 import type { Clone, Group, Primitive, Resource, Role } from "../cib/configuration.ts";
+import { OCF } from "../cib/ocf.ts";
 import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { agentName, primitiveIdOf, resourcesOf } from "../cib/resources.ts";
 import { metaOf, resourceSettings } from "../cib/settings.ts";
@@ -264,7 +265,6 @@ interface Numbered {
 }
 
 const BLOCKING = new Set(["blocked", "blocked-for-running-twice", "frozen-for-ticket"]);
-const NOT_RUNNING = 7;
 
 function isLocked({ status }: Node, lane: string): boolean {
   return status.state === "offline" && status.locks?.some(({ resource }) => resource === lane) === true;
@@ -273,7 +273,7 @@ function isLocked({ status }: Node, lane: string): boolean {
 /** A monitor found it stopped, and nobody is going to stop it to be sure. */
 function isLeftDown({ failed }: Sighting, instance: Instance | undefined): boolean {
   const isUnmanaged = instance?.resource?.settings.managed === false;
-  return isUnmanaged && failed?.action === "monitor" && failed.rc === NOT_RUNNING;
+  return isUnmanaged && failed?.action === "monitor" && failed.rc === OCF.notRunning;
 }
 
 function roleOf(records: readonly InstanceStatus[], promotable: boolean): Role {

@@ -1,5 +1,6 @@
 // What a node knows of one resource, and how each result of its agent changes that.
 import type { Definition, OperationDefinition } from "../cib/definition.ts";
+import { OCF } from "../cib/ocf.ts";
 import { bringsUp, isActive, mayRun, type AgentResult, type Failure, type InstanceStatus } from "../cib/status.ts";
 import { INFINITY } from "../cib/values.ts";
 import type { Job } from "./job.ts";
@@ -29,16 +30,13 @@ export interface Run {
   readonly wall: number;
 }
 
-const NOT_RUNNING = 7;
-const FAILED_PROMOTED = 9;
-
 /** The exit codes by which a monitor finds an instance healthy; 190 and 191 say "degraded, but working". */
 const ROLE_BY_EXIT_CODE = new Map<number, Instance["role"]>([
   [0, "Started"],
   [190, "Started"],
   [8, "Promoted"],
   [191, "Promoted"],
-  [NOT_RUNNING, "Stopped"],
+  [OCF.notRunning, "Stopped"],
 ]);
 
 /** Invalid parameters, not installed, not configured: the agent cannot have started anything that way. */
@@ -50,7 +48,7 @@ function roleFound({ ending, rc }: AgentResult): Instance["role"] | undefined {
 
 /** The most that it may be after a failed probe or monitor. */
 function roleAtWorst(instance: Instance, { result }: Run): Instance["role"] {
-  const saysPromoted = roleFound(result) === "Promoted" || result.rc === FAILED_PROMOTED;
+  const saysPromoted = roleFound(result) === "Promoted" || result.rc === OCF.failedPromoted;
   return saysPromoted || instance.role === "Promoted" ? "Promoted" : "Started";
 }
 
@@ -84,7 +82,7 @@ function afterPromote(instance: Instance, run: Run): Instance {
 }
 
 function afterDemote(instance: Instance, run: Run): Instance {
-  if (run.result.rc !== 0) return withFailure(instance, run, run.result.rc === NOT_RUNNING ? "Started" : "Promoted");
+  if (run.result.rc !== 0) return withFailure(instance, run, run.result.rc === OCF.notRunning ? "Started" : "Promoted");
   const { failed, definition } = instance;
   const recovered = failed && definition.endedByDemote.some((operation) => isOf(failed, operation));
   return { ...instance, role: "Started", failed: recovered ? undefined : failed };

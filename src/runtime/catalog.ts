@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { isSystemService } from "../cib/agent-classes.ts";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentMetadata } from "../cib/metadata.ts";
+import { OCF } from "../cib/ocf.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { baseVariables, callVariables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
@@ -12,7 +13,7 @@ import { fenceArguments, fenceInput, fenceResult } from "./fence-protocol.ts";
 import { isProgram } from "./host.ts";
 import { isUnit, unitAdapter } from "./invocation.ts";
 import { OutputPipes } from "./output-pipes.ts";
-import { missing, OCF, presentable, resultOf } from "./result.ts";
+import { missing, presentable, resultOf } from "./result.ts";
 import {
   agentDirs,
   type Environment,

@@ -1,5 +1,6 @@
 // The variables that agents get.
 import type { AgentCall } from "../cib/definition.ts";
+import { FEATURE_SET } from "../cib/pacemaker.ts";
 import { compatDir } from "../system/compat-dir.ts";
 import { isProgram } from "./host.ts";
 import { type Environment, ocfRoot, splitPath } from "./search-path.ts";
@@ -7,8 +8,6 @@ import { EXIT_REASON_PREFIX } from "./transcript.ts";
 
 export type Variables = Readonly<Record<string, string>>;
 
-/** Stock agents choose their calls to the cluster's tools by this version. */
-const FEATURE_SET = "3.16.1";
 const SYSTEM_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 
 /** What belongs to one run of an agent, or to the daemon alone. */

@@ -1,8 +1,9 @@
 // How standard fence agents are spoken to: `name=value` lines on standard input, and an exit code of 0 for success.
 import type { FenceCall } from "../cib/definition.ts";
+import { OCF } from "../cib/ocf.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Command, Execution } from "./execute.ts";
-import { OCF, resultOf } from "./result.ts";
+import { resultOf } from "./result.ts";
 
 type Parameters = Readonly<Record<string, string>>;
 

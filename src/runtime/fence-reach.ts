@@ -1,8 +1,8 @@
 // Asks a fence device that has no list of nodes whether it reaches the one to be fenced.
 import type { FenceCall } from "../cib/definition.ts";
+import { OCF } from "../cib/ocf.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { fenceArguments, fenceArgumentsAgainst } from "./fence-protocol.ts";
-import { OCF } from "./result.ts";
 
 /** A fence agent's answer to `status` for a plug that it knows, and that is off. */
 const PLUG_IS_OFF = 2;

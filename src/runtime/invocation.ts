@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { isSystemService, isUnitName } from "../cib/agent-classes.ts";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall } from "../cib/definition.ts";
+import { OCF } from "../cib/ocf.ts";
 import { agentName } from "../cib/resources.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { callVariables, type Variables } from "./environment.ts";
 import type { Command, Execution } from "./execute.ts";
 import { packageRoot } from "./package-root.ts";
-import { missing, OCF, resultOf } from "./result.ts";
+import { missing, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
 import { unitOf } from "./units.ts";
 

@@ -2,21 +2,12 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { OCF } from "../cib/ocf.ts";
 import { redact } from "../cib/secrets.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Command, Exit } from "./execute.ts";
 import { isProgram } from "./host.ts";
 import { splitPath } from "./search-path.ts";
-
-export const OCF = {
-  success: 0,
-  error: 1,
-  unimplemented: 3,
-  notPermitted: 4,
-  notInstalled: 5,
-  notConfigured: 6,
-  notRunning: 7,
-} as const;
 
 const REASON_LIMIT = 512;
 

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, FenceCall } from "../cib/definition.ts";
 import type { Reloading } from "../cib/metadata.ts";
+import { OCF } from "../cib/ocf.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
 import { readMetadata } from "./catalog.ts";
@@ -17,7 +18,7 @@ import { invocationOf } from "./invocation.ts";
 import { Notes } from "./notes.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { monotonicMs } from "./processes.ts";
-import { missing, OCF, presentable, printable, resultOf } from "./result.ts";
+import { missing, presentable, printable, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
 
 export interface RunnerOptions {

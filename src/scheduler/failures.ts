@@ -1,5 +1,6 @@
 // What failures mean: which still count, and what each does to its resource or its node.
 import type { Configuration } from "../cib/configuration.ts";
+import { OCF } from "../cib/ocf.ts";
 import { type OnFail, onFailOf } from "../cib/settings.ts";
 import type { Failure } from "../cib/status.ts";
 import type { Resource } from "./blueprint.ts";
@@ -8,7 +9,6 @@ import { type Cluster, type Instance, type Node, type Sighting, isAnonymous, rec
 
 /** Invalid arguments, unimplemented, no permission, not installed: trying again on that node is pointless. */
 const NODE_ERRORS = new Set([2, 3, 4, 5]);
-const NOT_CONFIGURED = 6;
 
 export function isProbe(failure: Failure): boolean {
   return failure.action === "monitor" && failure.intervalMs === 0;
@@ -92,7 +92,7 @@ function remember(cluster: Cluster, instance: Instance, { node, active }: Sighti
   }
   if (response === "standby") node.closure ??= { kind: "standby-after-failure", ...incident };
   if (response === "block" && active && !node.fence) instance.hold ??= { kind: "blocked", by: "on-fail", ...incident };
-  if (failure.rc !== NOT_CONFIGURED) return;
+  if (failure.rc !== OCF.notConfigured) return;
   const alike = isAnonymous(instance) ? cluster.instancesOf(instance.lane) : [instance];
   for (const each of alike) each.veto ??= { kind: "misconfigured", ...incident };
 }

@@ -1,9 +1,9 @@
 // Facts that Pacemaker's status gives, and that follow from a snapshot only by its conventions.
+import { FEATURE_SET } from "../../cib/pacemaker.ts";
 import { primitivesOf } from "../../cib/resources.ts";
 import { parametersOf } from "../../cib/settings.ts";
 import type { TicketState } from "../../cib/status.ts";
 import type { NodePicture } from "../../client/picture.ts";
-import { FEATURE_SET } from "../../formats/xml/status-print.ts";
 import type { View } from "./view.ts";
 
 /** Of a node that is up. Pacemaker's nodes have told theirs since 3.15.1. */

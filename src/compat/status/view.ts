@@ -1,5 +1,6 @@
 // What is to be shown of a snapshot, and the facts that both the text and the XML draw from it.
 import { valuesOf } from "../../cib/attributes.ts";
+import { OCF } from "../../cib/ocf.ts";
 import { findResource, parentsOf, primitiveIdOf } from "../../cib/resources.ts";
 import { resourceSettings } from "../../cib/settings.ts";
 import { addScores, INFINITY } from "../../cib/values.ts";
@@ -48,7 +49,6 @@ export interface FailedRun extends Run {
 }
 
 const HIDDEN_ATTRIBUTE = /^(#|fail-count-|last-failure-|shutdown|terminate|standby)/;
-const NOT_RUNNING = 7;
 
 export class View {
   readonly snapshot: Snapshot;
@@ -169,7 +169,7 @@ export class View {
         lastFailure: Math.max(0, ...counted.map(({ at }) => at)) || undefined,
         runs: runs.filter(
           ({ action, intervalMs, rc }) =>
-            action !== "notify" && !(action === "monitor" && intervalMs === 0 && rc === NOT_RUNNING),
+            action !== "notify" && !(action === "monitor" && intervalMs === 0 && rc === OCF.notRunning),
         ),
       };
     });

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
+import { FEATURE_SET } from "../../cib/pacemaker.ts";
 import { quote } from "../../cib/problem.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { readSourceFile } from "../../client/source-file.ts";
 import { newElement, pathOf, setAttribute } from "../../formats/xml/document.ts";
 import { serialise } from "../../formats/xml/markup.ts";
 import { SCHEMA } from "../../formats/xml/print.ts";
-import { FEATURE_SET } from "../../formats/xml/status-print.ts";
 import type { Element } from "../../formats/xml/tree.ts";
 import { editTree, parse, readTree, type TreeEdit } from "../cibadmin/document.ts";
 import { callFailed } from "../cibadmin/failures.ts";

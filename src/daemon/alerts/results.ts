@@ -1,9 +1,7 @@
 import type { AgentCall, MonitorDefinition } from "../../cib/definition.ts";
+import { OCF } from "../../cib/ocf.ts";
 import type { AgentResult } from "../../cib/status.ts";
 import type { AlertEvent } from "./events.ts";
-
-const NOT_RUNNING = 7;
-const RUNNING_PROMOTED = 8;
 
 type ResourceEvent = Omit<Extract<AlertEvent, { topic: "resources" }>, "node">;
 
@@ -24,9 +22,9 @@ export class Results {
     } else if (action !== "notify") {
       this.#monitors.delete(resource.id);
     }
-    if (isProbe && result.rc === NOT_RUNNING) return undefined;
+    if (isProbe && result.rc === OCF.notRunning) return undefined;
     const isPromoted = (operation as Partial<MonitorDefinition>).role === "Promoted";
-    const expectedRc = isProbe ? NOT_RUNNING : isPromoted ? RUNNING_PROMOTED : 0;
+    const expectedRc = isProbe ? OCF.notRunning : isPromoted ? OCF.promoted : 0;
     return { topic: "resources", resource: resource.id, action, intervalMs, expectedRc, tookMs, result };
   }
 }

@@ -1,4 +1,5 @@
 // Replays the operations that a node has on record for one resource, to learn what state they left it in.
+import { OCF } from "../../cib/ocf.ts";
 import type { Ending, Failure, InstanceStatus, LaneAction } from "../../cib/status.ts";
 import { SECOND_MS } from "../../cib/values.ts";
 import type { Tag } from "./status-scanner.ts";
@@ -32,23 +33,18 @@ const ENDINGS = new Map<string | undefined, Entry["ending"]>([
   ["7", "missing"],
 ]);
 
-const OK = 0;
-const NOT_INSTALLED = 5;
-const NOT_RUNNING = 7;
-const PROMOTED = 8;
-const FAILED_PROMOTED = 9;
 /** "Degraded, but working" counts as working. */
 const HEALTHY = new Map([
-  [190, OK],
-  [191, PROMOTED],
+  [190, OCF.success],
+  [191, OCF.promoted],
 ]);
 /** Invalid parameters, not installed: a probe that says so has found nothing running. */
-const CANNOT_RUN = new Set([2, NOT_INSTALLED]);
+const CANNOT_RUN = new Set([2, OCF.notInstalled]);
 
 const ROLE_FOUND = new Map<number, Outcome["role"]>([
-  [OK, "Started"],
-  [NOT_RUNNING, "Stopped"],
-  [PROMOTED, "Promoted"],
+  [OCF.success, "Started"],
+  [OCF.notRunning, "Stopped"],
+  [OCF.promoted, "Promoted"],
 ]);
 
 const ROLE_AFTER = new Map<string, Outcome["role"]>([
@@ -143,7 +139,7 @@ function failureOf(entry: Entry): Failure | undefined {
   if (ending === "pending" || ending === "cancelled") return undefined;
   const asExpected = isProbe(entry) ? ROLE_FOUND.has(rc) : rc === wholeNumber(key.split(":")[2]);
   if (ending === "exited" && asExpected) return undefined;
-  const code = ending === "exited" ? rc : ending === "missing" ? NOT_INSTALLED : 1;
+  const code = ending === "exited" ? rc : ending === "missing" ? OCF.notInstalled : 1;
   return { action, intervalMs, ending, rc: code, count: 0, at, ...(exitReason && { exitReason }) };
 }
 
@@ -163,11 +159,11 @@ function afterSuccess(before: Outcome, entry: Entry): Outcome {
 
 /** A recurring monitor outlives a promotion on the record, so only a probe shows that an instance is not promoted. */
 function roleSeen({ role }: Outcome, entry: Entry): Outcome["role"] | undefined {
-  return entry.rc === OK && role === "Promoted" && !isProbe(entry) ? role : ROLE_FOUND.get(entry.rc);
+  return entry.rc === OCF.success && role === "Promoted" && !isProbe(entry) ? role : ROLE_FOUND.get(entry.rc);
 }
 
 function recovers(entry: Entry, failed: Failure): boolean {
-  if (entry.action === "monitor") return entry.rc === NOT_RUNNING || isSameOperation(entry, failed);
+  if (entry.action === "monitor") return entry.rc === OCF.notRunning || isSameOperation(entry, failed);
   return entry.action !== "demote";
 }
 
@@ -181,7 +177,7 @@ function afterFailure(before: Outcome, entry: Entry, failure: Failure): Outcome 
   const mayBePromoted =
     before.role === "Promoted" ||
     ["promote", "demote"].includes(failure.action) ||
-    [PROMOTED, FAILED_PROMOTED].includes(failure.rc);
+    [OCF.promoted, OCF.failedPromoted].includes(failure.rc);
   const migration = failure.action.startsWith("migrate_") ? entry.migration : before.migration;
   return { ...before, role: mayBePromoted ? "Promoted" : "Started", failed: failure, failures, migration };
 }

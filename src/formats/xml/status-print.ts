@@ -1,5 +1,6 @@
 // Writes a status as the shortest history that leads to it, so that Pacemaker's tools can read it too.
 import type { Configuration, NodeEntry } from "../../cib/configuration.ts";
+import { FEATURE_SET } from "../../cib/pacemaker.ts";
 import { parseAgentName } from "../../cib/resources.ts";
 import type { ClusterStatus, Failure, InstanceStatus, NodeStatus, TicketState } from "../../cib/status.ts";
 import { formatScore, SECOND_MS } from "../../cib/values.ts";
@@ -9,7 +10,6 @@ import { type CibState, printCib } from "./print.ts";
 
 /** Every operation is attributed to one transition of one controller. */
 const CONTROLLER = "00000000-0000-0000-0000-000000000000";
-export const FEATURE_SET = "3.16.1";
 
 const MEMBERSHIP = {
   online: { in_ccm: true, crmd: "online", join: "member", expected: "member" },
