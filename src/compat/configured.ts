@@ -1,4 +1,5 @@
 // Values of the configuration, as the tools read and write them. A write waits for its commit, never for the cluster.
+import { findNodeName } from "../cib/node-names.ts";
 import { formatProblem } from "../cib/problem.ts";
 import { SystoleError } from "../client/errors.ts";
 import { requireOwnNode, surroundingsOf } from "../client/local-daemon.ts";
@@ -54,7 +55,7 @@ async function locate(
   if (list !== "attributes" && list !== "utilization") return { place: { list, set }, sections };
   if (typed === undefined) requireOwnNode(dir);
   const wanted = typed ?? name;
-  const node = members.includes(wanted) ? wanted : members.find((each) => each.toLowerCase() === wanted.toLowerCase());
+  const node = findNodeName(members, wanted);
   if (node !== undefined) return { place: { list, node, set }, sections };
   throw new SystoleError(
     "no-such-object",

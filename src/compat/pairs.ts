@@ -1,5 +1,6 @@
 // Attributes as the pairs of the CIB's XML. A file is changed in this way, and so is a pair that is known by its id.
 import { hostname } from "node:os";
+import { isSameNodeName } from "../cib/node-names.ts";
 import { SystoleError } from "../client/errors.ts";
 import { newElement, setAttribute } from "../formats/xml/document.ts";
 import { usualId } from "../formats/xml/grammar.ts";
@@ -77,7 +78,8 @@ function addPair({ holder, kind, usualSet }: Home, where: Where, name: string | 
   if (name === undefined) throw usage("No attribute has that id. Give --name to make one.");
   const firstPlain = childrenOf(holder, kind).find((set) => childrenOf(set, "rule").length === 0);
   const setId = where.set ?? (where.scope === "crm_config" ? undefined : firstPlain?.attributes.id) ?? usualSet;
-  const set = childrenOf(holder, kind).find(({ attributes }) => attributes.id === setId) ?? add(holder, kind, setId);
+  const set =
+    childrenOf(holder, kind).find(({ attributes }) => attributes.id === setId) ?? addChild(holder, kind, setId);
   set.children.push(newElement("nvpair", { id: where.id ?? usualId(setId, name), name, value }));
 }
 
@@ -87,27 +89,26 @@ async function nodeOf(session: Session, { scope, node }: Where): Promise<string>
 }
 
 function homeOf(root: Element, { scope, isUtilization }: Where, node: string): Home {
-  const configuration = within(root, "configuration");
-  if (scope !== "nodes" && scope !== "status") return { holder: within(configuration, scope), ...SECTIONS[scope] };
-  const entry = childrenOf(within(configuration, "nodes"), "node").find(
-    ({ attributes }) => attributes.uname?.toLowerCase() === node.toLowerCase(),
+  const configuration = ensureChild(root, "configuration");
+  if (scope !== "nodes" && scope !== "status") return { holder: ensureChild(configuration, scope), ...SECTIONS[scope] };
+  const entry = childrenOf(ensureChild(configuration, "nodes"), "node").find(
+    ({ attributes: { uname } }) => uname !== undefined && isSameNodeName(uname, node),
   );
   const id = entry?.attributes.id;
   if (!entry || id === undefined) throw new SystoleError("no-such-object", `Could not map name=${node} to a UUID`);
   if (isUtilization) return { holder: entry, kind: "utilization", usualSet: `${usualId("nodes", id)}-utilization` };
   if (scope === "nodes") return { holder: entry, kind: "instance_attributes", usualSet: usualId("nodes", id) };
-  const state = childrenOf(within(root, "status"), "node_state").find(({ attributes }) => attributes.id === id);
+  const state = childrenOf(ensureChild(root, "status"), "node_state").find(({ attributes }) => attributes.id === id);
   if (!state) throw new SystoleError("no-such-object", `The status has no node_state of ${node}.`);
-  const holder = within(state, "transient_attributes", id);
+  const holder = ensureChild(state, "transient_attributes", id);
   return { holder, kind: "instance_attributes", usualSet: usualId("status", id) };
 }
 
-/** Its child of that name, which is made if need be. */
-function within(parent: Element, name: string, id?: string): Element {
-  return childrenOf(parent, name)[0] ?? add(parent, name, id);
+function ensureChild(parent: Element, name: string, id?: string): Element {
+  return childrenOf(parent, name)[0] ?? addChild(parent, name, id);
 }
 
-function add(parent: Element, name: string, id: string | undefined): Element {
+function addChild(parent: Element, name: string, id: string | undefined): Element {
   const child = newElement(name, id === undefined ? {} : { id });
   parent.children.push(child);
   return child;

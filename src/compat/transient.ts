@@ -1,4 +1,5 @@
 // Attributes that last until a reboot, as the tools read and write them.
+import { isSameNodeName } from "../cib/node-names.ts";
 import { callAttribute, viewIfAlone, type AttributeOutcome } from "../client/local-daemon.ts";
 import type { AttributeCall, Handling } from "../cluster/attributes.ts";
 import type { Session } from "./tool.ts";
@@ -25,7 +26,7 @@ export async function writeTransient(session: Session, node: string | undefined,
 async function ask({ dir, env }: Session, node: string | undefined, call: AttributeCall): Promise<AttributeOutcome> {
   const isAgentsCallOut = env.OCF_RESOURCE_INSTANCE && node !== undefined && node !== env.OCF_RESKEY_CRM_meta_on_node;
   const voters = isAgentsCallOut ? (await viewIfAlone(dir))?.observation.voters : undefined;
-  const isSilent = voters?.some(({ name, heard }) => !heard && name.toLowerCase() === node?.toLowerCase());
+  const isSilent = voters?.some(({ name, heard }) => !heard && isSameNodeName(name, node ?? ""));
   return isSilent ? { type: "down" } : callAttribute(dir, node, call);
 }
 

@@ -1,3 +1,4 @@
+import { isSameNodeName } from "../cib/node-names.ts";
 import { quote } from "../cib/problem.ts";
 import type { AttributeCall, AttributeReply, Mail } from "../cluster/attributes.ts";
 import type { Board } from "../cluster/board.ts";
@@ -128,9 +129,8 @@ export class Courier {
   }
 }
 
-/** Agents put the names of nodes in lower case. */
 function memberCalled(name: string, ledger: Ledger): Member | undefined {
-  return memberOf(ledger, name) ?? ledger.members.find((member) => member.name.toLowerCase() === name.toLowerCase());
+  return memberOf(ledger, name) ?? ledger.members.find((member) => isSameNodeName(member.name, name));
 }
 
 function noSuchNode(name: string, { members }: Ledger): AttributeReply {

@@ -1,6 +1,7 @@
 // What the commands of crm_resource share: what was asked, what is answered, and how names are looked up.
 import type { Configuration, Resource } from "../../cib/configuration.ts";
 import { lower } from "../../cib/inventory/lower.ts";
+import { findNodeName } from "../../cib/node-names.ts";
 import { quote } from "../../cib/problem.ts";
 import { cloneOf, findResource, membersOf, primitiveIdOf } from "../../cib/resources.ts";
 import { isActive, type InstanceStatus } from "../../cib/status.ts";
@@ -54,13 +55,10 @@ export function nodeNamed(
 ): string | undefined {
   const typed = given.get("node");
   if (typed === undefined) return undefined;
-  const node = nodes.find(({ name }) => name === typed) ?? nodes.find(({ name }) => isSameName(name, typed));
-  if (!node) throw notFound(`Node '${typed}' not found`);
-  return node.name;
-}
-
-function isSameName(one: string, other: string): boolean {
-  return one.toLowerCase() === other.toLowerCase();
+  const names = nodes.map(({ name }) => name);
+  const node = findNodeName(names, typed);
+  if (node === undefined) throw notFound(`Node '${typed}' not found`);
+  return node;
 }
 
 /** The cluster at this moment, and the node that is meant. */

@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
 import { primitiveIdOf } from "../../cib/resources.ts";
 import { addScores, formatScore } from "../../cib/values.ts";
-import { requireOwnNode, surroundingsOf } from "../../client/local-daemon.ts";
 import { lastOf, usage } from "../flags.ts";
+import { ownName } from "../node-ids.ts";
 import { nodeNamed } from "../resource/call.ts";
 import { failuresOf, operationAsked, recheck } from "../resource/failures.ts";
 import { chosenNode, defineTool, type Session } from "../tool.ts";
@@ -28,7 +28,7 @@ export const tool = defineTool({
     if (id === undefined) throw usage("error: resource name required");
     const given = new Map<string, string>(typed).set(
       "node",
-      chosenNode(typed.get("node"), session) ?? (await ownNode(session)),
+      chosenNode(typed.get("node"), session) ?? (session.env.CIB_file ? hostname() : await ownName(session)),
     );
     if (command !== "query") {
       const { notes = [], complaints = [] } = await recheck("cleanup", given, session);
@@ -47,9 +47,3 @@ export const tool = defineTool({
     session.print(given.has("quiet") ? formatScore(count) : `scope=status  name=${name} value=${formatScore(count)}`);
   },
 });
-
-async function ownNode({ dir, env }: Session): Promise<string> {
-  if (env.CIB_file) return hostname();
-  requireOwnNode(dir);
-  return (await surroundingsOf(dir)).name;
-}
