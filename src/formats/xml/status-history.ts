@@ -177,7 +177,8 @@ function afterFailure(before: Outcome, entry: Entry, failure: Failure): Outcome 
   const mayBePromoted =
     before.role === "Promoted" ||
     ["promote", "demote"].includes(failure.action) ||
-    [OCF.promoted, OCF.failedPromoted].includes(failure.rc);
+    failure.rc === OCF.promoted ||
+    failure.rc === OCF.failedPromoted;
   const migration = failure.action.startsWith("migrate_") ? entry.migration : before.migration;
   return { ...before, role: mayBePromoted ? "Promoted" : "Started", failed: failure, failures, migration };
 }
