@@ -7,7 +7,7 @@ import { type Members, type Survey, survey } from "../client/import/survey.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import type { Context } from "./context.ts";
 import { type Line, paint } from "./output.ts";
-import { abridge, forecastLines } from "./simulate-view.ts";
+import { forecastLines, nameSome } from "./simulate-view.ts";
 import { table } from "./table.ts";
 
 const RESUME = "systole configure property maintenance-mode=false";
@@ -69,7 +69,7 @@ function reportLines({ configuration, omissions, cautions, status, plan }: Surve
     lines.length > 0 ? [[paint("bold", title)], ...lines, ""] : [];
   const carried = Object.entries(carriedBy(configuration)).map(([kind, names]) => [
     `${kind} (${names.length})`,
-    verbose ? names.join(", ") : abridge(names, 12),
+    verbose ? names.join(", ") : nameSome(names, 12),
   ]);
   const left = omissions.map(({ id, why }) => [paint("red", id), why]);
   const premise = status

@@ -1,4 +1,5 @@
 // A forecast in words.
+import { abridge } from "../cib/abridge.ts";
 import { formatDuration } from "../cib/values.ts";
 import type { Copy, Destination, Forecast, Loss } from "../client/simulation-forecast.ts";
 import type { Step } from "../client/simulation-steps.ts";
@@ -105,12 +106,11 @@ function placesOf(copies: readonly Copy[]): string {
   if (copies.length === 0) return "stopped";
   const promoted = copies.filter(({ role }) => role === "Promoted").map(({ node }) => `${node} (promoted)`);
   const others = copies.filter(({ role }) => role !== "Promoted").map(({ node }) => node);
-  return `on ${abridge([...promoted, ...others])}`;
+  return `on ${nameSome([...promoted, ...others])}`;
 }
 
-export function abridge(names: readonly string[], limit = NAMES_LISTED): string {
-  if (names.length <= limit) return names.join(", ");
-  return `${names.slice(0, limit - 1).join(", ")} and ${names.length - limit + 1} more`;
+export function nameSome(names: readonly string[], limit = NAMES_LISTED): string {
+  return abridge(names, limit, limit - 1);
 }
 
 export function lossLines(losses: readonly Loss[]): Line[] {
@@ -120,7 +120,7 @@ export function lossLines(losses: readonly Loss[]): Line[] {
       down.length === 0
         ? paint("green", "nothing stays down")
         : paint("red", `${down.length} ${down.length === 1 ? "resource stays" : "resources stay"} down`);
-    const notes = `${quorum ? "" : "; there is no quorum"}${moved.length > 0 ? `; moved: ${abridge(moved)}` : ""}`;
+    const notes = `${quorum ? "" : "; there is no quorum"}${moved.length > 0 ? `; moved: ${nameSome(moved)}` : ""}`;
     const rows = down.map(({ id, role, reason = "" }) => [role === "Promoted" ? `${id} (not promoted)` : id, reason]);
     return [["Without ", paint("bold", node), ", ", verdict, notes], ...table(rows, "  ")];
   });

@@ -1,10 +1,11 @@
 // The words for each reason. No parameter's value ever reaches these.
+import { abridge } from "../cib/abridge.ts";
 import { HOSTNAME_LABEL } from "../cib/inventory/names.ts";
 import { formatRequirement } from "../cib/inventory/selectors.ts";
 import { formatDate, INFINITY } from "../cib/values.ts";
 import type { Hold, Incident, MissingTicket, Origin, Reason } from "./reasons.ts";
 
-const EXIT_CODES = new Map([
+const EXIT_CODE_NAMES = new Map([
   [0, "running"],
   [1, "error"],
   [2, "invalid parameter"],
@@ -47,7 +48,7 @@ export function describeIncident({ node, failure }: Incident): string {
   const operation = action === "monitor" && intervalMs === 0 ? "probe" : action;
   if (ending === "missing") return `${operation} failed on ${node} (the agent is not installed)`;
   if (ending === "timeout") return `${operation} timed out on ${node}`;
-  return `${operation} failed on ${node} (${exitReason ?? EXIT_CODES.get(rc) ?? `exit code ${rc}`})`;
+  return `${operation} failed on ${node} (${exitReason ?? EXIT_CODE_NAMES.get(rc) ?? `exit code ${rc}`})`;
 }
 
 export function describeOrigin({ kind, id }: Origin): string {
@@ -71,8 +72,7 @@ function partnerIn(reason: { other: string; role?: string; minimum?: number; nod
 }
 
 export function listOf(words: readonly string[]): string {
-  if (words.length > MAX_LISTED)
-    return `${words.slice(0, MAX_LISTED - 1).join(", ")} and ${words.length - MAX_LISTED + 1} more`;
+  if (words.length > MAX_LISTED) return abridge(words, MAX_LISTED, MAX_LISTED - 1);
   return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} and ${words.at(-1) ?? ""}`;
 }
 

@@ -1,4 +1,5 @@
 // Reads the locks through the nodes, and sets each against what the cluster runs.
+import { abridge } from "../../cib/abridge.ts";
 import type { Overview } from "../overview.ts";
 import { identityOf, type ErrandReport, type Lock, type LockSite, type Reading, type Task } from "./errands.ts";
 import type { Target } from "./sites.ts";
@@ -158,8 +159,5 @@ export function describeGaps(gaps: readonly Gap[]): string[] {
     const cause = `${node === undefined ? "" : ` on ${node}`}: ${why}`;
     idsByCause.set(cause, [...(idsByCause.get(cause) ?? []), id]);
   }
-  return [...idsByCause].map(([cause, ids]) => {
-    const more = ids.length > 3 ? ` and ${ids.length - 3} more` : "";
-    return `The locks of ${ids.slice(0, 3).join(", ")}${more} were not read${cause}.`;
-  });
+  return [...idsByCause].map(([cause, ids]) => `The locks of ${abridge(ids, 3)} were not read${cause}.`);
 }
