@@ -36,7 +36,7 @@ export function removeObjects(configuration: Configuration, ids: readonly string
     nodes: configuration.nodes.filter(({ name }) => !isAskedOtherwise(name)),
     templates: configuration.templates.filter(stays),
     resources: configuration.resources.flatMap((top) => remainsOf(top, gone)),
-    tags: configuration.tags.filter(stays).map((tag) => ({ ...tag, members: without(tag.members, gone) })),
+    tags: configuration.tags.filter(stays).map((tag) => ({ ...tag, members: survivors(tag.members, gone) })),
     constraints: configuration.constraints.filter(stays).map((constraint) => thinned(constraint, gone)),
     fencingLevels: levels.filter((level) => !emptiedLevels.has(level)),
   };
@@ -50,7 +50,7 @@ export function removeObjects(configuration: Configuration, ids: readonly string
   };
 }
 
-function without(ids: readonly string[], gone: ReadonlySet<string>): string[] {
+function survivors(ids: readonly string[], gone: ReadonlySet<string>): string[] {
   return ids.filter((id) => !gone.has(id));
 }
 
@@ -71,7 +71,7 @@ function withDependants(configuration: Configuration, gone: Set<string>): Set<st
   for (const tag of configuration.tags) addIfEmptied(tag.id, tag.members);
   for (const constraint of configuration.constraints) {
     const named = resourcesNamedBy(constraint);
-    const left = without(named, gone).length;
+    const left = survivors(named, gone).length;
     const needed = constraint.kind === "order" || constraint.kind === "colocation" ? 2 : 1;
     if (left < named.length && left < needed) gone.add(constraint.id);
   }
@@ -84,7 +84,7 @@ function withDependants(configuration: Configuration, gone: Set<string>): Set<st
 
 function thinned(constraint: Constraint, gone: ReadonlySet<string>): Constraint {
   if (!constraint.sets) return constraint;
-  const sets = constraint.sets.map((set) => ({ ...set, resources: without(set.resources, gone) }));
+  const sets = constraint.sets.map((set) => ({ ...set, resources: survivors(set.resources, gone) }));
   return { ...constraint, sets: sets.filter(({ resources }) => resources.length > 0) };
 }
 

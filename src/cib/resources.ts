@@ -152,8 +152,3 @@ export function primitiveIdOf(lane: string): string {
   const colon = lane.indexOf(":");
   return colon < 0 ? lane : lane.slice(0, colon);
 }
-
-/** Each primitive's id, with the name of its agent. */
-export const identitiesOf = memoise((configuration: Configuration): readonly { id: string; agent: string }[] =>
-  primitivesOf(configuration).map(({ primitive }) => ({ id: primitive.id, agent: agentName(primitive.agent) })),
-);

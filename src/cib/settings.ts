@@ -93,7 +93,7 @@ function requirementOf(configuration: Configuration, resource: Resource, stated:
 }
 
 /** Whether a fence device provides unfencing, or a resource asks for it. */
-export function usesUnfencing(configuration: Configuration): boolean {
+function usesUnfencing(configuration: Configuration): boolean {
   return setsAboutUnfencing(configuration).length > 0;
 }
 

@@ -13,7 +13,7 @@ interface Issued {
   readonly expiresAt: number;
 }
 
-export function tokensHome(dir: string): string {
+function tokensHome(dir: string): string {
   return resolve(dir, "tokens");
 }
 

@@ -137,7 +137,7 @@ export function isNeed({ strength, firstAction, thenAction }: Sequence): boolean
   return strength === "Mandatory" && isUpward(firstAction) && isUpward(thenAction);
 }
 
-export function levelOf(action: OrderedAction): Level {
+function levelOf(action: OrderedAction): Level {
   return action === "start" || action === "stop" ? "Started" : "Promoted";
 }
 

@@ -32,7 +32,7 @@ export async function claimPort(owner: string, pool = MACHINE_POOL, host = LOOPB
   throw new ServerError(`No port from ${pool.first} to ${pool.last} is free on ${host} for redis-server.`);
 }
 
-export async function isPortFree(port: number, host = LOOPBACK): Promise<boolean> {
+async function isPortFree(port: number, host = LOOPBACK): Promise<boolean> {
   return (await obstacleToListening(port, host)) === undefined;
 }
 

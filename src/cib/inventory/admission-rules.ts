@@ -1,7 +1,7 @@
 // For each kind of object: what of it the cluster owns, what cannot change, and what an edit that omits it does.
 import { isSame } from "../is-same.ts";
 import { error, type Problem, warning } from "../problem.ts";
-import { without } from "./edits.ts";
+import { without } from "../without.ts";
 import { claimOf, findItem, phaseOf, volumeOf } from "./lookup.ts";
 import { keyOf, subjectOf } from "./names.ts";
 import { bytesOf } from "./quantity.ts";
@@ -168,7 +168,7 @@ function refuseChanges(id: string, before: Fields, after: Fields, why: string, {
 
 /** `item`, with these fields as `source` has them or lacks them. */
 function carrying<Kind extends Item>(item: Kind, source: Kind, ...fields: readonly (keyof Kind)[]): Kind {
-  const carried = without(item, ...fields);
+  const carried = without(item, ...fields) as Kind;
   for (const field of fields) if (source[field] !== undefined) carried[field] = source[field];
   return carried;
 }

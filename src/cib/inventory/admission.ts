@@ -3,8 +3,9 @@
 import type { Configuration } from "../configuration.ts";
 import { isSame } from "../is-same.ts";
 import { error, type Problem, warning } from "../problem.ts";
+import { without } from "../without.ts";
 import { type Hearing, RULES, type Rules } from "./admission-rules.ts";
-import { isDeliberate, without } from "./edits.ts";
+import { isDeliberate } from "./edits.ts";
 import { findItem, inventoryOf, volumeOf, withInventory } from "./lookup.ts";
 import { keyOf, SECTIONS, subjectOf } from "./names.ts";
 import { defaultClassOf } from "./provisioners.ts";

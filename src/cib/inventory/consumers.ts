@@ -70,7 +70,7 @@ function claimsNamedBy({ primitive, parents }: NestedPrimitive): string[] {
 }
 
 /** Reads `data other-namespace/logs`. Commas separate too. */
-export function readClaimKeys(text: string): string[] {
+function readClaimKeys(text: string): string[] {
   return [...new Set(text.match(/[^\s,]+/g)?.map((word) => keyOf(readKey(word))))];
 }
 

@@ -1,6 +1,7 @@
 // The changes to an inventory that no manifest can make: they destroy something, or undo a binding.
 import type { Configuration } from "../configuration.ts";
 import { quote } from "../problem.ts";
+import { without } from "../without.ts";
 import { consumersOfClaim } from "./consumers.ts";
 import { claimOf, findItem, inventoryOf, phaseOf, withInventory } from "./lookup.ts";
 import { KINDS, keyOf, readKey } from "./names.ts";
@@ -68,10 +69,6 @@ export function abandonVolume(configuration: Configuration, name: string): Confi
     if (pod) changed = changeItem(changed, "pods", keyOf(pod), (seated) => without(seated, "node"));
   }
   return changed;
-}
-
-export function without<Whole extends object>(whole: Whole, ...fields: readonly (keyof Whole)[]): Whole {
-  return Object.fromEntries(Object.entries(whole).filter(([name]) => !fields.includes(name as keyof Whole))) as Whole;
 }
 
 function changeItem<S extends Section>(

@@ -15,7 +15,7 @@ import { type Cib, readCib } from "../../formats/xml/read.ts";
 import type { Element } from "../../formats/xml/tree.ts";
 import type { Session } from "../tool.ts";
 import { checkSchema, examine } from "./checks.ts";
-import { compareVersions, raiseEpoch } from "./operations.ts";
+import { compareEpochs, raiseEpoch } from "./operations.ts";
 import { statusSteps, type Step } from "./status.ts";
 
 /** Changes the tree in place. It runs again, on a newer tree, if another edit came first. */
@@ -65,7 +65,7 @@ async function editText(source: Source, edit: TreeEdit): Promise<{ text: string;
   const isReconfigured = configurationOf(before) !== configurationOf(after);
   const problems = isReconfigured ? withoutKnown(await problemsOf(after), await problemsOf(before)) : [];
   if (problems.some(isError)) throw invalid(problems.filter(isError));
-  if (compareVersions(after, before) <= 0) {
+  if (compareEpochs(after, before) <= 0) {
     for (const name of ["admin_epoch", "epoch"]) setAttribute(after, name, before.attributes[name]);
     if (isReconfigured) raiseEpoch(after);
     setAttribute(after, "num_updates", String(isReconfigured ? 0 : Number(before.attributes.num_updates ?? 0) + 1));
@@ -105,7 +105,7 @@ async function editCluster(
   if (trees === undefined) return { warnings };
   const [before, after] = trees;
   for (const step of steps) await step();
-  if (changes.length === 0 && compareVersions(after, before) > 0) await client.bump();
+  if (changes.length === 0 && compareEpochs(after, before) > 0) await client.bump();
   return { warnings: [...doubts, ...warnings, ...(isWholesale ? [] : headerWarnings(before, after))] };
 }
 

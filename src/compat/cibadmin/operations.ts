@@ -79,7 +79,7 @@ export function replace(root: Element, target: Target, input: Element, mayGoBack
 }
 
 function replaceWhole(root: Element, input: Element, mayGoBack: boolean): void {
-  if (!mayGoBack && compareVersions(input, root) < 0) {
+  if (!mayGoBack && compareEpochs(input, root) < 0) {
     throw callFailed(
       "old",
       `The input is version ${versionOf(input).join(".")}, and the CIB has since become ${versionOf(root).join(".")}. ` +
@@ -96,7 +96,7 @@ export function versionOf({ attributes }: Element): number[] {
 }
 
 /** Negative if the left one is older. */
-export function compareVersions(left: Element, right: Element): number {
+export function compareEpochs(left: Element, right: Element): number {
   const others = versionOf(right);
   const differences = versionOf(left).map((count, index) => count - (others[index] ?? 0));
   return differences.find((difference) => difference !== 0) ?? 0;

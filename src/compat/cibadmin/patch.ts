@@ -5,17 +5,17 @@ import { childrenOf } from "../../formats/xml/reader.ts";
 import type { Element } from "../../formats/xml/tree.ts";
 import { usage } from "../flags.ts";
 import { callFailed } from "./failures.ts";
-import { compareVersions, versionOf } from "./operations.ts";
+import { compareEpochs, versionOf } from "./operations.ts";
 
 export function patch(root: Element, diff: Element): void {
   if (diff.name !== "diff" || diff.attributes.format !== "2") {
     throw usage('--patch takes a <diff format="2">, as crm_diff prints it.');
   }
   const [source] = childrenOf(diff, "version").flatMap((version) => childrenOf(version, "source"));
-  if (source && compareVersions(source, root) !== 0) {
+  if (source && compareEpochs(source, root) !== 0) {
     const [wanted, actual] = [versionOf(source).join("."), versionOf(root).join(".")];
     const reason = `The patch is for version ${wanted}, and the CIB is ${actual}. Make it with crm_diff --no-version.`;
-    throw callFailed(compareVersions(source, root) < 0 ? "old" : "bad-patch", reason);
+    throw callFailed(compareEpochs(source, root) < 0 ? "old" : "bad-patch", reason);
   }
   const spots = new Map(spotsWithin({ element: root }).map((spot) => [pathOf(spot), spot]));
   const arrivals: Arrival[] = [];

@@ -21,13 +21,13 @@ export async function remove(given: Flags, session: Session): Promise<Answer> {
     if (kind === undefined) throw notFound("You need to specify a resource type with -t");
     if (resource.kind !== (kind === "master" ? "clone" : kind))
       throw usage(`${id} is a ${resource.kind}. Give --resource-type ${resource.kind}.`);
-    return without(configuration, resource);
+    return withoutFamily(configuration, resource);
   });
   return {};
 }
 
 /** Unlike crmsh's delete, it takes along what the resource holds, and nothing that refers to it. */
-function without(configuration: Configuration, resource: Resource): Configuration {
+function withoutFamily(configuration: Configuration, resource: Resource): Configuration {
   const ids = familyOf(resource).map(({ id }) => id);
   const referring = [
     ...configuration.constraints.filter((each) => resourcesNamedBy(each).some((id) => ids.includes(id))),
@@ -40,7 +40,7 @@ function without(configuration: Configuration, resource: Resource): Configuratio
 }
 
 export async function restart(given: Flags, session: Session): Promise<Answer> {
-  const client = await liveClient("--restart", given, session);
+  const client = await clientFor("--restart", given, session);
   const { node, ...scene } = await look(given, session);
   const id = requireRunning(scene, requiredId(given), node, "restarted");
   const clone = cloneOf(scene.configuration, id);
@@ -52,7 +52,7 @@ export async function restart(given: Flags, session: Session): Promise<Answer> {
 }
 
 export async function fail(given: Flags, session: Session): Promise<Answer> {
-  const client = await liveClient("--fail", given, session);
+  const client = await clientFor("--fail", given, session);
   const [{ node, ...scene }, typed] = [await look(given, session), requiredId(given)];
   if (resourceNamed(scene.configuration, typed).kind !== "primitive") throw usage("Only a primitive can be failed.");
   const id = requireRunning(scene, typed, node, "failed");
@@ -64,7 +64,7 @@ export async function fail(given: Flags, session: Session): Promise<Answer> {
 }
 
 export async function wait(given: Flags, session: Session): Promise<Answer> {
-  await (await liveClient("--wait", given, session)).settle();
+  await (await clientFor("--wait", given, session)).settle();
   return {};
 }
 
@@ -74,7 +74,7 @@ function requireRunning(scene: Scene, typed: string, node: string | undefined, d
   throw notFound(`${typed} is not running ${node === undefined ? "anywhere" : `on ${node}`} and so cannot be ${done}`);
 }
 
-async function liveClient(flag: string, given: Flags, session: Session): Promise<Client> {
+async function clientFor(flag: string, given: Flags, session: Session): Promise<Client> {
   const { client } = await session.cib(durationOf("--timeout", given.get("timeout") ?? "0") || HOUR_MS);
   if (client) return client;
   throw new SystoleError("unreachable", `${flag} needs a live cluster. Unset CIB_file.`);

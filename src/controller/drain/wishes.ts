@@ -13,7 +13,7 @@ import { forecastOf } from "./forecast.ts";
 import { shortlist } from "./gate.ts";
 import { culpritOf, isUndecided, primitiveOf, residentsOf, sceneOf } from "./scene.ts";
 
-export function drainUnderWay({ drains }: Ledger, node: string): Drain | undefined {
+function drainUnderWay({ drains }: Ledger, node: string): Drain | undefined {
   return drains?.find((drain) => drain.node === node && !drain.outcome);
 }
 

@@ -6,6 +6,7 @@ import { LIMITS } from "../../cib/limits.ts";
 import type { Problem } from "../../cib/problem.ts";
 import { emptyConfiguration } from "../../cib/resources.ts";
 import { withAgentsOf } from "../../cib/templates.ts";
+import { without } from "../../cib/without.ts";
 import type { Resolved } from "../draft.ts";
 import { suggest } from "./cursor.ts";
 import {
@@ -82,10 +83,6 @@ function inventoryAmong(statements: readonly Statement[]): Inventory {
     items.filter(({ kind }) => kind === keyword).map(({ item }) => item),
   ]);
   return Object.fromEntries(sections) as Inventory;
-}
-
-function without<Whole extends object, Field extends keyof Whole>(whole: Whole, field: Field): Omit<Whole, Field> {
-  return Object.fromEntries(Object.entries(whole).filter(([name]) => name !== field)) as Omit<Whole, Field>;
 }
 
 function withoutForeign<Kind extends Statement>(statement: Kind): Kind {

@@ -19,7 +19,7 @@ export function markup(name: string, attributes: Markup["attributes"], children:
 const ENTITIES = new Map(Object.entries({ "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" }));
 
 /** A reader turns a bare tab or line end into a blank, and takes a bare U+FFFD for a broken encoding. */
-export function escapeXml(text: string): string {
+function escapeXml(text: string): string {
   return text.replace(/[&<>"\t\n\r\x7f-\x9f\u2028\ufffd]/g, (char) => ENTITIES.get(char) ?? `&#${char.charCodeAt(0)};`);
 }
 
