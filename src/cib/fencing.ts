@@ -83,14 +83,22 @@ function methodsFor(configuration: Configuration, target: string, cut: Cut): Fen
   return candidates.flatMap(({ index, devices: ids }) => {
     const devices = ids.flatMap((id) => known.get(id) ?? []).filter((one) => !one.isStopped && mayReach(one, target));
     if (devices.length === 0 || devices.length < ids.length) return [];
-    const steps = (action: FenceCall["action"]): FenceStep[] =>
-      devices.map((device) => stepOf(configuration, device, { target, action, level: index }));
-    if (cut === "off" || devices.length === 1) return { cuts: steps(cut), restores: [] };
+    const steps = (action: FenceCall["action"], of = devices): FenceStep[] =>
+      of.map((device) => stepOf(configuration, device, { target, action, level: index }));
+    const isRebootUsual = clusterSettings(configuration).fenceAction === "reboot";
+    // Rebooting the way to its storage would leave a frozen node with it. A site may rely on stonith-action for that.
+    if (cut === "off" || (!isRebootUsual && devices.some(staysOff))) return { cuts: steps("off"), restores: [] };
+    if (devices.length === 1) return { cuts: steps(cut), restores: [] };
     // A machine with two power feeds would not notice if they were rebooted one after the other.
     // Only stonith-action may switch them on again, as it is all that warns a later controller of a late `on`.
-    const restores = clusterSettings(configuration).fenceAction === "reboot" ? steps("on") : [];
-    return { cuts: steps("off"), restores };
+    const restored = isRebootUsual ? devices.filter((device) => !staysOff(device)) : [];
+    return { cuts: steps("off"), restores: steps("on", restored) };
   });
+}
+
+/** The cluster unfences a node when it joins, and so has shown that it writes nothing on its own. */
+function staysOff({ unfences, definition }: FenceDevice): boolean {
+  return unfences || definition.parameters.pcmk_reboot_action === "off";
 }
 
 /** Every device that has to let this node in before it runs what requires unfencing. */

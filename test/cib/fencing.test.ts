@@ -59,6 +59,18 @@ describe("a fencing topology", () => {
     expect(actions("off", "reboot")).to.eql(["reboot", "off,off"]);
   });
 
+  it("never gives a node its storage back as part of a reboot", () => {
+    const fabric = `primitive san stonith:fence_mock meta provides=unfencing
+      primitive port stonith:fence_mock pcmk_reboot_action=off`;
+    const calls = (levels: string, configured: string, asked?: "reboot") =>
+      fenceMethodsFor(topology(levels, `${fabric}\nproperty stonith-action=${configured}`).configuration, "n1", asked)
+        .flatMap(({ cuts, restores }) => [...cuts, ...restores])
+        .map(({ call }) => `${call.action} ${call.device.id}`);
+    expect(calls("n1: san,port", "reboot")).to.eql(["off san", "off port"]);
+    expect(calls("n1: san,bmc", "reboot")).to.eql(["off san", "off bmc", "on bmc"]);
+    expect(calls("n1: san bmc", "off", "reboot")).to.eql(["off san", "reboot bmc"]);
+  });
+
   it("reads back what it prints, whatever the targets", () => {
     const levels = String.raw`feed-a "pattern:^n\\d+ ?$" feed-b pattern:^(a|b)[0-9]$ feed-a 'attr:rack=a "1"' feed-a n1: bmc`;
     const { configuration, problems } = topology(levels);
