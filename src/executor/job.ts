@@ -35,6 +35,8 @@ const NEEDS_ACTIVE: readonly LaneAction[] = ["promote", "demote", "migrate_to", 
 /** It was planned on a state that the instance has since left. */
 export function isMoot({ action, fails }: Job, instance: Instance | undefined): boolean {
   if (action === "cleanup") return !instance?.failures.length;
+  // A failed stop or demote calls for more than the restart that would take its place.
+  if (fails && instance?.failed && instance.failed.action !== "monitor") return true;
   return (fails ?? NEEDS_ACTIVE.includes(action)) && !(instance && isActive(instance));
 }
 

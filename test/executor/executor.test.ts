@@ -31,8 +31,8 @@ class Bench {
     this.launched.length = 0;
   }
 
-  ask(id, action) {
-    this.executor.add(id, { action, why: "test" });
+  ask(id, action, more = {}) {
+    this.executor.add(id, { action, why: "test", ...more });
     this.wait(0);
   }
 
@@ -76,6 +76,23 @@ describe("a node's lanes", () => {
     bench.ask("db", "cleanup");
     expect(bench.launched).to.eql([]);
     expect(bench.executor.instances[0]).to.deep.include({ role: "Stopped", pending: [] });
+  });
+
+  it("count a declared failure in its turn, only for what runs, and never in place of a failed stop", () => {
+    const bench = new Bench(["db"]);
+    const declare = () => bench.ask("db", "probe", { fails: true });
+    declare();
+    expect(bench.executor.instances[0]).to.deep.include({ role: "Stopped", failures: [] });
+    bench.ask("db", "start");
+    declare();
+    expect(bench.executor.instances[0].failed).to.equal(undefined);
+    bench.end("db", 0);
+    expect(bench.executor.instances[0].failed).to.include({ action: "monitor", rc: 1, count: 1 });
+    bench.ask("db", "stop");
+    declare();
+    bench.end("db", 1);
+    expect(bench.executor.instances[0].failed).to.include({ action: "stop" });
+    expect(bench.launched).to.eql(["start", "stop"]);
   });
 
   it("keep showing a failure until the cleanup's probe has answered", () => {
