@@ -19,6 +19,12 @@ const UNITS = {
   "broken.service": service(RUN, "ExecStartPre=/bin/false"),
   "brief.service": service("Type=oneshot", "ExecStart=/bin/true"),
   "stubborn.service": `[Unit]\nRefuseManualStop=yes\n${service(RUN)}`,
+  "deaf.service": service(
+    `ExecStart=/bin/sh -c 'trap "" TERM; touch $DIR/deaf; exec sleep 600'`,
+    "SendSIGKILL=no",
+    "TimeoutStopSec=100ms",
+  ),
+  "killed.service": service(RUN, "KillSignal=SIGCONT", "TimeoutStopSec=100ms"),
   "systole.service": service(RUN, `ExecStop=${awaiting("moved")}`),
   "nightly.timer": "[Timer]\nOnActiveSec=1d\nUnit=brief.service",
 };
@@ -101,6 +107,21 @@ describe("the class systemd, on a real systemd", () => {
     const refusal = await rig.run("systemd:stubborn", "stop");
     expect(refusal.rc).to.equal(1);
     expect(refusal.exitReason).to.include("Operation refused");
+  });
+
+  it("does not call a unit stopped whose process has outlived the stop", async () => {
+    await rcOf("deaf", "start");
+    await until("it to ignore signals", () => existsSync(join(systemd.dir, "deaf")));
+    const pid = Number(systemd.property("deaf", "MainPID"));
+    expect([await rcOf("deaf", "stop"), stateOf("deaf"), await rcOf("deaf", "monitor")]).to.eql([1, "failed", 1]);
+    process.kill(pid, "SIGKILL");
+    await until("it to count as stopped", async () => (await rcOf("deaf", "monitor")) === 7);
+    expect(await rcOf("deaf", "stop")).to.equal(0);
+  });
+
+  it("calls a unit stopped that systemd had to kill", async () => {
+    expect([await rcOf("killed", "start"), await rcOf("killed", "stop")]).to.eql([0, 0]);
+    expect([systemd.property("killed", "Result"), await rcOf("killed", "monitor")]).to.eql(["timeout", 7]);
   });
 
   it("cannot start a unit that is missing, and has no trouble stopping it", async () => {
