@@ -12,6 +12,15 @@ const PLAIN_NAME = /^[A-Za-z0-9_][\w.+-]{0,127}$/;
 const UNIT_NAME = /^(?=.{1,255}$)[\w\\][\w.\\-]*(@[\w\\:@-][\w.\\:@-]*)?$/;
 const ABSOLUTE_PATH = /^(\/[\w.+@-]+)+$/;
 
+const EXTERNAL_PLUG_IN = /^(external|rhcs)\/\w[\w.+-]{0,127}$/;
+const BUILT_IN_PLUG_INS = `apcmaster apcmastersnmp apcsmart baytech bladehpi cyclades drac3 fence_legacy ibmhmc ipmilan
+  meatware null nw_rpc100s rcd_serial riloe rps10 ssh suicide wti_mpc wti_nps`.split(/\s+/);
+
+/** Linux-HA's fence devices, such as `external/sbd`. They can be configured, but systole does not speak their protocol. */
+export function isLinuxHaPlugIn({ class: agentClass, type }: Agent): boolean {
+  return agentClass === "stonith" && (EXTERNAL_PLUG_IN.test(type) || BUILT_IN_PLUG_INS.includes(type));
+}
+
 export function isSystemService(agent: Pick<Agent, "class">): boolean {
   return SERVICE_CLASSES.includes(agent.class);
 }
@@ -28,6 +37,7 @@ export function faultInName(agent: Agent): string | undefined {
       ? "Write ocf:PROVIDER:TYPE."
       : `Only the class ocf has providers. Write ${agent.class}:TYPE.`;
   }
+  if (isLinuxHaPlugIn(agent)) return undefined;
   switch (agent.class) {
     case "lsb":
       return PLAIN_NAME.test(type) || ABSOLUTE_PATH.test(type)

@@ -79,7 +79,7 @@ function* checkName(id: string, name: string, table: OptionTable): Iterable<Prob
     return;
   }
   const guess = closest(name, knownNames(table));
-  if (guess !== undefined && !table.isOpen) {
+  if (guess !== undefined && !table.isOpen && !table.misprints?.includes(name)) {
     yield slip(subject, `${id}: there is no ${table.noun} ${quote(name)}.`, didYouMean(guess));
   } else if (guess !== undefined || !table.isOpen) {
     const cause = `${id}: the ${table.noun} ${quote(name)} is stored, but means nothing to systole.`;

@@ -22,6 +22,8 @@ export interface OptionTable {
   readonly inert: readonly string[];
   /** Whether other names are the rule. Then they pass in silence, and one that looks like a slip is only a warning. */
   readonly isOpen?: true;
+  /** Slips that vendors' guides have spread. They do nothing, under Pacemaker either, and are only a warning. */
+  readonly misprints?: readonly string[];
 }
 
 export function option<Value>(
@@ -48,9 +50,10 @@ const delay = duration(0, LONGEST_TIMER_MS);
 
 const lifetime = duration(0, 3650 * DAY_MS);
 
+const cuts = choice(["reboot", "off"]);
 const fenceAction: ValueType<"reboot" | "off"> = {
-  ...choice(["reboot", "off"], ["poweroff"]),
-  salvage: (text) => (text === "poweroff" ? "off" : undefined),
+  ...cuts,
+  read: (text) => cuts.read(text.replace(/^poweroff$/i, "off")),
 };
 
 const devicePath: ValueType<string | undefined> = {
@@ -190,6 +193,7 @@ export const OPERATION_OPTIONS = {
   },
   ignored: ["requires"],
   inert: OPERATION_DEFAULTS.inert,
+  misprints: ["on_fail"],
 } satisfies OptionTable;
 
 /** Tools write the time of the request in place of `true`. */

@@ -1,5 +1,5 @@
 // What one resource or template must satisfy, taken alone.
-import { AGENT_CLASSES, faultInName, isSystemService } from "./agent-classes.ts";
+import { AGENT_CLASSES, faultInName, isLinuxHaPlugIn, isSystemService } from "./agent-classes.ts";
 import type { Clone, Configuration, Operation, Primitive, Resource, Template } from "./configuration.ts";
 import { isLargerThan, LIMITS } from "./limits.ts";
 import { memoise } from "./memoise.ts";
@@ -116,6 +116,10 @@ function* checkAgent({ id, agent }: Template): Iterable<Problem> {
   }
   const remedy = faultInName(agent);
   if (remedy !== undefined) yield error(subject, `${id}: ${quote(name)} is not an agent's name.`, remedy);
+  if (isLinuxHaPlugIn(agent)) {
+    const cause = `${id}: ${name} is a Linux-HA plug-in. It is stored, but systole cannot fence with it.`;
+    yield warning(subject, cause, "Use the fence_* agent for that device, or systole's own watchdog.");
+  }
 }
 
 function* checkService(

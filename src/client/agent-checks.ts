@@ -1,5 +1,6 @@
 // Holds primitives against their agents' meta-data, as far as this machine has those agents.
 import { checkAgainstMetadata } from "../cib/agent-checks.ts";
+import { isLinuxHaPlugIn } from "../cib/agent-classes.ts";
 import type { Agent, Configuration, Primitive } from "../cib/configuration.ts";
 import { blueprintsOf } from "../cib/inventory/blueprints.ts";
 import { inventoryOf } from "../cib/inventory/lookup.ts";
@@ -39,7 +40,7 @@ export class AgentChecker {
         const known = new Set(old && checkAgainstMetadata(old.primitive, old.parents, finding).map(formatProblem));
         return checkAgainstMetadata(primitive, parents, finding).filter((found) => !known.has(formatProblem(found)));
       }
-      if (finding === "not-asked" || old || reported.has(name)) return [];
+      if (finding === "not-asked" || isLinuxHaPlugIn(primitive.agent) || old || reported.has(name)) return [];
       reported.add(name);
       const subject = { id: primitive.id, word: primitive.agent.type };
       return finding === "missing"

@@ -20,8 +20,8 @@ export interface CibAccess {
   scene(): Promise<Scene>;
   /** The whole CIB, as `cibadmin --query` prints it. */
   xml(): Promise<string>;
-  /** All or nothing. `receipt` is the live cluster's, from which to wait. */
-  edit(change: Change): Promise<Edited>;
+  /** All or nothing. `receipt` is the live cluster's, from which to wait. `lenient` lets slips in. */
+  edit(change: Change, lenient?: boolean): Promise<Edited>;
   close(): void;
 }
 
@@ -45,8 +45,8 @@ export function liveCib(client: Client): CibAccess {
       const { status } = await sceneOf(client);
       return (await import("./cib-xml.ts")).printEdition(await client.storedConfiguration(), status);
     },
-    async edit(change) {
-      const receipt = await client.edit(change);
+    async edit(change, lenient) {
+      const receipt = await client.edit(change, undefined, lenient);
       return { ...receipt, receipt };
     },
     close: () => client.close(),

@@ -28,10 +28,14 @@ export async function openCibFile(path: string): Promise<CibAccess> {
     },
     scene: async () => (await import("./simulation.ts")).sceneOf(source, Date.now(), await itemReaderFor(source)),
     xml: () => Promise.resolve(source.text),
-    async edit(change) {
+    async edit(change, lenient = false) {
       const edited = await rewriteCibFile(path, source, async (current) => {
         const cib = await parse(current);
-        const { configuration, changes, warnings } = review(cib.configuration, await change(cib.configuration));
+        const { configuration, changes, warnings } = review(
+          cib.configuration,
+          await change(cib.configuration),
+          lenient,
+        );
         if (changes.length === 0) return { text: current.text, version: epochOf(cib), changes, warnings };
         return { text: printNext(cib, configuration), version: epochOf(cib) + 1, changes, warnings };
       });
@@ -83,9 +87,10 @@ async function parse(source: Source): Promise<Cib> {
 function review(
   before: Configuration,
   wanted: Configuration,
+  lenient: boolean,
 ): { configuration: Configuration; changes: string[]; warnings: Problem[] } {
   const { configuration, problems: objections } = admitNow(before, wanted);
-  let problems = [...objections, ...validateChange(before, configuration)];
+  let problems = [...objections, ...validateChange(before, configuration, { lenient })];
   if (problems.some(isError)) problems = withoutKnown(problems, validateLeniently(before));
   const errors = problems.filter(isError);
   if (errors.length > 0) throw invalid(errors);

@@ -18,7 +18,7 @@ import { type LoadMode, type Proposal, proposeLoad } from "./proposals.ts";
 import { admitNow } from "./review.ts";
 
 export interface LoadOptions {
-  /** Stores parameters that their agent's meta-data speaks against, with a warning. */
+  /** Stores slips, and parameters that their agent's meta-data speaks against, with a warning. */
   readonly force?: boolean;
   /** For a load that is one step of a command. */
   readonly deadline?: Deadline;
@@ -54,7 +54,7 @@ export async function submit(client: Client, proposal: Proposal, options: LoadOp
         return configuration;
       },
       options.deadline,
-      proposal.lenient,
+      isLenient(proposal, options),
     )
     .catch((error: unknown) => {
       throw error instanceof Withheld ? new Withheld(error.wish, error.changes, warnings) : error;
@@ -69,13 +69,20 @@ export async function submitTo(cib: CibAccess, proposal: Proposal, options: Load
     return { ...receipt, receipt };
   }
   let warnings: readonly Problem[] = [];
-  const edited = await cib.edit(async (current) => {
-    const { configuration, problems } = await examine(current, proposal, { ...options, checker: new AgentChecker() });
-    throwOnErrors(proposal, problems, " Nothing was changed.");
-    warnings = problems;
-    return configuration;
-  });
+  const edited = await cib.edit(
+    async (current) => {
+      const { configuration, problems } = await examine(current, proposal, { ...options, checker: new AgentChecker() });
+      throwOnErrors(proposal, problems, " Nothing was changed.");
+      warnings = problems;
+      return configuration;
+    },
+    isLenient(proposal, options),
+  );
   return { ...edited, warnings };
+}
+
+function isLenient({ lenient = false }: Proposal, { force = false }: LoadOptions): boolean {
+  return lenient || force;
 }
 
 /** Throws as `submit` would, and otherwise gives its warnings. */
@@ -97,9 +104,11 @@ export function throwOnSyntaxErrors(proposal: Pick<Proposal, "drafts">, conseque
 /** The proposed configuration, with all of its errors and with the warnings that `current` does not have. */
 async function examine(
   current: Configuration,
-  { drafts, apply, lenient }: Proposal,
+  proposal: Proposal,
   { force, checker }: LoadOptions & { readonly checker: AgentChecker },
 ): Promise<Resolved> {
+  const { drafts, apply } = proposal;
+  const lenient = isLenient(proposal, { force });
   const { configuration: wanted, problems: unresolved } = apply(current);
   const { configuration, problems: objections } = admitNow(current, wanted);
   // A group or a clone that could not get its members is not also reported as empty or missing.

@@ -17,6 +17,7 @@ import {
   statementsOf,
 } from "../formats/crm/statement.ts";
 import type { Draft, Resolved } from "../formats/draft.ts";
+import { withoutTerminal } from "../formats/pasted.ts";
 import { readSource } from "../formats/read.ts";
 import { isXml, openingOf, type Source } from "../formats/source.ts";
 import { SystoleError } from "./errors.ts";
@@ -32,7 +33,8 @@ export interface Proposal {
   readonly lenient?: boolean;
 }
 
-export function proposeLoad(mode: LoadMode, sources: readonly Source[]): Proposal {
+export function proposeLoad(mode: LoadMode, given: readonly Source[]): Proposal {
+  const sources = given.map(withoutTerminal);
   const drafts = sources.map((source) => readSource(source));
   const lenient = sources.some(({ text }) => isXml(text));
   if (mode === "update") return { drafts, lenient, apply: (current) => merge(current, drafts) };

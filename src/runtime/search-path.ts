@@ -1,7 +1,7 @@
 // Where agents are looked for. Nothing here runs one.
 import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { AGENT_CLASSES } from "../cib/agent-classes.ts";
+import { AGENT_CLASSES, isLinuxHaPlugIn } from "../cib/agent-classes.ts";
 import type { Agent } from "../cib/configuration.ts";
 import { isProgram } from "./host.ts";
 import { packageRoot } from "./package-root.ts";
@@ -86,6 +86,7 @@ export function explainAbsence(agent: Agent, env: Environment): string {
   if (unusable !== undefined) return `${unusable} is not an executable file`;
   const name = [agent.class, agent.provider, agent.type].filter((part) => part !== undefined).join(":");
   if (!AGENT_CLASSES.includes(agent.class)) return `${name}: the class ${agent.class} is not supported`;
+  if (isLinuxHaPlugIn(agent)) return `${name} is a Linux-HA plug-in, which is not supported`;
   if (files.length === 0) return `${name} is not the name of an agent`;
   return `${name} is not installed; looked for ${files.join(", ")}`;
 }

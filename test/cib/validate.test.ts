@@ -98,7 +98,6 @@ const REFUSED: Record<string, Parts> = {
   }),
   'Did you mean "stonith-enabled"?': property({ "stonith-enable": "false" }),
   'Did you mean "false"?': property({ "stonith-enabled": "flase" }),
-  "stonith-action=poweroff is not supported": property({ "stonith-action": "poweroff" }),
   "quorum-timeout (15s) is shorter than node-timeout (20s)": property({ "node-timeout": "20s" }),
   "node-timeout. It must be a duration from 1s": property({ "node-timeout": "999ms" }),
   "quorum-timeout. It must be a duration from 2s": property({ "node-timeout": "1s", "quorum-timeout": "1999ms" }),

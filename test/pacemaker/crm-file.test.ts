@@ -43,6 +43,13 @@ describe("crm, on a CIB_file", () => {
     return stdout;
   };
 
+  it("loads a slip that comes with XML, or with -F, as a live cluster does", () => {
+    ok("configure load xml update -", primitive("old", pairs("meta_attributes", "old-meta", "is_managed", "true")));
+    expect(crm("configure primitive new Dummy meta is_managed=true").status).to.equal(1);
+    ok("-F configure primitive new Dummy meta is_managed=true");
+    expect(readFileSync(file, "utf8").match(/name="is_managed"/g)).to.have.length(2);
+  });
+
   it("leaves what crmsh leaves, after a script of every kind of edit", function () {
     needs(this, "crmsh");
     const script = `configure
@@ -131,10 +138,19 @@ describe("crm, on a CIB_file", () => {
     expect(ok("conf get-prop -t stonith-enabled")).to.equal("false\n");
     expect(ok(["configure", "get_property stonith-timeout"])).to.equal("60s\n");
     expect(ok("st")).to.include("Full List of Resources:");
-    for (const args of ["configure show nobody", "c", "corosync status", "res status nobody", "res cleanup a"]) {
+    for (const args of ["configure show nobody", "c", "corosync status", "res status nobody", "res restart a"]) {
       expect(crm(args).status, args).to.equal(1);
     }
     expect(crm("-c shadow configure show")).to.include({ status: 64, stdout: "" });
+  });
+
+  it("describes an agent in crmsh's layout", function () {
+    needs(this, "resource-agents");
+    expect(ok("ra info ocf:heartbeat:Dummy"))
+      .to.match(/^Example stateless resource agent \(ocf:heartbeat:Dummy\)\n/)
+      .and.include("\nfake (string, [dummy]): ")
+      .and.include("\n    start         timeout=20s\n");
+    expect(ok("ra info ocf:systole:pv")).to.match(/^path\* \(string\): /m);
   });
 
   it("edits resources and nodes", () => {
