@@ -1,7 +1,8 @@
 // Takes out of a Pacemaker configuration what the readers would refuse, so that the rest can be read.
 // What is taken out becomes blanks, and so every other word keeps its line and column.
-import { pairOf } from "./crm/cursor.ts";
+import { keywordOf, pairOf } from "./crm/cursor.ts";
 import { lex, type Word } from "./crm/lexer.ts";
+import { SECTION_KEYWORDS } from "./crm/vocabulary.ts";
 import { isXml, normalize, positionAt, type Position, type Source } from "./source.ts";
 import { descendantsOf, type Element, parseTree } from "./xml/tree.ts";
 
@@ -26,6 +27,7 @@ interface Cut {
 }
 
 const REMOTE_AGENT = "ocf:pacemaker:remote";
+const COLLECTIVES = ["group", "clone", "master"];
 const ACL_STATEMENTS = ["role", "user", "acl_target", "acl_group"];
 const ACL_ELEMENTS = ["acl_role", "acl_target", "acl_group", "acl_user"];
 
@@ -46,26 +48,43 @@ function cutsInXml(source: Source): Cut[] {
   if ("problem" in parsed) return [];
   return [...descendantsOf(parsed.root)].flatMap((element) => {
     const found = findInElement(element);
-    const { start, end } = element;
+    // The members of a group or a clone are still to be read, so that each can be named.
+    const { start, end } = (COLLECTIVES.includes(element.name) && metaOf(element).find(isAboutGuest)) || element;
     return found ? { aside: { ...found, at: positionAt(source, start) }, start, end } : [];
   });
 }
 
-function findInElement({ name, attributes, children }: Element): Finding | undefined {
+function metaOf({ children }: Element): Element[] {
+  return children.flatMap((set) => (set.name === "meta_attributes" ? set.children : []));
+}
+
+function isAboutGuest({ attributes }: Element): boolean {
+  return attributes.name === "remote-node" || attributes.name === "container";
+}
+
+function findInElement(element: Element): Finding | undefined {
+  const { name, attributes, children } = element;
   const { id = "", uname = id, type, provider } = attributes;
   if (ACL_ELEMENTS.includes(name)) return { feature: "acl", id };
   if (name === "node" && type === "remote") return { feature: "remote-node", id: uname, node: uname };
   if (name === "bundle") {
     return { feature: "bundle", id, inner: children.find((child) => child.name === "primitive")?.attributes.id };
   }
-  if (name !== "primitive") return undefined;
+  if (name !== "primitive" && !COLLECTIVES.includes(name)) return undefined;
   if (`${attributes.class ?? ""}:${provider ?? ""}:${type ?? ""}` === REMOTE_AGENT) {
     return { feature: "remote-node", id, node: id };
   }
-  const guest = children
-    .flatMap((set) => (set.name === "meta_attributes" ? set.children : []))
-    .find((pair) => pair.attributes.name === "remote-node");
-  return guest && { feature: "guest-node", id, node: guest.attributes.value };
+  return guestIn(
+    id,
+    metaOf(element).map((pair) => pair.attributes),
+  );
+}
+
+/** `container` ties a resource to a guest, without making a node of it. */
+function guestIn(id: string, meta: readonly { name?: string; value?: string }[]): Finding | undefined {
+  const guest = meta.find(({ name }) => name === "remote-node");
+  if (guest) return { feature: "guest-node", id, node: guest.value };
+  return meta.some(({ name }) => name === "container") ? { feature: "guest-node", id } : undefined;
 }
 
 function cutsInCrm(source: Source): Cut[] {
@@ -96,6 +115,14 @@ function findInWords(words: readonly Word[]): Finding | undefined {
   }
   if (keyword !== "primitive") return undefined;
   if (agent === REMOTE_AGENT) return { feature: "remote-node", id, node: id };
-  const guest = words.map(pairOf).find((pair) => pair?.name === "remote-node");
-  return guest && { feature: "guest-node", id, node: guest.value };
+  return guestIn(id, metaIn(words));
+}
+
+/** An agent may have a parameter of the same name, as `lxc` has `container`. */
+function metaIn(words: readonly Word[]): { name: string; value: string }[] {
+  let section = "";
+  return words.flatMap((word) => {
+    if (SECTION_KEYWORDS.has(keywordOf(word))) section = keywordOf(word);
+    return (section === "meta" ? pairOf(word) : undefined) ?? [];
+  });
 }

@@ -3,8 +3,8 @@
 import type { Colocation, Configuration, Primitive } from "../../cib/configuration.ts";
 import { isUpward, precedencesOf } from "../../cib/dependencies.ts";
 import { removeObjects, withPlaceholders } from "../../cib/removal.ts";
-import { AGENT_CLASSES } from "../../cib/agent-classes.ts";
-import { findResource, membersOf, objectIds, primitivesOf, referentsOf } from "../../cib/resources.ts";
+import { AGENT_CLASSES, faultInName, isLinuxHaPlugIn } from "../../cib/agent-classes.ts";
+import { agentName, findResource, membersOf, objectIds, primitivesOf, referentsOf } from "../../cib/resources.ts";
 import { INFINITY } from "../../cib/values.ts";
 import type { Aside } from "../../formats/set-aside.ts";
 import { whyNeedsCorosync } from "./corosync.ts";
@@ -24,7 +24,7 @@ const FEATURES: Record<Aside["feature"], string> = {
   acl: "access control lists (ACLs) are not enforced: whoever can read the node's directory has full access",
   bundle: "bundles are not supported: run the container as a primitive, a clone or a pod",
   "remote-node": "remote nodes are not supported: make the machine a full member",
-  "guest-node": "guest nodes (meta remote-node) are not supported: make the guest a full member",
+  "guest-node": "guest nodes (meta remote-node or container) are not supported: make the guest a full member",
 };
 
 /** `sightings` are the primitives that run on a node that is left behind. */
@@ -38,6 +38,7 @@ export function sift(read: Configuration, asides: readonly Aside[], sightings: r
 
   for (const { id, feature, inner } of resources) {
     omit({ id, why: FEATURES[feature] });
+    for (const member of primitivesIn(whole, [id])) omit({ id: member, why: `it is part of ${id}` });
     if (inner !== undefined) omit({ id: inner, why: `it runs in the bundle ${id}` });
   }
   const strangers = new Set(asides.flatMap(({ node }) => node ?? []));
@@ -65,11 +66,12 @@ function* unrunnable(configuration: Configuration): Iterable<Omission> {
 }
 
 function whyUnknown({ agent }: Primitive): string | undefined {
-  if (agent.class === "stonith" && /\/|^fence_legacy$/.test(agent.type)) {
+  if (isLinuxHaPlugIn(agent)) {
     return `${agent.type} is a Linux-HA plug-in: use the fence_* agent for that device`;
   }
-  const isKnown = agent.class === "" || AGENT_CLASSES.includes(agent.class);
-  return isKnown ? undefined : `the agent class ${agent.class} is not supported`;
+  if (agent.class === "") return undefined;
+  if (!AGENT_CLASSES.includes(agent.class)) return `the agent class ${agent.class} is not supported`;
+  return faultInName(agent) === undefined ? undefined : `${agentName(agent)} is not an agent's name`;
 }
 
 /** No member would find it running there, so it would be started a second time. */
