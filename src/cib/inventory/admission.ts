@@ -71,7 +71,7 @@ function successorOf<S extends Section>(section: S, old: Item<S>, hearing: Heari
     return old;
   }
   const changed = rules.changed?.(old, item, hearing) ?? item;
-  return { ...without(changed, "uid", "createdAt"), ...identityOf(old) };
+  return { ...without(changed, "uid", "createdAt"), ...identityOf(old) } as Item<S>;
 }
 
 function identityOf({ uid, createdAt }: Item): Pick<Item, "uid" | "createdAt"> {
