@@ -24,6 +24,8 @@ export interface GlobalOptions {
   readonly pending?: Pending;
   /** No flag: how a shell, which holds the terminal, puts a question. */
   readonly ask?: (question: string) => Promise<boolean>;
+  /** No flag: a shell's Ctrl-C. */
+  readonly signal?: AbortSignal;
 }
 
 /** What a command has to work with. */
@@ -48,6 +50,7 @@ export class Context<Own extends object = object> {
       dir: this.dir,
       timeoutMs: this.options.timeout,
       dryRun: this.options.dryRun,
+      signal: this.options.signal,
       log: (message) => {
         this.output.detail(message);
       },

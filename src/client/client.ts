@@ -43,6 +43,8 @@ export interface ClientOptions {
   readonly dryRun?: boolean;
   /** Told what a wait is waiting for, whenever that changes. */
   readonly onProgress?: (message: string) => void;
+  /** Ends waits and watches. Requests still go through, so that a caller can undo what it began. */
+  readonly signal?: AbortSignal;
 }
 
 /** The controller's word that a request is carried out or stored, and the point from which to wait for its effects. */
@@ -132,7 +134,7 @@ export class Client {
   /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
   async *watch(): AsyncGenerator<Sighting> {
     await this.#reachNode(this.deadline());
-    for (;;) {
+    while (!this.#options.signal?.aborted) {
       yield await this.#lookout.look();
       await this.#store.changed(REREAD_MS);
     }
@@ -267,7 +269,8 @@ export class Client {
   /** Gives the first overview that reflects the request and meets the goal. Fails as soon as none can. */
   async waitFor(goal: Goal, { seenFrom, deadline }: Receipt, signal?: AbortSignal): Promise<Overview> {
     for (;;) {
-      if (signal?.aborted) throw new SystoleError("failed", `Interrupted while waiting for ${goal.what}.`);
+      if (signal?.aborted || this.#options.signal?.aborted)
+        throw new SystoleError("failed", `Interrupted while waiting for ${goal.what}.`);
       const sighting = await this.#lookout.look();
       if (this.#lookout.quorumIsLost) throw noQuorum(sighting, `Gave up waiting for ${goal.what}.`);
       const judged =

@@ -58,6 +58,16 @@ describe("crm and the shell, on a live cluster", () => {
     expect(await cluster.locate("slow")).to.equal(undefined);
   });
 
+  it("outlives a Ctrl-C that ends a command", async () => {
+    terminal = onTerminal("systole", env);
+    await terminal.type("", "systole(live)# ");
+    await terminal.type("status --watch\r", "database");
+    await terminal.type("\x03", "systole(live)# ");
+    await terminal.type("resource start database\r", "resource database is running on");
+    await terminal.type("quit\r");
+    expect(await terminal.exit).to.equal(0);
+  });
+
   it("gathers changes on a terminal, and keeps what others store meanwhile", async () => {
     terminal = onTerminal("crm", env);
     await terminal.type("", "crm(live)# ");

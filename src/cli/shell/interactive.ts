@@ -4,6 +4,7 @@ import { throwOnSyntaxErrors } from "../../client/load.ts";
 import { proposeAddition } from "../../client/proposals.ts";
 import type { Sentence } from "../../formats/crm/lexer.ts";
 import { readCrmSentences } from "../../formats/crm/read.ts";
+import { catchingInterruptions } from "../../system/interruptions.ts";
 import { workingConfiguration } from "../configure-working.ts";
 import { Output } from "../output.ts";
 import { report } from "../program.ts";
@@ -77,7 +78,7 @@ class Conversation {
         if (step.to[0] === "configure" || (await this.#mayLeave())) this.#level = step.to;
         return;
       case "command":
-        return this.#session.run(step.path, step.rest, gathers);
+        return this.#run(step.path, step.rest, gathers);
       case "statement":
         await this.#gather(step.sentence);
         if (!gathers) await this.#commit().finally(() => this.#session.pending.discard());
@@ -93,7 +94,12 @@ class Conversation {
   }
 
   async #commit(): Promise<void> {
-    await this.#session.run(["configure", "commit"], [], true);
+    await this.#run(["configure", "commit"], [], true);
+  }
+
+  /** Ctrl-C ends the command's wait, and the shell goes on. */
+  async #run(path: readonly string[], rest: readonly string[], gathers: boolean): Promise<void> {
+    await catchingInterruptions((signal) => this.#session.run(path, rest, gathers, signal), ["SIGINT"]);
   }
 
   /** A commit that fails throws, so that the changes are still there to be mended. */

@@ -30,12 +30,17 @@ export class Session {
   /** Those that the shell was started with. A line's own flags last for that line. */
   readonly options: GlobalOptions;
   #gathers = false;
+  #signal: AbortSignal | undefined;
 
   constructor(program: Command, extra: GlobalOptions = {}) {
     this.program = program;
     for (const [name, value] of Object.entries(extra)) program.setOptionValue(name, value);
     this.options = { ...program.opts<GlobalOptions>() };
-    program.hook("preAction", () => void program.setOptionValue("pending", this.#gathers ? this.pending : undefined));
+    // Commander resets the options before each line.
+    program.hook("preAction", () => {
+      program.setOptionValue("pending", this.#gathers ? this.pending : undefined);
+      program.setOptionValue("signal", this.#signal);
+    });
   }
 
   /** What a sentence asks for, at a level. It changes nothing. */
@@ -64,10 +69,11 @@ export class Session {
   }
 
   /** With `gathers`, what `configure` changes is added to `pending` instead of being stored. */
-  async run(path: readonly string[], rest: readonly string[], gathers: boolean): Promise<void> {
+  async run(path: readonly string[], rest: readonly string[], gathers: boolean, signal?: AbortSignal): Promise<void> {
     this.#gathers = gathers;
+    this.#signal = signal;
     await (this.options.crm
-      ? runAsCrm(this.program, this.options, path, rest)
+      ? runAsCrm(this.program, { ...this.options, signal }, path, rest)
       : runCommand(this.program, [...path, ...rest]));
   }
 
