@@ -19,6 +19,7 @@ const TOOLS = new Map<string, () => Promise<{ readonly tool: Tool }>>([
   ["crm_standby", () => import("./tools/crm_standby.ts")],
   ["crm_verify", () => import("./tools/crm_verify.ts")],
   ["crm_simulate", () => import("./tools/crm_simulate.ts")],
+  ["crmadmin", () => import("./tools/crmadmin.ts")],
   ["pacemakerd", () => import("./tools/pacemakerd.ts")],
   ["stonith_admin", () => import("./tools/stonith_admin.ts")],
 ]);

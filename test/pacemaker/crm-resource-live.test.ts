@@ -29,7 +29,7 @@ echo "$OCF_RESOURCE_INSTANCE $1 $OCF_RESKEY_CRM_meta_on_node" >> "$OCF_RESKEY_lo
 case $1 in
   start) touch "$state" ;;
   stop) rm -f "$state" ;;
-  monitor) [ -e "$state" ] || exit 7 ;;
+  monitor) sleep "\${OCF_RESKEY_pause:-0}"; [ -e "$state" ] || exit 7 ;;
 esac`;
 
 describe("crm_resource on a live cluster", function () {
@@ -92,6 +92,28 @@ describe("crm_resource on a live cluster", function () {
     expect(await ok(`${count}; crm_resource -Q -C -r web -n start; ${count}`)).to.equal("1\n1\n");
     expect(await ok(`crm_failcount -D -r web -N node1; ${count}`)).to.equal("Cleaned up web on node1\n0\n");
     expect((await sh("crm_resource --fail -r web -N node2")).code).to.equal(105);
+  });
+
+  it("returns from a cleanup once the failure is gone, however slow the probe", async () => {
+    await cluster.load(`primitive tardy ocf:test:logging params log=${log} pause=0.7
+      location tardy-home tardy inf: node2`);
+    const failures = "crm resource failcount tardy show node2; crm_mon -1 -f | grep -c 'fail-count=' || true";
+    for (const cleanup of ["crm_resource -C -r tardy -N node2", "crm resource cleanup tardy node2"]) {
+      await ok("crm_resource --fail -r tardy; crm_resource --wait");
+      expect(await ok(`${cleanup}; ${failures}`)).to.equal(
+        "Cleaned up tardy on node2\nscope=status  name=fail-count-tardy value=0\n0\n",
+      );
+    }
+  });
+
+  it("names the controller, which is idle only once a change is carried out", async () => {
+    const controller = (await ok("crmadmin -Dq")).trim();
+    expect(await ok("crmadmin -D")).to.equal(`Designated Controller is: ${controller}\n`);
+    const idle = `until crmadmin -S ${controller} | grep -q S_IDLE; do sleep 0.1; done`;
+    const create = "crm configure primitive late ocf:systole:dummy delay=0.5s";
+    expect(await ok(`${create}; ${idle}; crm_resource -QW -r late`)).to.match(/^node\d\n$/);
+    expect(await ok(`crmadmin -qS ${controller === "node1" ? "node2" : "node1"}`)).to.equal("S_NOT_DC\n");
+    expect(await ok("crmadmin -N")).to.include("cluster node: node2 (2)\n");
   });
 
   it("puts a node in standby until it reboots", async () => {

@@ -21,6 +21,7 @@ export function translate(words: readonly string[]): readonly string[] {
   const remedy = UNSUPPORTED.get(first);
   if (remedy !== undefined) throw new SystoleError("usage", `"crm ${first}" is not supported. ${remedy}`.trim());
   if (first === "verify") return ["configure", "verify"];
+  if (first === "cluster" && second === "status") return ["status"];
   if (first === "site" && second === "ticket") return ["ticket", ...rest];
   if (first !== "maintenance") return words;
   const isOn = chooseWord(second, ["on", "off"]) === "on";
@@ -42,12 +43,12 @@ export async function runAsCrm(
   path: readonly string[],
   rest: readonly string[],
 ): Promise<void> {
-  if (await delegate(options, path.join(" "), rest)) return;
   const words = [...path, ...rest];
   // A value may begin with a dash.
-  await runCommand(program, words.at(-3) === "set" && words.at(-2) !== "--" ? words.toSpliced(-1, 0, "--") : words);
-  if (!options.crm?.settles || !["resource", "node", "ticket"].includes(path[0] ?? "") || rest.includes("--help"))
-    return;
+  const shielded = words.at(-3) === "set" && words.at(-2) !== "--" ? words.toSpliced(-1, 0, "--") : words;
+  if (!(await delegate(options, path.join(" "), rest))) await runCommand(program, shielded);
+  const mayAct = ["resource", "node", "ticket"].includes(path[0] ?? "") && path[1] !== "status";
+  if (!options.crm?.settles || !mayAct || rest.includes("--help")) return;
   await perform(new Context(options), async (context) => {
     await (await context.cib()).client?.settle();
   });

@@ -6,8 +6,8 @@ import { Context, type GlobalOptions } from "../context.ts";
 import { reportEdit } from "../outcome.ts";
 
 type Words = readonly string[];
-/** Takes the words after the command's name, and gives the calls of tools. */
-type Delegate = (words: Words) => Words[];
+/** Takes the words after the command's name, and gives the calls of tools, or undefined to leave it to systole. */
+type Delegate = (words: Words) => Words[] | undefined;
 
 const STATUS_FLAGS = {
   bynode: "-n",
@@ -36,6 +36,9 @@ const ALWAYS = new Map<string, Delegate>([
     "resource status",
     (ids) => (ids.length > 0 ? ids.map((id) => ["crm_resource", "-W", "-r", id]) : [["crm_resource"]]),
   ],
+  ["resource cleanup", (words) => recheck(words, "-C")],
+  ["resource refresh", (words) => recheck(words, "-R")],
+  ["resource failcount", failcount],
 ]);
 
 const ON_A_FILE = new Map<string, Delegate>([
@@ -108,6 +111,23 @@ function nodeValue(words: Words, list: Words): Words[] {
   const { owner, verb, name, value } = readValueWords(words);
   const action = { set: ["-v", value], delete: ["-D"], show: ["-G"] }[verb];
   return [["crm_attribute", "-t", "nodes", "-N", owner, "-n", name, ...action, ...list]];
+}
+
+function recheck(words: Words, action: string): Words[] | undefined {
+  const isForced = words.at(-1) === "force";
+  const [id, node, ...excess] = isForced ? words.slice(0, -1) : words;
+  if (excess.length > 0) return undefined;
+  return [
+    ["crm_resource", action, ...(id ? ["-r", id] : []), ...(node ? ["-N", node] : []), ...(isForced ? ["-f"] : [])],
+  ];
+}
+
+/** Only a reset has replies to wait for. */
+function failcount([id = "", verb, node, ...rest]: Words): Words[] | undefined {
+  if (node === undefined || (verb !== "delete" && (verb !== "set" || rest[0] !== "0"))) return undefined;
+  const [operation, interval] = verb === "set" ? rest.slice(1) : rest;
+  const only = [...(operation ? ["-n", operation] : []), ...(interval ? ["-I", interval] : [])];
+  return [["crm_failcount", "-D", "-r", id, "-N", node, ...only]];
 }
 
 function placement([id = "", ...words]: Words, action: string): Words[] {

@@ -1,14 +1,24 @@
 // Failures, as crm_resource and crm_failcount count them and forget them.
+import { setTimeout as sleep } from "node:timers/promises";
 import { lower } from "../../cib/inventory/lower.ts";
 import { findResource, membersOf, parentsOf, primitiveIdOf } from "../../cib/resources.ts";
 import type { Failure, InstanceStatus, NodeStatus } from "../../cib/status.ts";
+import type { CibAccess } from "../../client/cib-access.ts";
+import { Deadline } from "../../client/deadline.ts";
 import type { Scene } from "../../client/simulation.ts";
 import { splitLane } from "../../cluster/overview.ts";
 import type { Given } from "../flags.ts";
 import type { Session } from "../tool.ts";
 import { durationOf, nodeNamed, resourceNamed, type Answer } from "./call.ts";
 
+/** As long as Pacemaker's tool waits for its replies. */
+const REPLIES_TIMEOUT_MS = 60_000;
+const REREAD_MS = 50;
+
 type Asked = Pick<Given<"resource" | "node" | "operation" | "interval" | "force">, "get" | "has">;
+
+/** Undefined stands for all. */
+type Lanes = readonly string[] | undefined;
 
 /** Of `--operation` and `--interval`. */
 export function operationAsked(given: Asked): Pick<Failure, "action" | "intervalMs"> | undefined {
@@ -19,15 +29,19 @@ export function operationAsked(given: Asked): Pick<Failure, "action" | "interval
 }
 
 /** Those that are about to be forgotten do not count, so that a read sees the cleanup before it. */
-export function failuresOf({ failures, pending }: InstanceStatus, given: Asked): readonly Failure[] {
-  if (pending.includes("cleanup") || pending.includes("refresh")) return [];
+export function failuresOf(record: InstanceStatus, given: Asked): readonly Failure[] {
+  if (awaitsRecheck(record)) return [];
   const only = operationAsked(given);
-  return failures.filter(
+  return record.failures.filter(
     ({ action, intervalMs }) => !only || (action === only.action && intervalMs === only.intervalMs),
   );
 }
 
-/** Returns once the nodes have it in their lanes, since the caller may be the agent that holds up one of them. */
+function awaitsRecheck({ pending }: InstanceStatus): boolean {
+  return pending.includes("cleanup") || pending.includes("refresh");
+}
+
+/** Returns once the nodes have done it. An agent may itself hold up the lane, so for one it is enough that they have it. */
 export async function recheck(type: "cleanup" | "refresh", given: Asked, session: Session): Promise<Answer> {
   const cib = await session.cib();
   const scene = await cib.scene();
@@ -43,17 +57,36 @@ export async function recheck(type: "cleanup" | "refresh", given: Asked, session
   const isSelective = type === "cleanup" && given.has("operation");
   const errands = isSelective ? nodes.map((each) => errandFor(each, resources, given)) : [{ resources, node }];
   for (const errand of errands) await cib.client.request({ type, ...errand });
-  return { notes: subjects.map((each) => `Cleaned up ${each}`) };
+  const late = session.env.OCF_RESOURCE_INSTANCE ? [] : await awaitReplies(cib, resources, node);
+  return {
+    notes: subjects.map((each) => `Cleaned up ${each}`),
+    complaints: late.map((each) => `The ${type} of ${each} is queued behind an operation that has not ended.`),
+  };
 }
 
-function errandFor(
-  { name, instances }: NodeStatus,
-  lanes: readonly string[] | undefined,
-  given: Asked,
-): { node: string; resources: string[] } {
+/** Gives the instances that are still outstanding when the time is up. */
+async function awaitReplies(cib: CibAccess, lanes: Lanes, node: string | undefined): Promise<string[]> {
+  const deadline = new Deadline(REPLIES_TIMEOUT_MS);
+  for (;;) {
+    const outstanding = (await cib.scene()).status.nodes
+      .filter(({ name, state }) => state === "online" && name === (node ?? name))
+      .flatMap(({ name, instances }) =>
+        instances
+          .filter((record) => awaitsRecheck(record) && isAmong(lanes, record.resource))
+          .map(({ resource }) => `${resource} on ${name}`),
+      );
+    if (outstanding.length === 0 || deadline.passed) return outstanding;
+    await sleep(REREAD_MS);
+  }
+}
+
+function isAmong(lanes: Lanes, lane: string): boolean {
+  return !lanes || lanes.includes(lane) || lanes.includes(primitiveIdOf(lane));
+}
+
+function errandFor({ name, instances }: NodeStatus, lanes: Lanes, given: Asked): { node: string; resources: string[] } {
   const failed = instances.filter((record) => failuresOf(record, given).length > 0).map(({ resource }) => resource);
-  const isMeant = (lane: string): boolean => !lanes || lanes.includes(lane) || lanes.includes(primitiveIdOf(lane));
-  return { node: name, resources: failed.filter(isMeant) };
+  return { node: name, resources: failed.filter((lane) => isAmong(lanes, lane)) };
 }
 
 /** The whole group or clone, unless forced. A deleted resource counts while a node still knows it. */

@@ -3,7 +3,7 @@ import { SystoleError } from "../../client/errors.ts";
 import { surroundingsOf } from "../../client/local-daemon.ts";
 import type { NodeOverview } from "../../cluster/overview.ts";
 import { lastOf, usage } from "../flags.ts";
-import { nodeNumbered, ownName } from "../node-ids.ts";
+import { nodeNumbered, numbersOf, ownName } from "../node-ids.ts";
 import { defineTool, liveClient, type Session } from "../tool.ts";
 
 export const tool = defineTool({
@@ -32,11 +32,6 @@ export const tool = defineTool({
     else await showMembership(command, session);
   },
 });
-
-async function numbersOf({ dir }: Session): Promise<Map<string, number>> {
-  const { members, sections } = await surroundingsOf(dir);
-  return nodeNumbers(members, sections.nodes);
-}
 
 async function nameFor(id: string, session: Session): Promise<string> {
   const name = nodeNumbered(await numbersOf(session), id);
