@@ -5,6 +5,12 @@ import type { NodeEntry } from "./configuration.ts";
 export const PACEMAKER_VERSION = "2.1.5";
 export const FEATURE_SET = "3.16.1";
 
+/** Properties that Pacemaker writes into the configuration of a live cluster, and systole only implies. */
+export const LIVE_PROPERTIES: ReadonlyMap<string, string> = new Map([
+  ["cluster-infrastructure", "systole"],
+  ["dc-version", PACEMAKER_VERSION],
+]);
+
 const EXIT_CODE_NAMES = new Map([
   ...[
     ...["ok", "error", "invalid parameter", "unimplemented feature", "insufficient privileges", "not installed"],

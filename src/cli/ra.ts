@@ -39,10 +39,10 @@ export function registerRa(program: Command): void {
     usage: "providers <type> [class]",
     summary: "List the providers that have an OCF agent of this name",
     examples: ["systole ra providers Dummy"],
-    run({ output }, [type = "", agentClass = "ocf"]) {
+    run({ output, options }, [type = "", agentClass = "ocf"]) {
       if (agentClass !== "ocf") throw new SystoleError("usage", "Only the class ocf has providers.");
       const providers = providersOf(type);
-      output.result({ providers }, providers);
+      output.result({ providers }, options.crm ? [providers.join(" ")] : providers);
     },
   });
   addCommand(ra, {
@@ -50,9 +50,10 @@ export function registerRa(program: Command): void {
     aliases: ["meta"],
     summary: "Show an agent's parameters, and its advice for operations",
     examples: ["systole ra info ocf:systole:rbd"],
-    async run({ output }, [name = ""]) {
+    async run({ output, options }, [name = ""]) {
       const { agent, metadata } = await describeAgent(name);
-      output.result({ agent: agentName(agent), ...metadata }, infoLines(agentName(agent), metadata));
+      const lines = (options.crm ? infoLinesAsCrm : infoLines)(agentName(agent), metadata);
+      output.result({ agent: agentName(agent), ...metadata }, lines);
     },
   });
   addCommand(ra, {
@@ -75,7 +76,7 @@ function readAssignment(word: string, index: number): [string, string] {
 }
 
 function infoLines(name: string, { summary, description, parameters, actions }: AgentMetadata): Line[] {
-  const operations = actions.filter((action) => !["meta-data", "metadata", "validate-all"].includes(action.name));
+  const operations = actions.filter(isOperation);
   return [
     [paint("bold", name), summary && `: ${summary}`],
     ...(description && description !== summary ? ["", description] : []),
@@ -85,6 +86,29 @@ function infoLines(name: string, { summary, description, parameters, actions }: 
     "",
     [paint("bold", "Operations"), " (the agent's advice)"],
     ...table(operations.length > 0 ? operations.map(adviceRow) : [["none"]], "  "),
+  ];
+}
+
+function isOperation({ name }: ActionMetadata): boolean {
+  return !["meta-data", "metadata", "validate-all"].includes(name);
+}
+
+/** Scripts find a parameter at the start of a line, and a required one by its star. */
+function infoLinesAsCrm(name: string, { summary, description, parameters, actions }: AgentMetadata): Line[] {
+  const describe = (parameter: ParameterMetadata): string[] => {
+    const traits = [parameter.type, parameter.default && `[${parameter.default}]`].filter(Boolean).join(", ");
+    const text = parameter.description.split("\n").filter((line) => line.trim() !== "");
+    const heading = `${parameter.name}${parameter.required ? "*" : ""} (${traits}): ${parameter.summary}`;
+    return [heading, ...text.map((line) => `    ${line.trim()}`), ""];
+  };
+  const advice = actions.filter(isOperation).map(adviceRow);
+  return [
+    summary ? `${summary} (${name})` : name,
+    ...(description ? ["", description] : []),
+    ...["", "Parameters (*: required, []: default):", ""],
+    ...parameters.flatMap(describe),
+    ...["Operations' defaults (advisory minimum):", ""],
+    ...advice.map(([action = "", values = ""]) => `    ${action.padEnd(13)} ${values}`),
   ];
 }
 

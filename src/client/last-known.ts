@@ -2,9 +2,12 @@
 import type { ClusterStatus, InstanceStatus, NodeStatus } from "../cib/status.ts";
 import type { NodeOverview, Overview, ResourceOverview } from "../cluster/overview.ts";
 
-export function lastKnownStatus({ quorum, nodes, resources, tickets }: Overview): ClusterStatus {
+export function lastKnownStatus({ quorum, controller, nodes, resources, tickets }: Overview): ClusterStatus {
   const workers = nodes.filter(({ witness }) => !witness).map((node) => nodeOf(node, resources));
-  return { quorum, tickets, nodes: workers, formerDependencies: [] };
+  // Pacemaker elects a DC in every partition, and monitoring checks read the loss of quorum from the line that names it.
+  const spokesman = workers.find(({ name, state }) => (quorum ? name === controller : state === "online"));
+  const named = workers.map((node) => (node === spokesman ? { ...node, leads: true as const } : node));
+  return { quorum, tickets, nodes: named, formerDependencies: [] };
 }
 
 function nodeOf({ name, state, transient = {} }: NodeOverview, resources: readonly ResourceOverview[]): NodeStatus {

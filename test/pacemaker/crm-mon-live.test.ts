@@ -30,6 +30,12 @@ describe("crm_mon and crm_simulate on a live cluster", function () {
     expect(text).to.include("* Online: [ node1 node2 node3 ]").and.include("web\t(ocf:systole:dummy):\t Started node2");
   });
 
+  it("implies the properties that Pacemaker writes by itself", async () => {
+    expect(await sh("crm_attribute -Gq -n dc-version; crm_attribute -Gq -n cluster-infrastructure")).to.equal(
+      "2.1.5\nsystole\n",
+    );
+  });
+
   it("shows the same resources from a pipe, as the redis agent has it do", async () => {
     const flags = "-1 --output-as=xml --include=none,resources";
     const piped = await sh(
@@ -72,5 +78,12 @@ describe("crm_mon and crm_simulate on a live cluster", function () {
     await cluster.ok("node", "fence", "node3");
     await until("the fence", async () => /Fencing History:\n.* of node3 successful/.test(await sh("crm_mon -1 -m")));
     expect(await sh("crm_mon --output-as=xml")).to.match(/<fence_event .*target="node3".* status="success"/);
+  });
+
+  it("says that quorum is lost where monitoring checks look for it", async () => {
+    await cluster.ok("local", "kill", "node2");
+    await until("the loss of quorum", async () => (await sh("crm_node -q")) === "0\n");
+    expect(await sh("crm cluster status")).to.include("Current DC: node1 (version 2.1.5) - partition WITHOUT quorum");
+    expect(await sh("crm_mon --output-as=xml")).to.match(/<current_dc .*name="node1".* with_quorum="false"/);
   });
 });

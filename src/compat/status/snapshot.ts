@@ -1,5 +1,5 @@
 // All that crm_mon and crm_simulate show of a cluster at one moment.
-import { PACEMAKER_VERSION } from "../../cib/pacemaker.ts";
+import { LIVE_PROPERTIES } from "../../cib/pacemaker.ts";
 import type { CibAccess } from "../../client/cib-access.ts";
 import { pictureOf, type Picture } from "../../client/picture.ts";
 import { planOf, type Scene } from "../../client/simulation.ts";
@@ -16,11 +16,6 @@ export interface Snapshot extends Picture, Log {
   /** For properties that Pacemaker writes into its configuration, and systole does not. */
   readonly impliedProperties?: ReadonlyMap<string, string>;
 }
-
-const LIVE_PROPERTIES = new Map([
-  ["cluster-infrastructure", "systole"],
-  ["dc-version", PACEMAKER_VERSION],
-]);
 
 /** `xml` is the CIB that the scene was read from. Without, the log is the shortest that leads to the scene. */
 export function snapshotOf(scene: Scene, xml = printStatus(scene.configuration, scene.status)): Snapshot {

@@ -1,3 +1,4 @@
+import { LIVE_PROPERTIES } from "../../cib/pacemaker.ts";
 import { quote } from "../../cib/problem.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { readConfigured, writeConfigured, type Asked } from "../configured.ts";
@@ -107,7 +108,11 @@ async function shelfAt(where: Where, session: Session): Promise<Shelf> {
   }
   const asked: Asked = { list: where.isUtilization ? "utilization" : LISTS[scope], node, set };
   return {
-    read: () => readConfigured(session, asked),
+    async read(name = "") {
+      const entries = await readConfigured(session, asked);
+      const value = scope === "crm_config" ? LIVE_PROPERTIES.get(name) : undefined;
+      return value === undefined || entries.some((entry) => entry.name === name) ? entries : [{ name, value }];
+    },
     async write(name = "", value) {
       const old = await writeConfigured(session, asked, name, value);
       return old && { id: `${old.set}-${name}`, name };
