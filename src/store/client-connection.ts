@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../system/errors.ts";
 import { socketIn, type SocketPath } from "../system/private-socket.ts";
 import { complaintAbout, readPassword, type StoreAddress } from "./address.ts";
 import { type Caller, StoreError, type Words } from "./caller.ts";
@@ -65,7 +66,10 @@ export class ClientConnection implements Caller {
     const [own] = this.#own;
     if (!own) throw new StoreError(`${complaintAbout(this.#address)}: the connection is closed`);
     await own.attempted();
-    return own.call(...words);
+    // A loader may give what is imported late a StoreError class of its own, as tsx does, and callers go by this one.
+    return own.call(...words).catch((error: unknown) => {
+      throw new StoreError(messageOf(error));
+    });
   }
 
   /** Only the first call counts. */
