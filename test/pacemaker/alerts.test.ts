@@ -7,6 +7,7 @@ import { printCib } from "../../src/formats/xml/print.ts";
 import { readIfPresent } from "../../src/local/process-record.ts";
 import { type Cluster, startCluster } from "../support/cluster.ts";
 import { skipForLackOf } from "../support/needs.ts";
+import { tempDir } from "../support/temp.ts";
 import { until } from "../support/until.ts";
 
 const SAMPLE = "/usr/share/pacemaker/alerts/alert_file.sh.sample";
@@ -24,6 +25,11 @@ case $1 in
   stop) rm -f "$OCF_RESKEY_file.$OCF_RESKEY_CRM_meta_on_node" ;;
   monitor) test -e "$OCF_RESKEY_file.$OCF_RESKEY_CRM_meta_on_node" || exit 7 ;;
 esac
+`;
+
+const BROKEN_DEVICE = `#!/bin/sh
+eval "$(grep -E '^(action|password)=')"
+[ "$action" != reboot ] || { echo "cannot log in with $password" >&2; exit 1; }
 `;
 
 describe("alerts on a live cluster", function () {
@@ -45,7 +51,9 @@ describe("alerts on a live cluster", function () {
 
   before(async function () {
     if (!existsSync(SAMPLE) || !existsSync("/usr/sbin/crm")) skipForLackOf(this, "Pacemaker's sample alert and crmsh");
-    cluster = await startCluster({ agents: { flag: AGENT } });
+    const devices = tempDir();
+    writeFileSync(join(devices, "fence_broken"), BROKEN_DEVICE, { mode: 0o755 });
+    cluster = await startCluster({ agents: { flag: AGENT }, env: { PATH: `${devices}:${process.env.PATH}` } });
     install("record", RECORDER);
     install("hang", "#!/bin/sh\nexec sleep 600\n");
     install("spill", '#!/bin/sh\necho "cannot reach $CRM_alert_recipient as $password" >&2\nexit 3\n');
@@ -157,6 +165,18 @@ describe("alerts on a live cluster", function () {
     expect(lines).to.match(/^\d\d:\d\d:\d\d\.\d{6}: Resource operation 'start' for 'web' on 'node2': ok$/m);
     expect(lines).to.contain("Resource operation 'monitor (1000)' for 'web' on 'node2': not running");
     expect(lines).to.contain("Node 'node1' is now 'lost'").and.contain("Fencing Operation reboot of node1");
+  });
+
+  it("tells of a fence that fails, without the device's password", async () => {
+    await cluster.load(`primitive pdu stonith:fence_broken params password=hunter22 pcmk_host_list=node3
+      fencing_topology node3: pdu local-power`);
+    await cluster.ok("node", "fence", "node3", "--force");
+    const failed = await event("all", { on: "node2", kind: "fencing", node: "node3", rc: "-201" });
+    expect(failed.desc).to.match(/^Operation reboot of node3 .*: Error \(pdu.*cannot log in with \*{6}\)$/);
+    await event("all", { on: "node2", kind: "fencing", node: "node3", rc: "0" });
+    await cluster.ok("configure", "delete", "fencing_topology", "pdu");
+    await cluster.ok("local", "boot", "node3");
+    await event("all", { on: "node3", node: "node3", desc: "member" });
   });
 
   it("tells of silent nodes when it has no quorum, and of its last stops as it shuts down", async () => {
