@@ -71,6 +71,13 @@ export function lastOf<Name extends string, Choice extends Name>(
   return [...given.keys()].findLast((name): name is Choice => choices.some((choice) => choice === name));
 }
 
+/** The value of `--option`. The error does not quote it, since it may be a password that has lost its name. */
+export function readOption(word: string): [string, string] {
+  const equals = word.indexOf("=");
+  if (equals < 1) throw usage("--option takes NAME=VALUE.");
+  return [word.slice(0, equals), word.slice(equals + 1)];
+}
+
 export function describeFlags(flags: Readonly<Record<string, Flag>>): string[] {
   return Object.values(flags).map(({ spellings, value = "", help }) => {
     const [current = ""] = spellings.split(" | ");

@@ -6,7 +6,7 @@ import { parametersOf } from "../../cib/settings.ts";
 import { findAgent, listAgents, listClasses, providersOf, readMetadataXml, validateAll } from "../../client/agents.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
-import { usage } from "../flags.ts";
+import { readOption, usage } from "../flags.ts";
 import { TOOL_EXIT_CODES, ToolError, type Call, type Session } from "../tool.ts";
 import { notFound, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";
 
@@ -89,11 +89,4 @@ async function candidateOf(
   const agent = { class: agentClass ?? "", provider, type: type ?? "" };
   if (findAgent(agent) === undefined) throw usage(`${agentName(agent)} is not a known resource`);
   return { agent };
-}
-
-/** The word is not quoted in the error, since it may be a password that has lost its name. */
-function readOption(word: string): [string, string] {
-  const equals = word.indexOf("=");
-  if (equals < 1) throw usage("--option takes NAME=VALUE.");
-  return [word.slice(0, equals), word.slice(equals + 1)];
 }

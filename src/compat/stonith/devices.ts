@@ -10,7 +10,7 @@ import { SystoleError } from "../../client/errors.ts";
 import { checkDevice, requireDevice, targetsOf, usableDevices } from "../../client/fence-devices.ts";
 import { markup } from "../../formats/xml/markup.ts";
 import { NO_FINDINGS, type Findings } from "../findings.ts";
-import { usage } from "../flags.ts";
+import { readOption, usage } from "../flags.ts";
 import { valuesOf, type Asking } from "./flags.ts";
 
 export function listInstalled(asking: Asking): Promise<Findings> {
@@ -126,13 +126,8 @@ function agentOf({ given }: Asking): Agent {
   return { class: "stonith", type };
 }
 
-/** No error quotes an option, which may be a password that has lost its name. */
 function optionsOf(asking: Asking): Record<string, string> {
-  const typed = valuesOf(asking, "option").map((option): [string, string] => {
-    const equals = option.indexOf("=");
-    if (equals < 1) throw usage("--option takes NAME=VALUE.");
-    return [option.slice(0, equals), option.slice(equals + 1)];
-  });
+  const typed = valuesOf(asking, "option").map(readOption);
   const inherited = valuesOf(asking, "envOption").map((name): [string, string] => {
     const value = asking.session.env[`OCF_RESKEY_${name}`];
     if (value === undefined) throw usage("--env-option NAME needs the variable OCF_RESKEY_NAME.");
