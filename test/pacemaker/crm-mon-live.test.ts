@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { type Cluster, startCluster, SYSTOLE } from "../support/cluster.ts";
+import { needs } from "../support/needs.ts";
 import { until } from "../support/until.ts";
 
 const CONFIGURATION = `
@@ -17,7 +18,8 @@ describe("crm_mon and crm_simulate on a live cluster", function () {
   let cluster: Cluster;
   const env = () => ({ ...cluster.env, PATH: `${join(dirname(SYSTOLE), "compat")}:${cluster.env.PATH}` });
   const sh = async (script: string) => (await promisify(execFile)("bash", ["-ec", script], { env: env() })).stdout;
-  before(async () => {
+  before(async function () {
+    needs(this, "pacemaker-resource-agents", "resource-agents");
     cluster = await startCluster({ configuration: CONFIGURATION });
     await until("a primary", async () => (await sh("crm_mon -1")).includes("Promoted: ["));
   });

@@ -36,7 +36,7 @@ describe("the class systemd, on a real systemd", () => {
   const stateOf = (unit: string) => systemd.property(unit, "ActiveState");
 
   before(async function () {
-    needs(this, "root", "mounts", "systemd-analyze");
+    needs(this, "root", "mounts", "cgroup v2", "systemd-analyze");
     systemd = await startUserSystemd(UNITS);
   });
   beforeEach(() => (rig = createRig({ ...systemd.env, SYSTOLE_INIT_DIR: join(systemd.dir, "none") })));

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { SERVERS } from "./servers.ts";
 
@@ -25,6 +25,8 @@ const NEEDS = {
   ceph: () => ["ceph", "ceph-mon", "ceph-osd", "rbd"].every(onPath),
   postgresql: () => onPath("pg_createcluster") && existsSync("/usr/lib/postgresql/15/bin/pg_ctl"),
   "Debian's redis-server": () => existsSync("/etc/redis/redis.conf"),
+  "pacemaker-resource-agents": () => existsSync("/usr/lib/ocf/resource.d/pacemaker/Stateful"),
+  "cgroup v2": () => readFileSync("/proc/mounts", "utf8").includes(" cgroup2 rw"),
   ping: () => onPath("ping") && existsSync("/usr/lib/ocf/resource.d/pacemaker/ping"),
   "resource-agents": () => existsSync(join(process.env.OCF_ROOT ?? "/usr/lib/ocf", "resource.d/heartbeat/Dummy")),
 };
