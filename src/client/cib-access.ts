@@ -40,9 +40,9 @@ export function liveCib(client: Client): CibAccess {
   return {
     client,
     configuration: () => client.configuration(),
-    scene: () => sceneOf(client),
+    scene: () => latestScene(client),
     async xml() {
-      const { status } = await sceneOf(client);
+      const { status } = await latestScene(client);
       return (await import("./cib-xml.ts")).printEdition(await client.storedConfiguration(), status);
     },
     async edit(change, lenient) {
@@ -53,7 +53,7 @@ export function liveCib(client: Client): CibAccess {
   };
 }
 
-async function sceneOf(client: Client): Promise<Scene> {
+async function latestScene(client: Client): Promise<Scene> {
   const overview = await client.status();
   if (overview.quorum) return (await import("./simulation.ts")).liveScene(client);
   const { configuration } = await client.storedConfiguration();

@@ -1,5 +1,6 @@
 // A connection to one cluster: read, edit, ask and wait. Every call ends by its deadline (G6).
 import { setTimeout as sleep } from "node:timers/promises";
+import { abridge } from "../cib/abridge.ts";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
 import type { DrainOptions, DrainPlan } from "../cluster/drains.ts";
@@ -23,6 +24,7 @@ import { awaited, Lookout, type Sighting } from "./lookout.ts";
 import { storeStatusOf, type StoreStatus } from "./store-status.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
+const WAITS_LISTED = 8;
 const DEFAULT_REACH_TIMEOUT_MS = 3000;
 /** A push only shortens this pause; nothing depends on one. */
 const REREAD_MS = 200;
@@ -278,7 +280,7 @@ export class Client {
       const verdict: Verdict = judged ?? { type: "pending", waitingFor: [awaited(sighting)] };
       if (verdict.type === "unreachable") throw new SystoleError("failed", verdict.why);
       if (verdict.type === "reached") return verdict.overview;
-      const outstanding = summarise(verdict.waitingFor);
+      const outstanding = abridge([...new Set(verdict.waitingFor)], WAITS_LISTED);
       if (deadline.passed) {
         throw new SystoleError(
           "timeout",
@@ -365,10 +367,4 @@ function describeRuns(ascending: readonly number[]): string {
   const lasts = ascending.filter((number) => !present.has(number + 1));
   const firsts = ascending.filter((number) => !present.has(number - 1));
   return firsts.map((first, run) => [...new Set([first, lasts[run]])].join(" to ")).join(", ");
-}
-
-function summarise(items: readonly string[], limit = 8): string {
-  const distinct = [...new Set(items)];
-  const more = distinct.length > limit ? ` and ${distinct.length - limit} more` : "";
-  return distinct.slice(0, limit).join(", ") + more;
 }

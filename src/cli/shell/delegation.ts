@@ -72,7 +72,7 @@ export async function delegate(options: GlobalOptions, command: string, words: W
   if (words.some((word, index) => word.startsWith("-") && words[index - 2] !== "set")) return false;
   const isOnFile = Boolean(process.env.CIB_file);
   const setting = isOnFile && words.length > 0 ? SWITCHES.get(command) : undefined;
-  if (setting) await perform(new Context(options), (context) => setSwitch(context, words, setting));
+  if (setting) await perform(new Context(options), (context) => editSwitch(context, words, setting));
   const calls = (ALWAYS.get(command) ?? (isOnFile ? ON_A_FILE.get(command) : undefined))?.(words);
   for (const call of calls ?? []) await callTool(call);
   return (setting ?? calls) !== undefined;
@@ -84,7 +84,7 @@ export async function callTool(call: Words): Promise<void> {
   if (exitCode !== 0) throw new CommanderError(exitCode, "tool", "");
 }
 
-async function setSwitch(context: Context, words: Words, [name, usual]: readonly [string, string]): Promise<void> {
+async function editSwitch(context: Context, words: Words, [name, usual]: readonly [string, string]): Promise<void> {
   const { withImposed } = await import("../../client/resources.ts");
   const [id = "", word = "on"] = words;
   const isOn = (): boolean => parseBoolean(word) ?? chooseWord(word, ["on", "off"]) === "on";
