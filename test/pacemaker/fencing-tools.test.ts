@@ -105,6 +105,10 @@ describe("crm_node and stonith_admin in a live cluster", function () {
     for (const flags of ["-F node3 --tolerance 600", "-B node3", "-U node3", "-U node2"])
       await ok(`stonith_admin ${flags}`);
     expect(readFileSync(join(dir, "calls"), "utf8")).to.equal("reboot node3\non node3\n");
+    await ok("crm_resource -r pdu -m -p provides -v unfencing");
+    expect((await call("stonith_admin -U node3")).stderr).to.include("unfenced by the cluster when it joins");
+    await ok("crm_resource -r pdu -m -d provides");
+    expect(readFileSync(join(dir, "calls"), "utf8").match(/on node3/g)).to.have.length(1);
     writeFileSync(join(dir, "broken"), "");
     for (const flags of ["-F node3", "-Q pdu"]) expect(await call(`stonith_admin ${flags}`)).to.include({ code: 1 });
   });
