@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { startCluster } from "../support/cluster.ts";
+import { until } from "../support/until.ts";
 
 /** It sets no score of its own, as pgsql's probe does not. */
 const service = `#!/bin/sh
@@ -52,6 +53,20 @@ describe("import --apply", () => {
     expect(report.stdout).to.match(/Does not carry over\n {2}shop +bundles/);
     expect(stranger.stderr).to.include("no node old-db");
     expect(await cluster.ok("configure", "show")).to.equal(before);
+  });
+
+  it("stores nothing while the daemon is off on a node where Pacemaker ran", async () => {
+    const before = await cluster.ok("configure", "show");
+    const stateOfNode3 = async () => (await cluster.status()).nodes[2].state;
+    process.kill(cluster.daemonPid("node3"), "SIGTERM");
+    await until("node3 to leave", async () => (await stateOfNode3()) === "offline");
+
+    const { code, stderr } = await cluster.pipe(cibOf(cluster.scratch), "import", "-", "--apply");
+    expect([code, stderr.includes("Not online: node3")], stderr).to.eql([1, true]);
+    expect(await cluster.ok("configure", "show")).to.equal(before);
+
+    await until("node3 to boot", () => cluster.ok("local", "boot", "node3"));
+    await until("node3 to return", async () => (await stateOfNode3()) === "online");
   });
 
   it("adopts what runs, with its promotion scores and attributes, and restarts nothing", async () => {

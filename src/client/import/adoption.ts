@@ -24,6 +24,7 @@ export async function adopt(client: Client, { configuration, proposal, status }:
         "Join each machine under its old name, or take it out of the file. Nothing was changed.",
     );
   }
+  await requireOnline(client, status);
   // A fence device would fail only when it is needed.
   if (JSON.stringify(configuration).includes(JSON.stringify(HIDDEN))) {
     const remedy = 'Import what "cibadmin --query" prints, or write the real ones. Nothing was changed.';
@@ -37,6 +38,19 @@ export async function adopt(client: Client, { configuration, proposal, status }:
   // Maintenance mode asks no agent by itself.
   await client.settle(await client.request({ type: "refresh" }));
   return receipt;
+}
+
+/** A node whose daemon is off counts as running nothing. Only Pacemaker's status can vouch for that. */
+async function requireOnline(client: Client, status: ClusterStatus | undefined): Promise<void> {
+  const idle = status?.nodes.filter(({ state }) => state === "offline").map(({ name }) => name) ?? [];
+  const { nodes } = await client.freshStatus();
+  const absent = nodes.filter(({ name, witness, state }) => !witness && state !== "online" && !idle.includes(name));
+  if (absent.length === 0) return;
+  throw new SystoleError(
+    "failed",
+    `Not online: ${absent.map(({ name }) => name).join(", ")}. What runs there would be started a second time. ` +
+      'Run "systole cluster start" there, or import a CIB whose status has it as offline. Nothing was changed.',
+  );
 }
 
 /** Without its promotion score a primary would be demoted, and without `pingd` a service would be stopped. */
