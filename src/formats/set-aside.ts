@@ -68,7 +68,8 @@ function findInElement(element: Element): Finding | undefined {
   if (ACL_ELEMENTS.includes(name)) return { feature: "acl", id };
   if (name === "node" && type === "remote") return { feature: "remote-node", id: uname, node: uname };
   if (name === "bundle") {
-    return { feature: "bundle", id, inner: children.find((child) => child.name === "primitive")?.attributes.id };
+    const inner = children.find((child) => child.name === "primitive" || child.name === "crmsh-ref");
+    return { feature: "bundle", id, inner: inner?.attributes.id };
   }
   if (name !== "primitive" && !COLLECTIVES.includes(name)) return undefined;
   if (`${attributes.class ?? ""}:${provider ?? ""}:${type ?? ""}` === REMOTE_AGENT) {
@@ -93,10 +94,21 @@ function cutsInCrm(source: Source): Cut[] {
   const startOf = (word: Word | undefined): number => (word && lineStarts[word.at.line - 1]) ?? source.text.length;
   return sentences.flatMap(({ words, problem }, index) => {
     const [first] = words;
-    const found = problem ? undefined : findInWords(words);
+    const found = problem ? [] : first?.text === "xml" ? findInRawXml(words) : (findInWords(words) ?? []);
     const end = startOf(sentences[index + 1]?.words[0]);
-    return found && first ? { aside: { ...found, at: first.at }, start: startOf(first), end } : [];
+    return first
+      ? [found].flat().map((each) => ({ aside: { ...each, at: first.at }, start: startOf(first), end }))
+      : [];
   });
+}
+
+/** crmsh prints as XML what it cannot spell. The whole statement goes, so it must hold nothing else. */
+function findInRawXml([, xml]: readonly Word[]): Finding[] {
+  const parsed = parseTree({ name: "xml", text: xml?.text ?? "" });
+  if ("problem" in parsed) return [];
+  const { root } = parsed;
+  const objects = root.name === "acls" ? root.children : COLLECTIVES.includes(root.name) ? [] : [root];
+  return objects.flatMap((element) => findInElement(element) ?? []);
 }
 
 function findInWords(words: readonly Word[]): Finding | undefined {

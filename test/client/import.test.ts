@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "chai";
-import { objectIds } from "../../src/cib/resources.ts";
+import { emptyConfiguration, objectIds } from "../../src/cib/resources.ts";
 import { survey } from "../../src/client/import/survey.ts";
 
 const input = (name) => readFileSync(new URL(`../inputs/${name}`, import.meta.url), "utf8");
@@ -36,6 +36,39 @@ describe("import", () => {
     expect(reasons.cache).to.include("it runs on edge");
     expect(reasons).to.include.keys("dlm-clone", "dlm-first", "address-first", "address-not-on-edge");
     expect(changesIn(found)).to.eql(["start mailer@node2"]);
+  });
+
+  it("is in maintenance mode whichever set of properties is in force", async () => {
+    const set = (id, score) => `<cluster_property_set id="${id}" score="${score}">
+      <nvpair id="${id}-mode" name="maintenance-mode" value="false"/></cluster_property_set>`;
+    const { proposal } = await surveyOf(`<cib><configuration><crm_config>${set("low", 1)}${set("high", 2)}</crm_config>
+      <nodes/><resources/><constraints/></configuration></cib>`);
+    const { properties } = proposal.apply(emptyConfiguration()).configuration;
+    expect(properties.map(({ values }) => values["maintenance-mode"])).to.eql(["true", "true"]);
+  });
+
+  it("names what is tied to a container, plug-ins with bare names and paths for agents", async () => {
+    const meta = '<meta_attributes><nvpair name="container" value="vm"/></meta_attributes>';
+    const primitive = (id, body = "") => `<primitive id="${id}" class="ocf" provider="a" type="b">${body}</primitive>`;
+    const xml = `<resources>${primitive("vm")}${primitive("one", meta)}<group id="g">${primitive("two")}${meta}</group></resources>`;
+    const text = "primitive box ocf:a:lxc params container=box\nprimitive power stonith:ssh\nprimitive odd ocf:a:/b\n";
+
+    expect(reasonsIn(await surveyOf(xml))).to.have.keys("one", "g", "two");
+    expect(reasonsIn(await surveyOf(text))).to.have.keys("power", "odd");
+  });
+
+  it("finds what crmsh prints as XML, and misses the last fence device", async () => {
+    const found = await surveyOf(`primitive sbd stonith:external/sbd
+property have-watchdog=true
+primitive httpd ocf:a:b
+xml <bundle id="shop"> \\
+  <podman image="shop"/><crmsh-ref id="httpd"/> \\
+</bundle>
+xml <acls><acl_role id="observer"/><acl_target id="bob"/></acls>
+`);
+
+    expect(reasonsIn(found)).to.have.keys("sbd", "shop", "httpd", "observer", "bob");
+    expect(found.cautions.join()).to.include("No fence device carries over").and.include("watchdog-device");
   });
 
   it("does the same for crm text, as if nothing ran", async () => {

@@ -27,15 +27,19 @@ export function* cautionsFor(configuration: Configuration, circumstances: Circum
       'Add a third, small machine with "systole cluster join TOKEN --witness".'
     );
   }
-  if (!clusterSettings(configuration).fencingEnabled) {
+  const { fencingEnabled, watchdogDevice } = clusterSettings(configuration);
+  const hasDevice = primitivesOf(configuration).some(({ primitive }) => primitive.agent.class === "stonith");
+  if (!fencingEnabled) {
     yield "Fencing is off, so a node that falls silent is taken to be down, and its resources may run twice.";
+  } else if (!hasDevice && watchdogDevice === undefined) {
+    yield "No fence device carries over, so the resources of a lost node would wait for you. Add one, or a watchdog.";
   }
   for (const { primitive } of primitivesOf(configuration)) {
     const advice = primitive.agent.class === "stonith" ? FENCE_ADVICE.get(primitive.agent.type) : undefined;
     if (advice !== undefined) yield `${primitive.id}: ${primitive.agent.type} ${advice}.`;
   }
   if (properties.some(({ values }) => /^(true|yes|on|1)$/i.test(values["have-watchdog"] ?? ""))) {
-    yield "sbd holds the watchdog, and stops with Corosync. Give systole the device with --watchdog.";
+    yield "sbd holds the watchdog, and stops with Corosync. Give systole the device with the property watchdog-device.";
   }
   if (hasStatus) return;
   const strangers = new Set(asides.flatMap(({ node }) => node ?? []));

@@ -1,8 +1,10 @@
 // What would become of a Pacemaker cluster under systole, judged from its CIB or its crm text alone.
+import { withValue } from "../../cib/attributes.ts";
 import type { Configuration } from "../../cib/configuration.ts";
 import { emptyConfiguration, objectIds, primitiveIdOf } from "../../cib/resources.ts";
 import { type ClusterStatus, isActive, type NodeStatus } from "../../cib/status.ts";
 import type { Draft } from "../../formats/draft.ts";
+import { withoutTerminal } from "../../formats/pasted.ts";
 import { holdsManifests, readSource } from "../../formats/read.ts";
 import { readItem } from "../../formats/read-item.ts";
 import { type Aside, setAside } from "../../formats/set-aside.ts";
@@ -32,8 +34,9 @@ export interface Survey {
 
 /** `members` are those of the cluster that is to take it, if there is one yet. */
 export async function survey(given: Source, members?: Members, now = Date.now()): Promise<Survey> {
-  requirePacemakers(given);
-  const { source, asides } = setAside(given);
+  const plain = withoutTerminal(given);
+  requirePacemakers(plain);
+  const { source, asides } = setAside(plain);
   const read = readSource(source);
   throwOnSyntaxErrors({ drafts: [read] });
   const seen = statusIn(source, asides, now);
@@ -81,8 +84,11 @@ function requirePacemakers(source: Source): void {
   }
 }
 
+/** Every set that has the property gets it, since a rule or a score may put any of them in force. */
 function inMaintenance(configuration: Configuration, isOn: boolean): Configuration {
-  return withEntry(configuration, { list: "properties" }, "maintenance-mode", String(isOn));
+  const [name, value] = ["maintenance-mode", String(isOn)];
+  const { properties } = withEntry(configuration, { list: "properties" }, name, value);
+  return { ...configuration, properties: withValue(properties, name, value) };
 }
 
 /** The nodes that were set aside are read too, for what runs on them. */
