@@ -1,4 +1,4 @@
-// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline] [--volumes] [--favour migration|drain]
+// npm run simulate -- --from FIRST --seeds COUNT [--jobs N] [--timeline] [--volumes] [--tools] [--favour migration|drain]
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
@@ -53,20 +53,21 @@ function printReached({ reached }: Tally): void {
   }
 }
 
-const { from, seeds, jobs, timeline, volumes, favour } = readFlags("simulate", {
+const { from, seeds, jobs, timeline, volumes, tools, favour } = readFlags("simulate", {
   from: 1,
   seeds: 1000,
   jobs: availableParallelism(),
   timeline: false,
   volumes: false,
+  tools: false,
   favour: "",
 });
 if (favour && !FAVOURS.has(favour)) {
   console.error(`--favour takes ${[...FAVOURS.keys()].join(" or ")}, not "${favour}".`);
   process.exit(64);
 }
-const options = { volumes: volumes || undefined, skew: FAVOURS.get(favour) };
-const drawFlags = (volumes ? " --volumes" : "") + (favour ? ` --favour ${favour}` : "");
+const options = { volumes: volumes || undefined, tools: tools || undefined, skew: FAVOURS.get(favour) };
+const drawFlags = (volumes ? " --volumes" : "") + (tools ? " --tools" : "") + (favour ? ` --favour ${favour}` : "");
 const startedAt = performance.now();
 const tally = await playSeeds(from, seeds, Math.max(1, jobs));
 const failures = tally.failures.sort((a, b) => a.seed - b.seed);

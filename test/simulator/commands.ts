@@ -1,6 +1,7 @@
 // What an operator can do. Commands about one resource take turns, so that the checker knows what each has promised.
 import type { Configuration } from "../../src/cib/configuration.ts";
 import { removeObjects, setMeta, setNodeAttribute, setParameter } from "../../src/cib/edits.ts";
+import type { Cut } from "../../src/cib/fencing.ts";
 import { markDeleted } from "../../src/cib/inventory/edits.ts";
 import { Inventory, type Section } from "../../src/cib/inventory/schema.ts";
 import { banNode, clearMoves, preferNode } from "../../src/cib/moves.ts";
@@ -103,6 +104,12 @@ export class Commands {
     if (done) yield* operator.waitFor(atRest(resources), done, deadline);
   }
 
+  *fail(id: string, node: string): Task {
+    this.#world.note(`the operator declares ${id} failed on ${node}`);
+    const done = yield* this.#world.operator.request({ type: "fail", resources: [id], node }, this.#deadline());
+    if (done) this.#world.happen("failures declared");
+  }
+
   *setNode(node: string, name: "standby" | "maintenance", on: boolean): Task {
     const change: Change = (old) => setNodeAttribute(old, node, name, on ? "on" : undefined);
     const goal = on && name === "standby" ? vacated([node], []) : undefined;
@@ -114,12 +121,13 @@ export class Commands {
     yield* this.#change(`${name}=${value}`, (old) => ({ ...old, properties: withValue(old.properties, name, value) }));
   }
 
-  *fence(node: string): Task {
+  *fence(node: string, cut?: Cut): Task {
     const { operator } = this.#world;
     const deadline = this.#deadline();
-    this.#world.note(`the operator asks to fence ${node}`);
+    this.#world.note(`the operator asks to fence ${node}${cut ? ` (${cut})` : ""}`);
     const before = (yield* operator.freshOverview(deadline))?.nodes.find(({ name }) => name === node);
-    const done = before && (yield* operator.request({ type: "fence", node }, deadline));
+    const done = before && (yield* operator.request({ type: "fence", node, cut }, deadline));
+    if (done && cut) this.#world.happen("fences with a chosen cut");
     if (done) this.#world.note(`"fence ${node}" is ${(yield* operator.waitFor(fenced(before), done, deadline)).type}`);
   }
 

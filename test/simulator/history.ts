@@ -27,7 +27,7 @@ import type { Task } from "./operator.ts";
 import { promotedOn, quotaOf } from "./owners.ts";
 import { Random } from "./random.ts";
 import { EVEN, type Skew } from "./skews.ts";
-import { changeMerit, TROUBLES } from "./troubles.ts";
+import { changeMerit, TOOL_TROUBLES, TROUBLES } from "./troubles.ts";
 import { NO_MISHAPS, World } from "./world.ts";
 
 const RECOVERY_LIMIT_MS = 180_000;
@@ -42,6 +42,8 @@ export interface Options {
   readonly volumes?: boolean;
   /** Whether it has drains and budgets. A seed that ends in 7, or in 00 or 50, has, unless this says otherwise. */
   readonly drains?: boolean;
+  /** Whether failures are declared, and fences choose their cut. Every seventh seed has it, unless this says otherwise. */
+  readonly tools?: boolean;
   readonly troubledMs?: number;
   /** The mean time from one trouble to the next. */
   readonly gapMs?: number;
@@ -68,7 +70,7 @@ export function playHistory(seed: number, options: Options = {}): History {
   const [witnesses, ownsStore] = [drawWitnesses(random, nodes), random.chance(0.4)];
   const world = new World({ nodes, witnesses, ownsStore, configuration, random, traced: options.traced ?? false });
   try {
-    trouble(world, resources, { ...options, drains });
+    trouble(world, resources, { ...options, drains, tools: options.tools ?? (!options.size && seed % 7 === 3) });
     if (random.chance(0.04)) refound(world);
     recover(world);
     if (drains) finish(world, drainInPeace(world));
@@ -80,7 +82,7 @@ export function playHistory(seed: number, options: Options = {}): History {
 
 /** Each seed leaves most kinds of trouble out, so that the few it keeps meet often. */
 function trouble(world: World, resources: readonly string[], options: Options): void {
-  const { troubledMs, gapMs, drains, skew = EVEN } = options;
+  const { troubledMs, gapMs, drains, tools, skew = EVEN } = options;
   const { clock, random, machines } = world;
   const sometimes = (highest: number) => (random.chance(0.5) ? random.anyScale(highest / 20, highest) : 0);
   world.odds = {
@@ -105,6 +107,7 @@ function trouble(world: World, resources: readonly string[], options: Options): 
     if (troubles.length > 0) random.pick(troubles)(occasion);
     if (hasClaims(world) && random.chance(0.5)) random.pick(INVENTORY_TROUBLES)(occasion);
     if (drains && random.chance(0.5)) random.pick(DRAIN_TROUBLES)({ ...occasion, machine: drawVictim(world) });
+    if (tools && random.chance(0.3)) random.pick(TOOL_TROUBLES)(occasion);
     if (hasRoles && random.chance(0.4)) changeMerit({ ...occasion, machine: random.pick(machines) });
     after(random.chance(0.3) ? random.anyScale(1, 300) : random.between(0, 2 * meanGapMs), strike);
   };

@@ -61,6 +61,7 @@ describe("simulated histories", function () {
     const clones = ["notifications", "failed notifications", "demotions for lack of quorum", "live migrations"];
     expect(tally.reached).to.include.keys([...hard, ...more, ...members, ...machines, ...roles, ...clones]);
     expect(tally.reached).to.include.keys(["bindings", "bound claims removed", "pods removed", "volumes reclaimed"]);
+    expect(tally.reached).to.include.keys(["failures declared", "fences with a chosen cut"]);
     const endings = ["done", "cancelled", "timed-out"].map((type) => `drains that ended as ${type}`);
     expect(tally.reached).to.include.keys([...endings, "concurrent drains", "budgets used to the full"]);
     expect(tally.reached["controllers elected"][0]).to.be.above(2 * tally.histories);

@@ -276,3 +276,12 @@ export const TROUBLES: Record<string, Trouble> = {
     later(() => machine.boot());
   },
 };
+
+/** What only Pacemaker's tools ask for: `crm_resource --fail`, and `stonith_admin --fence` and `--reboot`. */
+export const TOOL_TROUBLES = [
+  command(({ world: { commands, machines, random }, resource, machine }) => {
+    const hosts = machines.filter(({ agents }) => agents.lanesOf(resource).length > 0);
+    return commands.fail(resource, (random.pick(hosts) ?? machine).name);
+  }),
+  command(({ world, machine }) => world.commands.fence(machine.name, world.random.pick(["off", "reboot"] as const))),
+];
