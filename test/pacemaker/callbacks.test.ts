@@ -136,6 +136,8 @@ describe("agents that call back", function () {
       ["ocf_promotion_score -v -INFINITY"],
       [`${REBOOT} -N node1 -n db-master-baseline -D`],
       [pgsqlSeesOnline("node1"), "1"],
+      // The store would show node2's instance too.
+      [`${PGSQL_STATUS} | grep -c '<resource id="db" .* active="true"'`, "1"],
       [`${REBOOT} -N node1 -n db-status -v STOP`],
       [`${REBOOT} -N node2 -n master-db -v -INFINITY`],
       [`${REBOOT} -N node2 -n master-db -G -q`, "exit 105"],
