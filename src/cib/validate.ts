@@ -28,12 +28,17 @@ export function validateLeniently(configuration: Configuration): Problem[] {
   return judge(configuration, () => true);
 }
 
+/** A load asks twice: for mistakes to point at in its source, and again as any edit does. */
+const flawless = new WeakSet<Configuration>();
+
 /** The errors of `after`, and the warnings that `before` does not have. A slip that came in with a CIB may stay. */
 export function validateChange(before: Configuration, after: Configuration, { lenient = false } = {}): Problem[] {
+  if (flawless.has(after)) return [];
   let known: ReadonlySet<string> | undefined;
   const isOld = (problem: Problem): boolean =>
     (known ??= new Set(validateLeniently(before).map(formatProblem))).has(formatProblem(asWarning(problem)));
   const problems = judge(after, (slip) => lenient || isOld(slip));
+  if (problems.length === 0) flawless.add(after);
   return problems.filter((problem) => problem.severity === "error" || !isOld(problem));
 }
 

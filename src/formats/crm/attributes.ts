@@ -47,9 +47,9 @@ export function seesList(cursor: Cursor): boolean {
  */
 function seesLoneName(cursor: Cursor): boolean {
   const name = keywordOf(cursor.peek());
-  if (!/^[a-z_][\w.-]*$/.test(name) || isStatementKeyword(name) || suggest(name, LIST_ENDINGS)) return false;
+  if (!/^[a-z_][\w.-]*$/.test(name) || isStatementKeyword(name) || LIST_ENDINGS.includes(name)) return false;
   const next = cursor.peek(1);
-  if (LIST_ENDINGS.includes(name) || (next && next.equalsAt < 1 && !SECTION_KEYWORDS.has(keywordOf(next))))
+  if (suggest(name, LIST_ENDINGS) || (next && next.equalsAt < 1 && !SECTION_KEYWORDS.has(keywordOf(next))))
     return false;
   const before = pairOf(cursor.previous());
   if (!before) return LIST_KEYWORDS.has(keywordOf(cursor.previous()));
