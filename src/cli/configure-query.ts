@@ -6,7 +6,7 @@ import { valuesOf } from "../cib/attributes.ts";
 import { CLUSTER_PROPERTIES, findOption, knownNames } from "../cib/options.ts";
 import { formatScore, parseBoolean, SECOND_MS } from "../cib/values.ts";
 import { SystoleError } from "../client/errors.ts";
-import type { Scene } from "../client/simulation.ts";
+import type { Scene } from "../client/simulation/scene.ts";
 import { chooseWord } from "./command.ts";
 import { workingConfiguration } from "./configure-working.ts";
 import type { Context } from "./context.ts";
@@ -44,8 +44,8 @@ export async function ptest(context: Context, words: readonly string[]): Promise
     chooseWord(word.replace(/^v+$/, "v"), ["actions", "nograph", "scores", "utilization", "v"]),
   );
   const { rehearse } = await import("../client/load.ts");
-  const { reconfigure } = await import("../client/simulation-events.ts");
-  const { forecast } = await import("../client/simulation-forecast.ts");
+  const { reconfigure } = await import("../client/simulation/events.ts");
+  const { forecast } = await import("../client/simulation/forecast.ts");
   const { forecastLines } = await import("./simulate-view.ts");
   const { options, output } = context;
   const scene = await (await context.cib()).scene();

@@ -50,7 +50,7 @@ async function explanationsFor(context: Context<ExplainOptions>, id?: string): P
       );
     return explain(await context.client(), id, namespace);
   }
-  const { explainFile } = await import("../client/explain-scene.ts");
+  const { explainFile } = await import("../client/simulation/explain-scene.ts");
   const { explanations, warnings } = await explainFile(xmlFile, { id, now });
   context.output.note(...warnings.map(formatProblem));
   return explanations;

@@ -2,10 +2,10 @@
 import { formatProblem } from "../cib/problem.ts";
 import { isTrial, type Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
-import { bootNode, failNode, failOperation, reconfigure, setTicket, standBy } from "../client/simulation-events.ts";
-import { forecast, lossesOf } from "../client/simulation-forecast.ts";
-import { forecastWish } from "../client/simulation-wishes.ts";
-import { liveScene, readScene, readTime, type Scene } from "../client/simulation.ts";
+import { bootNode, failNode, failOperation, reconfigure, setTicket, standBy } from "../client/simulation/events.ts";
+import { forecast, lossesOf } from "../client/simulation/forecast.ts";
+import { forecastWish } from "../client/simulation/wishes.ts";
+import { liveScene, readScene, readTime, type Scene } from "../client/simulation/scene.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import type { Context } from "./context.ts";
 import { paint } from "./output.ts";

@@ -1,8 +1,8 @@
 // A forecast in words.
 import { abridge } from "../cib/abridge.ts";
 import { formatDuration } from "../cib/values.ts";
-import type { Copy, Destination, Forecast, Loss } from "../client/simulation-forecast.ts";
-import type { Step } from "../client/simulation-steps.ts";
+import type { Copy, Destination, Forecast, Loss } from "../client/simulation/forecast.ts";
+import type { Step } from "../client/simulation/steps.ts";
 import { type Colour, type Line, paint, type Span } from "./output.ts";
 import { table } from "./table.ts";
 

@@ -4,7 +4,7 @@ import type { Change, Client, ClientOptions, Receipt } from "./client.ts";
 import { resolveDir } from "./directory.ts";
 import { SystoleError } from "./errors.ts";
 import { viewIfAlone } from "./local-daemon.ts";
-import type { Scene } from "./simulation.ts";
+import type { Scene } from "./simulation/scene.ts";
 
 export type Edited = Pick<Receipt, "version" | "changes" | "warnings"> & { readonly receipt?: Receipt };
 
@@ -55,7 +55,7 @@ export function liveCib(client: Client): CibAccess {
 
 async function latestScene(client: Client): Promise<Scene> {
   const overview = await client.status();
-  if (overview.quorum) return (await import("./simulation.ts")).liveScene(client);
+  if (overview.quorum) return (await import("./simulation/scene.ts")).liveScene(client);
   const { configuration } = await client.storedConfiguration();
   const status = (await import("./last-known.ts")).lastKnownStatus(overview);
   return { configuration, status, now: Date.now(), warnings: [] };

@@ -2,7 +2,7 @@
 import type { OwnView } from "../cluster/inquiries.ts";
 import type { CibAccess } from "./cib-access.ts";
 import { SystoleError } from "./errors.ts";
-import { sceneFrom } from "./simulation.ts";
+import { sceneFrom } from "./simulation/scene.ts";
 
 export function aloneCib({ observation, version }: NonNullable<OwnView["alone"]>): CibAccess {
   const edition = { configuration: observation.configuration, version };

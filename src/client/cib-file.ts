@@ -26,7 +26,7 @@ export async function openCibFile(path: string): Promise<CibAccess> {
       const cib = await parse(source);
       return { configuration: cib.configuration, version: epochOf(cib) };
     },
-    scene: async () => (await import("./simulation.ts")).sceneOf(source, Date.now(), await itemReaderFor(source)),
+    scene: async () => (await import("./simulation/scene.ts")).sceneOf(source, Date.now(), await itemReaderFor(source)),
     xml: () => Promise.resolve(source.text),
     async edit(change, lenient = false) {
       const edited = await rewriteCibFile(path, source, async (current) => {

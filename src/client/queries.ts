@@ -10,7 +10,7 @@ import { requireObserved } from "./observed.ts";
 export async function explain(client: Client, id?: string, namespace?: string): Promise<readonly Explanation[]> {
   const deadline = client.deadline();
   // A large cluster takes long to put into words, which is better spent here than in the controller.
-  if (id === undefined) return (await import("./explain-scene.ts")).explainLive(client);
+  if (id === undefined) return (await import("./simulation/explain-scene.ts")).explainLive(client);
   const overview = await client.freshStatus(deadline, "");
   if (id.includes("/") || namespace !== undefined) {
     return (await import("./descriptions.ts")).explainNamed(client, id, namespace, deadline);

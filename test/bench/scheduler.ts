@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { planOf, readScene } from "../../src/client/simulation.ts";
+import { planOf, readScene } from "../../src/client/simulation/scene.ts";
 import { SYSTOLE } from "../support/cluster.ts";
 import { missingNeeds } from "../support/needs.ts";
 import type { Figure } from "./figures.ts";

@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { planOf, readTime, sceneOf } from "../../src/client/simulation.ts";
+import { planOf, readTime, sceneOf } from "../../src/client/simulation/scene.ts";
 import { explain, explainAll, motive, shortReason } from "../../src/scheduler/explain.ts";
 import { CASES, describeCases } from "./cases.ts";
 import { applyRemedy } from "./remedies.ts";

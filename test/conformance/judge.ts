@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SystoleError } from "../../src/client/errors.ts";
-import { forecast } from "../../src/client/simulation-forecast.ts";
-import { sceneOf } from "../../src/client/simulation.ts";
+import { forecast } from "../../src/client/simulation/forecast.ts";
+import { sceneOf } from "../../src/client/simulation/scene.ts";
 import { baseName, earlierDecisions, isDecision, label } from "./plan.mjs";
 
 export interface Verdict {

@@ -4,8 +4,8 @@ import { removeObjects, setMeta, setNodeAttribute } from "../../src/cib/edits.ts
 import { primitiveIdOf } from "../../src/cib/resources.ts";
 import { clearResource } from "../../src/client/moves.ts";
 import { promoteResources, setSwitch, startResources } from "../../src/client/resources.ts";
-import { poweredOff } from "../../src/client/simulation-effects.ts";
-import type { Scene } from "../../src/client/simulation.ts";
+import { poweredOff } from "../../src/client/simulation/effects.ts";
+import type { Scene } from "../../src/client/simulation/scene.ts";
 
 export async function applyRemedy(scene: Scene, line: string): Promise<Scene> {
   let { configuration, status } = scene;

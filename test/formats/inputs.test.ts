@@ -4,7 +4,7 @@ import { operationsOf } from "../../src/cib/operations.ts";
 import { agentName, primitivesOf } from "../../src/cib/resources.ts";
 import { nodeSettings, parametersOf, resourceSettings } from "../../src/cib/settings.ts";
 import { validate } from "../../src/cib/validate.ts";
-import { planOf, sceneOf } from "../../src/client/simulation.ts";
+import { planOf, sceneOf } from "../../src/client/simulation/scene.ts";
 import { schedule } from "../../src/scheduler/schedule.ts";
 import { configurationOf, input } from "../support/formats.ts";
 

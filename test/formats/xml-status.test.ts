@@ -2,7 +2,7 @@ import { expect } from "chai";
 import fc from "fast-check";
 import { SaxesParser } from "saxes";
 import { formatProblem } from "../../src/cib/problem.ts";
-import { planOf, sceneOf } from "../../src/client/simulation.ts";
+import { planOf, sceneOf } from "../../src/client/simulation/scene.ts";
 import { printStatus } from "../../src/formats/xml/status-print.ts";
 import { MalformedXml, scan } from "../../src/formats/xml/status-scanner.ts";
 import { simulate } from "../conformance/pacemaker.mjs";

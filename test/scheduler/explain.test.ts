@@ -2,7 +2,7 @@ import { expect } from "chai";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
-import { planOf, sceneOf } from "../../src/client/simulation.ts";
+import { planOf, sceneOf } from "../../src/client/simulation/scene.ts";
 import { readSource } from "../../src/formats/read.ts";
 import { schedule } from "../../src/scheduler/schedule.ts";
 import { explain, explainAll, motive, shortReason } from "../../src/scheduler/explain.ts";

@@ -1,5 +1,5 @@
 // Small CIBs: a configuration in crm text on the nodes n1 to n3, and a status in XML.
-import { sceneOf } from "../../src/client/simulation.ts";
+import { sceneOf } from "../../src/client/simulation/scene.ts";
 import { printCib } from "../../src/formats/xml/print.ts";
 import { configurationOf } from "../scheduler/world.ts";
 

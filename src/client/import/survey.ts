@@ -14,8 +14,8 @@ import { SystoleError } from "../errors.ts";
 import { rehearse, throwOnSyntaxErrors } from "../load.ts";
 import { merge, type Proposal } from "../proposals.ts";
 import { withEntry } from "../sections.ts";
-import { type Forecast, forecast } from "../simulation-forecast.ts";
-import { statusOf } from "../simulation.ts";
+import { type Forecast, forecast } from "../simulation/forecast.ts";
+import { statusOf } from "../simulation/scene.ts";
 import { cautionsFor } from "./cautions.ts";
 import { type Omission, sift } from "./sifting.ts";
 

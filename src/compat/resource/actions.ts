@@ -6,7 +6,7 @@ import { HOUR_MS } from "../../cib/values.ts";
 import type { Client } from "../../client/client.ts";
 import { SystoleError } from "../../client/errors.ts";
 import { restartOn, restartResources } from "../../client/resources.ts";
-import type { Scene } from "../../client/simulation.ts";
+import type { Scene } from "../../client/simulation/scene.ts";
 import { familyOf } from "../../client/targets.ts";
 import { catchingInterruptions } from "../../system/interruptions.ts";
 import { usage } from "../flags.ts";

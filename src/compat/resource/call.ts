@@ -7,7 +7,7 @@ import { cloneOf, findResource, membersOf, primitiveIdOf } from "../../cib/resou
 import { isActive, type InstanceStatus } from "../../cib/status.ts";
 import { parseDurationMs } from "../../cib/values.ts";
 import { SystoleError } from "../../client/errors.ts";
-import type { Scene } from "../../client/simulation.ts";
+import type { Scene } from "../../client/simulation/scene.ts";
 import { splitLane } from "../../cluster/overview.ts";
 import type { Markup } from "../../formats/xml/markup.ts";
 import { usage, type Given } from "../flags.ts";

@@ -2,7 +2,7 @@
 import { parentsOf } from "../../cib/resources.ts";
 import { formatScore } from "../../cib/values.ts";
 import { preferencesOf, tiesOf, type Tie } from "../../client/relations.ts";
-import { planOf } from "../../client/simulation.ts";
+import { planOf } from "../../client/simulation/scene.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import type { Session } from "../tool.ts";
 import { look, requiredId, resourceNamed, type Answer, type Flags } from "./call.ts";

@@ -5,7 +5,7 @@ import { findResource, membersOf, parentsOf, primitiveIdOf } from "../../cib/res
 import type { Failure, InstanceStatus, NodeStatus } from "../../cib/status.ts";
 import type { CibAccess } from "../../client/cib-access.ts";
 import { Deadline } from "../../client/deadline.ts";
-import type { Scene } from "../../client/simulation.ts";
+import type { Scene } from "../../client/simulation/scene.ts";
 import { splitLane } from "../../cluster/overview.ts";
 import type { Given } from "../flags.ts";
 import type { Session } from "../tool.ts";

@@ -1,6 +1,6 @@
 // crm_resource --list, --list-raw, --list-operations and --query-xml. Resources read as they do in crm_mon.
 import { primitiveIdOf, writtenResourcesOf } from "../../cib/resources.ts";
-import type { PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
+import type { PrimitivePicture, ResourcePicture } from "../../client/simulation/picture.ts";
 import { markup, serialise, type Markup } from "../../formats/xml/markup.ts";
 import { printResource } from "../../formats/xml/print-resources.ts";
 import { Writer } from "../../formats/xml/writer.ts";

@@ -6,7 +6,7 @@ import { cloneOf } from "../../cib/resources.ts";
 import { resourceSettings } from "../../cib/settings.ts";
 import { formatDate } from "../../cib/values.ts";
 import { SystoleError } from "../../client/errors.ts";
-import type { Scene } from "../../client/simulation.ts";
+import type { Scene } from "../../client/simulation/scene.ts";
 import { usage } from "../flags.ts";
 import type { Session } from "../tool.ts";
 import { durationOf, look, presenceOf, requiredId, resourceNamed } from "./call.ts";

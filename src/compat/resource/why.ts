@@ -1,7 +1,7 @@
 // crm_resource --why. It names only what Pacemaker's names; `systole explain` has every cause.
 import { membersOf, parentsOf } from "../../cib/resources.ts";
 import { resourceSettings } from "../../cib/settings.ts";
-import { primitivesIn, type PrimitivePicture } from "../../client/picture.ts";
+import { primitivesIn, type PrimitivePicture } from "../../client/simulation/picture.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import type { View } from "../status/view.ts";
 import type { Session } from "../tool.ts";

@@ -1,9 +1,9 @@
 // What crm_simulate's flags suppose to have happened.
 import { quote } from "../../cib/problem.ts";
 import { parseBoolean } from "../../cib/values.ts";
-import { bootNode, failNode, powerOffNode, setTicket } from "../../client/simulation-events.ts";
-import { injectResult, type Result } from "../../client/simulation-results.ts";
-import type { Scene } from "../../client/simulation.ts";
+import { bootNode, failNode, powerOffNode, setTicket } from "../../client/simulation/events.ts";
+import { injectResult, type Result } from "../../client/simulation/results.ts";
+import type { Scene } from "../../client/simulation/scene.ts";
 import { usage } from "../flags.ts";
 import type { Call } from "../tool.ts";
 

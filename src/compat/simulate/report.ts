@@ -1,7 +1,7 @@
 // What one run of crm_simulate has found out. A part that was not asked for is absent.
 import { nodeSettings } from "../../cib/settings.ts";
-import type { Execution } from "../../client/simulation-results.ts";
-import type { Allocation, NodeChange, ResourceChange } from "../../client/transition.ts";
+import type { Execution } from "../../client/simulation/results.ts";
+import type { Allocation, NodeChange, ResourceChange } from "../../client/simulation/transition.ts";
 import type { View } from "../status/view.ts";
 import type { Modification } from "./events.ts";
 

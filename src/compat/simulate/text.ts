@@ -1,7 +1,7 @@
 // A simulation as crm_simulate's text.
 import { formatScore } from "../../cib/values.ts";
-import type { Step } from "../../client/simulation-steps.ts";
-import type { Allocation, ResourceChange } from "../../client/transition.ts";
+import type { Step } from "../../client/simulation/steps.ts";
+import type { Allocation, ResourceChange } from "../../client/simulation/transition.ts";
 import { list, type Item, type Part } from "../status/outline.ts";
 import { banner, statusText } from "../status/text.ts";
 import type { View } from "../status/view.ts";

@@ -1,7 +1,7 @@
 // A simulation as crm_simulate's XML.
 import { formatScore } from "../../cib/values.ts";
-import type { Step } from "../../client/simulation-steps.ts";
-import type { Allocation, ResourceChange } from "../../client/transition.ts";
+import type { Step } from "../../client/simulation/steps.ts";
+import type { Allocation, ResourceChange } from "../../client/simulation/transition.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import { statusXml } from "../status/xml.ts";
 import type { Modification } from "./events.ts";

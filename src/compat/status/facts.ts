@@ -3,7 +3,7 @@ import { FEATURE_SET } from "../../cib/pacemaker.ts";
 import { primitivesOf } from "../../cib/resources.ts";
 import { parametersOf } from "../../cib/settings.ts";
 import type { TicketState } from "../../cib/status.ts";
-import type { NodePicture } from "../../client/picture.ts";
+import type { NodePicture } from "../../client/simulation/picture.ts";
 import type { View } from "./view.ts";
 
 /** Of a node that is up. Pacemaker's nodes have told theirs since 3.15.1. */

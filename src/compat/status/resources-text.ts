@@ -1,8 +1,8 @@
 // Resources as crm_mon lists them.
 import { exitCodeName } from "../../cib/pacemaker.ts";
 import { parseRole } from "../../cib/values.ts";
-import { byNodeName, isRunning, primitivesIn } from "../../client/picture.ts";
-import type { ClonePicture, GroupPicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
+import { byNodeName, isRunning, primitivesIn } from "../../client/simulation/picture.ts";
+import type { ClonePicture, GroupPicture, PrimitivePicture, ResourcePicture } from "../../client/simulation/picture.ts";
 import { list, type Item } from "./outline.ts";
 import { isOnline, type View } from "./view.ts";
 import { plural, stateOf } from "./words.ts";

@@ -1,8 +1,8 @@
 // All that crm_mon and crm_simulate show of a cluster at one moment.
 import { LIVE_PROPERTIES } from "../../cib/pacemaker.ts";
 import type { CibAccess } from "../../client/cib-access.ts";
-import { pictureOf, type Picture } from "../../client/picture.ts";
-import { planOf, type Scene } from "../../client/simulation.ts";
+import { pictureOf, type Picture } from "../../client/simulation/picture.ts";
+import { planOf, type Scene } from "../../client/simulation/scene.ts";
 import type { HistoryEntry } from "../../cluster/history.ts";
 import { printStatus } from "../../formats/xml/status-print.ts";
 import { readLog, type Log } from "./log.ts";

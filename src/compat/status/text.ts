@@ -1,5 +1,5 @@
 // The status as crm_mon's text.
-import type { NodePicture } from "../../client/picture.ts";
+import type { NodePicture } from "../../client/simulation/picture.ts";
 import { expectedPing, featureSetOf, hasMixedVersions, ticketsOf } from "./facts.ts";
 import { failureLine, fenceLine, historyItem } from "./history-text.ts";
 import { list, type Item, type List } from "./outline.ts";

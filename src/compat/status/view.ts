@@ -11,7 +11,7 @@ import {
   type NodePicture,
   type PrimitivePicture,
   type ResourcePicture,
-} from "../../client/picture.ts";
+} from "../../client/simulation/picture.ts";
 import type { Run } from "./log.ts";
 import type { Section } from "./sections.ts";
 import type { Fence, Snapshot } from "./snapshot.ts";

@@ -1,6 +1,6 @@
 // Pacemaker's words for exit codes, states and times.
 import type { LaneAction } from "../../cib/status.ts";
-import type { PrimitivePicture } from "../../client/picture.ts";
+import type { PrimitivePicture } from "../../client/simulation/picture.ts";
 import type { Run } from "./log.ts";
 
 const STATUSES = [

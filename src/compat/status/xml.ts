@@ -1,7 +1,7 @@
 // The status as XML. Agents read it with grep, so the order of the attributes is part of the format.
 import { exitCodeName } from "../../cib/pacemaker.ts";
-import { isRunning } from "../../client/picture.ts";
-import type { GroupPicture, NodePicture, PrimitivePicture, ResourcePicture } from "../../client/picture.ts";
+import { isRunning } from "../../client/simulation/picture.ts";
+import type { GroupPicture, NodePicture, PrimitivePicture, ResourcePicture } from "../../client/simulation/picture.ts";
 import { markup, type Markup } from "../../formats/xml/markup.ts";
 import type { Run } from "./log.ts";
 import type { Fence } from "./snapshot.ts";

@@ -1,11 +1,11 @@
 import { quote } from "../../cib/problem.ts";
 import { parseDate, SECOND_MS } from "../../cib/values.ts";
 import { itemReaderFor } from "../../client/cib-xml.ts";
-import { pictureOf } from "../../client/picture.ts";
-import { execute } from "../../client/simulation-results.ts";
-import { planOf, sceneOf, type Scene } from "../../client/simulation.ts";
+import { pictureOf } from "../../client/simulation/picture.ts";
+import { execute } from "../../client/simulation/results.ts";
+import { planOf, sceneOf, type Scene } from "../../client/simulation/scene.ts";
 import { readSourceFile } from "../../client/source-file.ts";
-import { allocationsOf, nodeChangesOf, resourceChangesOf } from "../../client/transition.ts";
+import { allocationsOf, nodeChangesOf, resourceChangesOf } from "../../client/simulation/transition.ts";
 import { printStatus } from "../../formats/xml/status-print.ts";
 import { DESTINATION, lastOf, usage, type Given } from "../flags.ts";
 import { deliver, resultXml } from "../output.ts";

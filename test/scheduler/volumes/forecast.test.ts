@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { forecast } from "../../../src/client/simulation-forecast.ts";
+import { forecast } from "../../../src/client/simulation/forecast.ts";
 import { Depot, pod, volume } from "./depot.ts";
 
 describe("a forecast with claims", () => {

@@ -1,22 +1,22 @@
 // What `simulate`, `--dry-run` and `explain --xml-file` plan on: a cluster at one moment, from a file or live.
-import type { Configuration } from "../cib/configuration.ts";
-import type { Problem } from "../cib/problem.ts";
-import { configurationAt } from "../cib/moment.ts";
-import type { ClusterStatus } from "../cib/status.ts";
-import { validateForSimulation } from "../cib/validate.ts";
-import { parseDate } from "../cib/values.ts";
-import type { Observation, Trial } from "../cluster/requests.ts";
-import type { ItemReader } from "../formats/item-json.ts";
-import { isXml, openingOf, positionAt, type Source } from "../formats/source.ts";
-import { INVENTORY_SET } from "../formats/xml/inventory.ts";
-import { type Cib, readCib } from "../formats/xml/read.ts";
-import { MalformedXml } from "../formats/xml/status-scanner.ts";
-import { readStatus } from "../formats/xml/status.ts";
-import { type Schedule, schedule } from "../scheduler/schedule.ts";
-import type { Client } from "./client.ts";
-import { SystoleError } from "./errors.ts";
-import { abridged, isError } from "./problems.ts";
-import { readSourceFile } from "./source-file.ts";
+import type { Configuration } from "../../cib/configuration.ts";
+import type { Problem } from "../../cib/problem.ts";
+import { configurationAt } from "../../cib/moment.ts";
+import type { ClusterStatus } from "../../cib/status.ts";
+import { validateForSimulation } from "../../cib/validate.ts";
+import { parseDate } from "../../cib/values.ts";
+import type { Observation, Trial } from "../../cluster/requests.ts";
+import type { ItemReader } from "../../formats/item-json.ts";
+import { isXml, openingOf, positionAt, type Source } from "../../formats/source.ts";
+import { INVENTORY_SET } from "../../formats/xml/inventory.ts";
+import { type Cib, readCib } from "../../formats/xml/read.ts";
+import { MalformedXml } from "../../formats/xml/status-scanner.ts";
+import { readStatus } from "../../formats/xml/status.ts";
+import { type Schedule, schedule } from "../../scheduler/schedule.ts";
+import type { Client } from "../client.ts";
+import { SystoleError } from "../errors.ts";
+import { abridged, isError } from "../problems.ts";
+import { readSourceFile } from "../source-file.ts";
 
 export interface Scene {
   readonly configuration: Configuration;
@@ -43,7 +43,7 @@ export function readTime(text: string): number {
 /** A CIB with its status. `-` is standard input. */
 export async function readScene(path: string, now = Date.now()): Promise<Scene> {
   const source = await readSourceFile(path);
-  const items = source.text.includes(INVENTORY_SET) ? await import("../formats/read-item.ts") : undefined;
+  const items = source.text.includes(INVENTORY_SET) ? await import("../../formats/read-item.ts") : undefined;
   return sceneOf(source, now, items?.readItem);
 }
 

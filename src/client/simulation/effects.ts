@@ -1,10 +1,10 @@
 // What a plan leaves behind if every action in it succeeds.
-import type { Configuration } from "../cib/configuration.ts";
-import { agentName, type NestedPrimitive, primitiveIdOf, primitivesOf } from "../cib/resources.ts";
-import { memoise } from "../cib/memoise.ts";
-import { clusterSettings, onFailOf } from "../cib/settings.ts";
-import { type ClusterStatus, type InstanceStatus, isActive, type NodeStatus } from "../cib/status.ts";
-import type { Action } from "../scheduler/plan.ts";
+import type { Configuration } from "../../cib/configuration.ts";
+import { agentName, type NestedPrimitive, primitiveIdOf, primitivesOf } from "../../cib/resources.ts";
+import { memoise } from "../../cib/memoise.ts";
+import { clusterSettings, onFailOf } from "../../cib/settings.ts";
+import { type ClusterStatus, type InstanceStatus, isActive, type NodeStatus } from "../../cib/status.ts";
+import type { Action } from "../../scheduler/plan.ts";
 
 const primitivesById = memoise(
   (configuration: Configuration): ReadonlyMap<string, NestedPrimitive> =>

@@ -1,10 +1,10 @@
 // `explain` on a pass that is made here: over a CIB, or over what the controller plans on.
-import type { Problem } from "../cib/problem.ts";
-import type { Explanation } from "../cluster/requests.ts";
-import { explainAll } from "../scheduler/explain.ts";
-import type { Client } from "./client.ts";
-import { noSuch } from "./lookup.ts";
-import { liveScene, planOf, readScene, readTime } from "./simulation.ts";
+import type { Problem } from "../../cib/problem.ts";
+import type { Explanation } from "../../cluster/requests.ts";
+import { explainAll } from "../../scheduler/explain.ts";
+import type { Client } from "../client.ts";
+import { noSuch } from "../lookup.ts";
+import { liveScene, planOf, readScene, readTime } from "./scene.ts";
 
 export async function explainLive(client: Client): Promise<readonly Explanation[]> {
   return explainAll(planOf(await liveScene(client)));

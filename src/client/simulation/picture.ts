@@ -1,16 +1,16 @@
 // A scene as Pacemaker's tools show it: its nodes, and its resources as a tree with every instance of every clone.
-import type { Clone, Group, Primitive, Resource, Role } from "../cib/configuration.ts";
-import { OCF } from "../cib/ocf.ts";
-import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
-import { agentName, primitiveIdOf, resourcesOf } from "../cib/resources.ts";
-import { metaOf, resourceSettings } from "../cib/settings.ts";
-import type { InstanceStatus, LaneAction, NodeStatus } from "../cib/status.ts";
-import { parseRole } from "../cib/values.ts";
-import { blueprintOf } from "../scheduler/blueprint.ts";
-import { attributeScore } from "../scheduler/health.ts";
-import { matchesOf } from "../scheduler/locations.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import type { Cluster, Instance, Node, Sighting } from "../scheduler/state.ts";
+import type { Clone, Group, Primitive, Resource, Role } from "../../cib/configuration.ts";
+import { OCF } from "../../cib/ocf.ts";
+import { NODE_ATTRIBUTES, readOptions } from "../../cib/options.ts";
+import { agentName, primitiveIdOf, resourcesOf } from "../../cib/resources.ts";
+import { metaOf, resourceSettings } from "../../cib/settings.ts";
+import type { InstanceStatus, LaneAction, NodeStatus } from "../../cib/status.ts";
+import { parseRole } from "../../cib/values.ts";
+import { blueprintOf } from "../../scheduler/blueprint.ts";
+import { attributeScore } from "../../scheduler/health.ts";
+import { matchesOf } from "../../scheduler/locations.ts";
+import type { Schedule } from "../../scheduler/schedule.ts";
+import type { Cluster, Instance, Node, Sighting } from "../../scheduler/state.ts";
 
 export interface NodePicture extends Pick<NodeStatus, "name" | "state" | "leaving" | "instances"> {
   readonly id: string;

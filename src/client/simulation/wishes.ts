@@ -1,7 +1,7 @@
 // What a wish that was withheld would have led to.
-import { setNodeAttribute } from "../cib/edits.ts";
-import type { Intent, Withheld } from "./dry-run.ts";
-import { SystoleError } from "./errors.ts";
+import { setNodeAttribute } from "../../cib/edits.ts";
+import type { Intent, Withheld } from "../dry-run.ts";
+import { SystoleError } from "../errors.ts";
 import {
   bootNode,
   failNode,
@@ -13,9 +13,9 @@ import {
   shutDownNode,
   withoutVoter,
   withVote,
-} from "./simulation-events.ts";
-import { type Forecast, forecast } from "./simulation-forecast.ts";
-import type { Scene } from "./simulation.ts";
+} from "./events.ts";
+import { type Forecast, forecast } from "./forecast.ts";
+import type { Scene } from "./scene.ts";
 
 const TICKET_CHANGES = {
   grant: { granted: true },

@@ -1,19 +1,19 @@
 // The things that one can suppose to have happened to a scene. Each gives a new scene.
-import type { Configuration } from "../cib/configuration.ts";
-import { dependenciesOf } from "../cib/dependencies.ts";
-import { setNodeAttribute } from "../cib/edits.ts";
-import { operationsOf } from "../cib/operations.ts";
-import { quote } from "../cib/problem.ts";
-import { lanesOf, primitiveIdOf } from "../cib/resources.ts";
-import { lower } from "../cib/inventory/lower.ts";
-import { configurationAt } from "../cib/moment.ts";
-import { clusterSettings, nodeSettings, parametersOf } from "../cib/settings.ts";
-import { type Failure, type InstanceStatus, isActive, type NodeStatus } from "../cib/status.ts";
-import { addScores, INFINITY } from "../cib/values.ts";
-import { SystoleError } from "./errors.ts";
-import { noSuch } from "./lookup.ts";
-import { blankRecord, poweredOff, primitiveOfLane } from "./simulation-effects.ts";
-import { planOf, type Scene } from "./simulation.ts";
+import type { Configuration } from "../../cib/configuration.ts";
+import { dependenciesOf } from "../../cib/dependencies.ts";
+import { setNodeAttribute } from "../../cib/edits.ts";
+import { operationsOf } from "../../cib/operations.ts";
+import { quote } from "../../cib/problem.ts";
+import { lanesOf, primitiveIdOf } from "../../cib/resources.ts";
+import { lower } from "../../cib/inventory/lower.ts";
+import { configurationAt } from "../../cib/moment.ts";
+import { clusterSettings, nodeSettings, parametersOf } from "../../cib/settings.ts";
+import { type Failure, type InstanceStatus, isActive, type NodeStatus } from "../../cib/status.ts";
+import { addScores, INFINITY } from "../../cib/values.ts";
+import { SystoleError } from "../errors.ts";
+import { noSuch } from "../lookup.ts";
+import { blankRecord, poweredOff, primitiveOfLane } from "./effects.ts";
+import { planOf, type Scene } from "./scene.ts";
 
 const FALLIBLE = ["monitor", "start", "stop", "promote", "demote"];
 const OPERATION_FAILURE = /^([^:@=]+(?::\d+)?):([^:@=]+)(?:@([^@=]+))?(?:=(\d{1,3}))?$/;

@@ -1,11 +1,11 @@
 // A plan as `simulate` shows it: with its notifications, its recurring monitors and the reason for each step.
-import type { Configuration } from "../cib/configuration.ts";
-import { motive } from "../scheduler/explain.ts";
-import { withNotifications } from "../scheduler/notifications.ts";
-import type { Action } from "../scheduler/plan.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import { inRunningOrder } from "./simulation-effects.ts";
-import { monitorsOf } from "./simulation-events.ts";
+import type { Configuration } from "../../cib/configuration.ts";
+import { motive } from "../../scheduler/explain.ts";
+import { withNotifications } from "../../scheduler/notifications.ts";
+import type { Action } from "../../scheduler/plan.ts";
+import type { Schedule } from "../../scheduler/schedule.ts";
+import { inRunningOrder } from "./effects.ts";
+import { monitorsOf } from "./events.ts";
 
 export interface Step extends Pick<
   Action,

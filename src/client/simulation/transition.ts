@@ -1,11 +1,11 @@
 // A plan as Pacemaker sums it up: one change for each node and instance, and the scores that led to it.
-import type { Role } from "../cib/configuration.ts";
-import { utilizationOf } from "../cib/settings.ts";
-import type { Action } from "../scheduler/plan.ts";
-import { groupBy } from "../scheduler/group-by.ts";
-import type { Dependence, Reason } from "../scheduler/reasons.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import type { Instance, Node } from "../scheduler/state.ts";
+import type { Role } from "../../cib/configuration.ts";
+import { utilizationOf } from "../../cib/settings.ts";
+import type { Action } from "../../scheduler/plan.ts";
+import { groupBy } from "../../scheduler/group-by.ts";
+import type { Dependence, Reason } from "../../scheduler/reasons.ts";
+import type { Schedule } from "../../scheduler/schedule.ts";
+import type { Instance, Node } from "../../scheduler/state.ts";
 import { primitivesIn, type Picture, type PrimitivePicture } from "./picture.ts";
 
 export interface NodeChange {

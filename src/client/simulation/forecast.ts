@@ -1,19 +1,19 @@
 // Plans, carries the plan out on paper, and plans again until nothing is left: the steps, and where everything ends up.
-import type { Configuration } from "../cib/configuration.ts";
-import { inventoryOf, withInventory } from "../cib/inventory/lookup.ts";
-import { keyOf } from "../cib/inventory/names.ts";
-import { uidFrom } from "../cib/inventory/uids.ts";
-import { primitiveIdOf, primitivesOf } from "../cib/resources.ts";
-import { configurationAt } from "../cib/moment.ts";
-import { isActive, type ClusterStatus } from "../cib/status.ts";
-import { upkeep } from "../controller/inventory/upkeep.ts";
-import { shortReason } from "../scheduler/explain.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import type { Binding } from "../scheduler/volumes/seating.ts";
-import { carryOut } from "./simulation-effects.ts";
-import { failNode, reconfigure } from "./simulation-events.ts";
-import { type Step, stepsOf } from "./simulation-steps.ts";
-import { planOf, type Scene } from "./simulation.ts";
+import type { Configuration } from "../../cib/configuration.ts";
+import { inventoryOf, withInventory } from "../../cib/inventory/lookup.ts";
+import { keyOf } from "../../cib/inventory/names.ts";
+import { uidFrom } from "../../cib/inventory/uids.ts";
+import { primitiveIdOf, primitivesOf } from "../../cib/resources.ts";
+import { configurationAt } from "../../cib/moment.ts";
+import { isActive, type ClusterStatus } from "../../cib/status.ts";
+import { upkeep } from "../../controller/inventory/upkeep.ts";
+import { shortReason } from "../../scheduler/explain.ts";
+import type { Schedule } from "../../scheduler/schedule.ts";
+import type { Binding } from "../../scheduler/volumes/seating.ts";
+import { carryOut } from "./effects.ts";
+import { failNode, reconfigure } from "./events.ts";
+import { type Step, stepsOf } from "./steps.ts";
+import { planOf, type Scene } from "./scene.ts";
 
 const MAX_ROUNDS = 12;
 /** A set replaces its pods in turn: each is marked, stopped, made anew, seated and started. */

@@ -1,14 +1,14 @@
 // Operations that are supposed to end with a given exit code: before a plan is made, or while it is carried out.
-import { configurationAt } from "../cib/moment.ts";
-import { lanesOf, primitiveIdOf } from "../cib/resources.ts";
-import type { InstanceStatus } from "../cib/status.ts";
-import type { Schedule } from "../scheduler/schedule.ts";
-import { SystoleError } from "./errors.ts";
-import { noSuch } from "./lookup.ts";
-import { blankRecord, carryOut, inRunningOrder } from "./simulation-effects.ts";
-import { afterFailure, withNode } from "./simulation-events.ts";
-import { type Step, stepsOf } from "./simulation-steps.ts";
-import type { Scene } from "./simulation.ts";
+import { configurationAt } from "../../cib/moment.ts";
+import { lanesOf, primitiveIdOf } from "../../cib/resources.ts";
+import type { InstanceStatus } from "../../cib/status.ts";
+import type { Schedule } from "../../scheduler/schedule.ts";
+import { SystoleError } from "../errors.ts";
+import { noSuch } from "../lookup.ts";
+import { blankRecord, carryOut, inRunningOrder } from "./effects.ts";
+import { afterFailure, withNode } from "./events.ts";
+import { type Step, stepsOf } from "./steps.ts";
+import type { Scene } from "./scene.ts";
 
 export interface Result {
   /** The number of an anonymous instance may be given, and means nothing. */
