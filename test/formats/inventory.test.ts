@@ -205,6 +205,11 @@ describe("the inventory in every format", () => {
 describe("the inventory in XML", () => {
   const xml = () => printCib(read(SAMPLE));
 
+  it("leaves no ids of its own pairs to be kept", () => {
+    expect(xml()).to.include("systole.label:").and.include("systole.Pod:");
+    expect(readCib({ name: "f", text: xml() }).xmlIds()).to.equal(undefined);
+  });
+
   it("is valid for Pacemaker, with a constraint on a pod", function () {
     needs(this, "crm_simulate");
     const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };

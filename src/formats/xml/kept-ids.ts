@@ -2,6 +2,9 @@
 import { usualId } from "./grammar.ts";
 import { descendantsOf, type Element } from "./tree.ts";
 
+/** The inventory, labels and windows travel in pairs whose ids are made anew at each printing. */
+const OUR_PAIRS = "systole.";
+
 /** The ids that are not the usual ones, by the usual ones. */
 export function unusualIdsIn(configuration: Element): Record<string, string> | undefined {
   const ids: [usual: string, id: string][] = [];
@@ -12,6 +15,7 @@ export function unusualIdsIn(configuration: Element): Record<string, string> | u
     if (attributes.id === undefined) continue;
     let expressions = 0;
     for (const { name, attributes: own, children: inner } of children) {
+      if (name === "nvpair" && own.name?.startsWith(OUR_PAIRS)) continue;
       let usual: string | undefined;
       if (name === "nvpair") usual = usualId(attributes.id, own.name ?? "");
       else if (name.endsWith("expression")) usual = usualId(attributes.id, "expression", expressions++);
