@@ -155,7 +155,7 @@ describe("waiting, on a real node", () => {
     expect(proxy.connections).to.equal(1);
     expect(proxy.sent.match(/^\*\d+\r\n\$\d+\r\n\w+/gm).map((command) => command.split("\n")[2])).to.deep.equal([
       "auth",
-      "eval",
+      "EVAL",
     ]);
   });
 

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readAddress } from "../../src/store/address.ts";
+import { runScript } from "../../src/store/caller.ts";
 import { Connection } from "../../src/store/connection.ts";
 import { Keys } from "../../src/store/keys.ts";
 import { SUBMIT } from "../../src/store/scripts.ts";
@@ -48,7 +49,7 @@ describe("a daemon that meets a newer format", () => {
   });
 
   it("in a request refuses that, and goes on", async () => {
-    await store.run(SUBMIT, [keys.requests], [keys.pushes, "from-the-future", NEWER]);
+    await runScript(store, SUBMIT, [keys.requests], [keys.pushes, "from-the-future", NEWER]);
     const answer = await until("an answer", () => store.use((redis) => redis.get(keys.answer("from-the-future"))));
     expect(JSON.parse(answer)).to.include({ format: 1, type: "refused" });
     expect(answer).to.include("Upgrade systole on the nodes");
