@@ -55,10 +55,7 @@ describe("the replicated store, when machines fail", () => {
     expect(survivor.log.at(-1)).to.include("stands in");
     await primary.start();
     expect(await keepers.settled([primary, survivor])).to.equal(primary);
-    await until(
-      "the stand-in to be left",
-      async () => (await store.connection.primary()).port === primary.site.storePort,
-    );
+    await until("the stand-in to be left", () => store.connection.primary?.port === primary.site.storePort);
   });
 
   it("agrees on one primary when two were named in one epoch", async () => {

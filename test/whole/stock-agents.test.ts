@@ -49,7 +49,11 @@ describe("Debian's agents in a cluster", () => {
     const earlier = (await stage.client.history()).length;
     await place(`symlink params link=${link} target=${target}`, "node1");
     expect(readlinkSync(link)).to.equal(target);
+    // The agent looks at the link twice, and gives up on the node if it goes in between. So no monitor may be running.
+    await stage.load("property maintenance-mode=true");
+    await stage.cluster.ok("resource", "refresh", "db", "node1");
     rmSync(link);
+    await stage.load("property maintenance-mode=false");
     await expectMonitorToNotice("node1");
     await move("node2");
     expect(readlinkSync(link)).to.equal(target);
