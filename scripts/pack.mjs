@@ -6,8 +6,9 @@ import { Script } from "node:vm";
 import { build, transform } from "esbuild";
 
 /** `options` are esbuild's for a CommonJS bundle. Only modules can be split, so each chunk is converted afterwards. */
-export async function pack(stamp, { banner, supported, define, ...options }, finish) {
-  const { outputFiles } = await build({ ...options, define, format: "esm", splitting: true, outdir: "unwritten" });
+export async function pack(stamp, { supported, ...options }, finish) {
+  const split = { format: "esm", splitting: true, outdir: "unwritten", banner: undefined };
+  const { outputFiles } = await build({ ...options, ...split });
   const { target, minifyWhitespace, lineLimit } = options;
   const conversion = { format: "cjs", target, minifyWhitespace, lineLimit, supported };
   const chunks = {};

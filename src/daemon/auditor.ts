@@ -57,7 +57,7 @@ export class Auditor {
   #follow(expression: string): void {
     if (!this.#alarm.set(expression)) return;
     this.#recheck ??= setInterval(() => this.#ring("suspects"), RECHECK_MS).unref();
-    if (this.#alarm.isOff) this.#ring("suspects");
+    if (this.#alarm.isOff()) this.#ring("suspects");
   }
 
   /** One audit runs at a time. What fails here is only logged. */
@@ -76,7 +76,7 @@ export class Auditor {
     const errands = await store.errands();
     const before = await errands.readSuspects();
     if (scope === "suspects" && before.length === 0) return;
-    if (this.#alarm.isOff) return errands.writeSuspects([]);
+    if (this.#alarm.isOff()) return errands.writeSuspects([]);
 
     const surveyor = this.#surveyorOn(store);
     const overview = await surveyor.overview();
@@ -88,7 +88,7 @@ export class Auditor {
     const after = afterSurvey(before, survey, (id) => unread.has(id), Date.now());
     this.#logChanges(before, after);
     if (scope === "all") this.#complain(describeGaps(survey.gaps.filter(({ expected }) => !expected)));
-    await errands.writeSuspects(this.#alarm.isOff ? [] : after);
+    await errands.writeSuspects(this.#alarm.isOff() ? [] : after);
   }
 
   #surveyorOn(store: ClientStore): Surveyor {

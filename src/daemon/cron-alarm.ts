@@ -14,7 +14,7 @@ export class CronAlarm {
     this.#ring = ring;
   }
 
-  get isOff(): boolean {
+  isOff(): boolean {
     return this.#expression === "off";
   }
 
@@ -23,7 +23,7 @@ export class CronAlarm {
     if (expression === this.#expression) return false;
     this.#expression = expression;
     void this.#task?.destroy();
-    this.#task = this.isOff ? undefined : schedule(expression, this.#ring, OPTIONS);
+    this.#task = this.isOff() ? undefined : schedule(expression, this.#ring, OPTIONS);
     return true;
   }
 }

@@ -9,7 +9,9 @@ const EXAMPLES = new URL("../../cib/examples/", import.meta.url);
 async function expectToLoad(name: string, text: string) {
   const warnings = await rehearse(emptyConfiguration(), proposeLoad("replace", [{ name, text }]), {});
   // The stock agents need not be installed.
-  expect(warnings.filter((warning) => !/ocf:(heartbeat|pacemaker):\w+ is not installed/.test(warning))).to.deep.equal([]);
+  expect(warnings.filter((warning) => !/ocf:(heartbeat|pacemaker):\w+ is not installed/.test(warning))).to.deep.equal(
+    [],
+  );
 }
 
 describe("the examples", () => {

@@ -34,7 +34,9 @@ export function sift(read: Configuration, asides: readonly Aside[], sightings: r
   const absent = new Set(resources.flatMap(({ id, inner }) => [id, inner ?? id]).filter((id) => !known.has(id)));
   const whole = withPlaceholders(read, [...absent]);
   const reasons = new Map<string, string>();
-  const omit = ({ id, why }: Omission): void => void (reasons.has(id) || reasons.set(id, why));
+  const omit = ({ id, why }: Omission): void => {
+    if (!reasons.has(id)) reasons.set(id, why);
+  };
 
   for (const { id, feature, inner } of resources) {
     omit({ id, why: FEATURES[feature] });

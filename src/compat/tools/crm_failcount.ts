@@ -5,7 +5,7 @@ import { lastOf, usage } from "../flags.ts";
 import { ownName } from "../node-ids.ts";
 import { nodeNamed } from "../resource/call.ts";
 import { failuresOf, operationAsked, recheck } from "../resource/failures.ts";
-import { chosenNode, defineTool, type Session } from "../tool.ts";
+import { chosenNode, defineTool } from "../tool.ts";
 
 export const tool = defineTool({
   summary: "Reads and resets how often a resource has failed on a node.",

@@ -36,7 +36,14 @@ export function readCib(given: Source, readItem?: ItemReader): Cib {
   const { configuration, problems } = draft.resolve(emptyConfiguration());
   const locate: Draft["locate"] = (subject) => draft.locate(subject);
   const located = problems.map((problem) => ({ ...problem, at: problem.subject && locate(problem.subject) }));
-  return { configuration, problems: [...draft.problems, ...located], header, status, locate, xmlIds: () => draft.xmlIds?.() };
+  return {
+    configuration,
+    problems: [...draft.problems, ...located],
+    header,
+    status,
+    locate,
+    xmlIds: () => draft.xmlIds?.(),
+  };
 }
 
 /** For a file that is loaded into a cluster. The source must be normalized. */

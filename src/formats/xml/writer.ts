@@ -17,7 +17,13 @@ export class Writer {
 
   constructor(configuration: Configuration) {
     const { templates, tags, constraints, alerts = [] } = configuration;
-    const objects = [resourcesOf(configuration).map(({ resource }) => resource), templates, tags, constraints, alerts].flat();
+    const objects = [
+      resourcesOf(configuration).map(({ resource }) => resource),
+      templates,
+      tags,
+      constraints,
+      alerts,
+    ].flat();
     this.used = new Set(objects.map(({ id }) => id));
     this.reserved = idsWithin(configuration);
     this.kept = new Map(Object.entries(configuration.xmlIds ?? {}).filter(([, id]) => !this.reserved.has(id)));
