@@ -25,7 +25,10 @@ const MAY_IMPORT = {
   client: ["cib", "formats", "scheduler", "cluster", "store", "runtime", "controller/inventory/upkeep.ts"],
   forming: ["cib", "cluster", "client", "daemon", "runtime", "servers", "store"],
   compat: ["client", "cib", "cluster", "formats"],
-  cli: ["client", "compat", "daemon", "forming", "local", "cib", "formats", "cluster"],
+  library: ["client", "cib", "cluster", "formats"],
+  web: ["client", "cib", "cluster", "formats", "runtime/package-root.ts"],
+  dashboard: ["web", "cib", "cluster"],
+  cli: ["client", "compat", "daemon", "forming", "local", "web", "cib", "formats", "cluster"],
   local: [
     "client",
     "cluster",
@@ -45,7 +48,7 @@ const MAY_IMPORT = {
 };
 
 /** Packages that one folder keeps to itself. */
-const PACKAGE_OWNERS = { ioredis: "store", winston: "daemon", "node-cron": "daemon" };
+const PACKAGE_OWNERS = { ioredis: "store", winston: "daemon", "node-cron": "daemon", hono: "web", preact: "dashboard" };
 
 function forbiddenImports(folder) {
   const imports = [folder, ...MAY_IMPORT[folder], ...(folder in PURE ? [] : ["system"])];

@@ -11,9 +11,10 @@ const BUNDLES = {
   "daemon.cjs": "src/daemon/main.ts",
   "heartbeat.cjs": "src/daemon/heartbeat-thread.ts",
   "certificates.cjs": "src/servers/certificates.ts",
+  "web.cjs": "src/web/server.ts",
 };
 const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(
-  ["build.mjs", "compat-tool.sh", "launcher.cjs", "pack.mjs"].map((name) => `scripts/${name}`),
+  ["build.mjs", "compat-tool.sh", "dashboard.mjs", "launcher.cjs", "pack.mjs"].map((name) => `scripts/${name}`),
 );
 
 /** A bundle that imports another bundle's entry loads that bundle, rather than holding a copy of it. */
@@ -102,6 +103,14 @@ async function packCommand(stamp) {
   publish(COMMAND.name, (file) => writeFileSync(file, bytes, { mode: 0o644 }));
 }
 
+async function buildDashboard() {
+  const { dashboardFiles } = await import("./dashboard.mjs");
+  mkdirSync(join(DIST, "dashboard"), { recursive: true, mode: 0o755 });
+  for (const [name, bytes] of await dashboardFiles(ROOT)) {
+    publish(`dashboard/${name}`, (file) => writeFileSync(file, bytes, { mode: 0o644 }));
+  }
+}
+
 async function build() {
   const stamp = `// inputs ${hashInputs()}`;
   if (isUpToDate(stamp)) return;
@@ -112,6 +121,8 @@ async function build() {
   const tool = readFileSync(join(ROOT, "scripts/compat-tool.sh"));
   for (const name of compatTools()) publish(name, (file) => writeFileSync(file, tool, { mode: 0o755 }));
 
+  // The stamped outputs come last, and so vouch for this too.
+  await buildDashboard();
   const results = await Promise.allSettled([
     packCommand(stamp),
     ...Object.keys(BUNDLES).map((name) => bundle(name, stamp)),
