@@ -4,7 +4,7 @@ interface Series {
 }
 
 export interface Figure extends Series {
-  readonly unit: "ms" | "%" | "MB" | "×";
+  readonly unit: "ms" | "%" | "MB" | "×" | "kB/s" | "/s" | "files";
   /** The least that the same work could cost, measured in the same run. */
   readonly floor?: Series;
   /** Something else that does the same work. */

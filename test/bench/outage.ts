@@ -55,8 +55,18 @@ export interface Blow {
 }
 
 /** From the signal until the service has started on another node. The victim has been fenced by then, and stays off. */
-export async function timeOutage(cluster: Cluster, log: AgentLog, { victim, pids, signal, phaseMs }: Blow) {
+export async function timeOutage(cluster: Cluster, log: AgentLog, blow: Blow): Promise<number> {
   log.clear();
+  const struckAtMs = await strike(cluster, blow);
+  const start = await log.started(SERVICE);
+  assert.notEqual(start.node, blow.victim);
+  assert.deepEqual(await cluster.processes(blow.victim), []);
+  await cluster.ok("wait");
+  return start.atMs - struckAtMs;
+}
+
+/** Gives the time at which it sent the signal. */
+export async function strike(cluster: Cluster, { victim, pids, signal, phaseMs }: Blow): Promise<number> {
   await afterHeartbeat(cluster, victim, phaseMs);
   const struckAtMs = Date.now();
   for (const pid of pids) {
@@ -66,11 +76,7 @@ export async function timeOutage(cluster: Cluster, log: AgentLog, { victim, pids
       if (error.code !== "ESRCH") throw error;
     }
   }
-  const start = await log.started(SERVICE);
-  assert.notEqual(start.node, victim);
-  assert.deepEqual(await cluster.processes(victim), []);
-  await cluster.ok("wait");
-  return start.atMs - struckAtMs;
+  return struckAtMs;
 }
 
 /** Resolves `phaseMs` after the node's next heartbeat has reached the store. */
