@@ -16,9 +16,11 @@ export interface Server {
   readonly readyTimeoutMs: number;
 }
 
+/** Heartbeats fill the file, and a restart replays it all, so it is rewritten long before the default of 64 MB. */
 export const DURABILITY = `appendonly yes
 appendfsync everysec
 aof-load-truncated yes
+auto-aof-rewrite-min-size 8mb
 save ""`;
 
 export const RECOGNITION = `# The command line is how systole recognises this server.
