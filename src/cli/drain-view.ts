@@ -1,5 +1,5 @@
 // Drains, laid out for people.
-import { isPending } from "../client/drains.ts";
+import { isPending, stepOf, tally, whyOf } from "../cluster/drain-progress.ts";
 import type { Departure, DrainOverview, DrainPlan, DrainStep } from "../cluster/drains.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
@@ -92,18 +92,6 @@ function departureLines(departures: readonly Departure[], height: number, indent
   return [...table(rows, indent), ...(hidden > 0 ? [`${indent}and ${hidden} more`] : [])];
 }
 
-function tally({ departures }: DrainOverview): string {
-  const leaving = departures.filter(({ step }) => step !== "staying");
-  return `${leaving.filter((departure) => !isPending(departure)).length} of ${leaving.length} have left`;
-}
-
-function stepOf({ step, to }: Departure): string {
-  const words = step.replace("-", " ");
-  if (to === undefined) return words;
-  if (step === "starting") return `starting on ${to}`;
-  return step === "moved" || step === "migrating" || step === "handing-over" ? `${words} to ${to}` : words;
-}
-
 function fateOf({ to, by }: Departure): string {
   if (by === "handing-over") return `hands over${to === undefined ? "" : ` to ${to}`}`;
   if (to === undefined) return "stops";
@@ -112,12 +100,6 @@ function fateOf({ to, by }: Departure): string {
 
 function remarksOn(departure: Departure): string {
   return whyOf(departure) || volumesOf(departure);
-}
-
-function whyOf(departure: Departure): string {
-  const { step, why } = departure;
-  if (why === undefined || why === stepOf(departure)) return "";
-  return step === "queued" || step === "releasing" ? `waits for ${why}` : why;
 }
 
 function volumesOf({ volumes }: Departure): string {

@@ -1,5 +1,6 @@
 // Asks for drains and follows them. The controller carries them out, so they go on when the client is gone.
 import { setNodeAttribute } from "../cib/edits.ts";
+import { isPending } from "../cluster/drain-progress.ts";
 import type { DrainOptions, DrainOutcome, DrainOverview } from "../cluster/drains.ts";
 import type { Overview } from "../cluster/overview.ts";
 import type { Client, Receipt } from "./client.ts";
@@ -126,10 +127,6 @@ export async function cancelDrains(client: Client, nodes: readonly string[]): Pr
 
 function describeEnding(node: string, { type }: DrainOutcome): string {
   return `The drain of ${node} ${ENDINGS[type]}.`;
-}
-
-export function isPending({ step }: DrainOverview["departures"][number]): boolean {
-  return step !== "moved" && step !== "stopped" && step !== "staying";
 }
 
 /** With force, the timeout is where the last stops begin. */
