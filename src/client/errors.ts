@@ -31,3 +31,10 @@ export class SystoleError extends Error {
     return EXIT_CODES[this.kind];
   }
 }
+
+/** What was asked for rests on a version of the configuration that is not the current one. */
+export class Outdated extends SystoleError {
+  constructor(expected: number, current: number) {
+    super("failed", `The configuration has version ${current}, not ${expected}. Plan again. Nothing was changed.`);
+  }
+}

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { hostname, userInfo } from "node:os";
 import type { Request, Wish } from "../cluster/requests.ts";
 
-export function signRequest(wish: Wish): Request {
-  return { id: randomUUID(), who: `${userName()}@${hostname()}`, wish };
+export function signRequest(wish: Wish, who = `${userName()}@${hostname()}`): Request {
+  return { id: randomUUID(), who, wish };
 }
 
 /** What can honestly be said of a request that got no answer. */
