@@ -4,7 +4,7 @@ import { Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
 import type { Booted } from "../local/boot.ts";
 import { DEFAULT_NODES, isNodeCount, LocalCluster, MAX_NODES } from "../local/layout.ts";
-import { quote } from "../local/quote.ts";
+import { quote } from "../system/quote.ts";
 import { addCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 import { paint, type Line } from "./output.ts";

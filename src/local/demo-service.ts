@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from
 import { join } from "node:path";
 import { claimPort, LOOPBACK } from "../servers/ports.ts";
 import { readIfPresent } from "./process-record.ts";
-import { quote } from "./quote.ts";
+import { quote } from "../system/quote.ts";
 
 const REQUEST_TIMEOUT_MS = 2000;
 

@@ -10,7 +10,7 @@ import { boot, type Booted, type Patience } from "./boot.ts";
 import { foundIfNew } from "./founding.ts";
 import { DEFAULT_NODES, LocalCluster } from "./layout.ts";
 import { exclusively } from "./lock.ts";
-import { quote } from "./quote.ts";
+import { quote } from "../system/quote.ts";
 
 export interface UpOptions extends Patience {
   readonly dir: string;
