@@ -43,6 +43,8 @@ export interface AgentCall {
   readonly resource: Pick<Definition, "id" | "agent" | "parameters" | "meta">;
   readonly operation: OperationDefinition;
   readonly grant?: Grant;
+  /** The id of the change that it is part of. */
+  readonly change?: string;
 }
 
 /** Comes with a start or a `migrate_from`, so that storage agents can tell a rightful takeover from a stale one. */

@@ -20,13 +20,13 @@ export async function awaitOutcome(
   view: (overview: Overview) => View,
   extra: View = { data: {}, lines: [] },
 ): Promise<void> {
-  const { version, changes, goal } = underway;
+  const { version, change, changes, goal } = underway;
   warnAbout(context, underway);
   const waited = context.options.wait !== false;
   const { data, lines } = waited
     ? view(await (await context.client()).waitFor(goal, underway))
     : { data: {}, lines: [] };
-  context.output.result({ version, changes, waited, ...data, ...extra.data }, [...lines, ...extra.lines]);
+  context.output.result({ version, change, changes, waited, ...data, ...extra.data }, [...lines, ...extra.lines]);
 }
 
 /** For a command that edits the configuration, and so waits only under --wait. */
@@ -38,7 +38,7 @@ export async function reportEdit(context: Context, edited: Receipt | Edited): Pr
   const waited = receipt !== undefined && (wait === true || crm?.settles === true);
   if (waited) await (await context.client()).settle(receipt);
   const lines = changes.length > 0 ? changes : ["Nothing to change."];
-  context.output.result({ version, changes, waited }, crm ? [] : lines);
+  context.output.result({ version, change: receipt?.change, changes, waited }, crm ? [] : lines);
 }
 
 /** In the words that scripts read. A group runs wherever a member does. A tag stands for each of its members. */

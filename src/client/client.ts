@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { abridge } from "../cib/abridge.ts";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
+import { changeAskedBy, changeOfVersion } from "../cluster/changes.ts";
 import type { DrainOptions, DrainPlan } from "../cluster/drains.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
@@ -11,13 +12,13 @@ import type { Overview } from "../cluster/overview.ts";
 import type { Explanation, Observation, Outcome, Trial, Wish } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { describeStore, readAddress, type StoreAddress } from "../store/address.ts";
-import { ClientStore } from "../store/client-store.ts";
+import { ClientStore, type HistoryBatch } from "../store/client-store.ts";
 import type { ErrandStore } from "../store/errand-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
 import { changesAnything, Withheld } from "./dry-run.ts";
-import { SystoleError } from "./errors.ts";
+import { Outdated, SystoleError } from "./errors.ts";
 import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
 import { inStoredForm, withAdoptedAlerts } from "./kept-alerts.ts";
 import { awaited, Lookout, type Sighting } from "./lookout.ts";
@@ -47,12 +48,18 @@ export interface ClientOptions {
   readonly onProgress?: (message: string) => void;
   /** Ends waits and watches. Requests still go through, so that a caller can undo what it began. */
   readonly signal?: AbortSignal;
+  /** Who the history says has asked. Default: `USER@HOST`. */
+  readonly who?: string;
+  /** An edit throws `Outdated` once the configuration is past this version. */
+  readonly onlyAtVersion?: number;
 }
 
 /** The controller's word that a request is carried out or stored, and the point from which to wait for its effects. */
 export interface Receipt {
   /** The version of the configuration, as the request left it. */
   readonly version: number;
+  /** The id under which logs and history show what comes of it. Absent if it changed nothing. */
+  readonly change?: string;
   readonly seenFrom: Revision;
   readonly deadline: Deadline;
   /** What an edit changed, in words. Empty if it changed nothing. */
@@ -78,7 +85,7 @@ export async function connect(options: ClientOptions = {}): Promise<Client> {
   return Promise.resolve(new Client(findAddress(dir), { ...options, dir }));
 }
 
-function findAddress(dir: string): StoreAddress {
+export function findAddress(dir: string): StoreAddress {
   let address: StoreAddress | undefined;
   try {
     address = readAddress(dir);
@@ -134,11 +141,11 @@ export class Client {
   }
 
   /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
-  async *watch(): AsyncGenerator<Sighting> {
+  async *watch(rereadMs = REREAD_MS): AsyncGenerator<Sighting> {
     await this.#reachNode(this.deadline());
     while (!this.#options.signal?.aborted) {
       yield await this.#lookout.look();
-      await this.#store.changed(REREAD_MS);
+      await this.#store.changed(rereadMs);
     }
   }
 
@@ -184,6 +191,11 @@ export class Client {
     return this.#lookout.read("the history", deadline, () => this.#store.readHistory());
   }
 
+  /** A batch of what was added after a position, in the order of arrival. It is tried once. */
+  async historyAfter(position?: string): Promise<HistoryBatch> {
+    return this.#store.readHistoryAfter(position);
+  }
+
   /** Takes the fences of a node, or of all, out of the history. The nodes' logs keep them. */
   async forgetFences(target?: string, deadline = this.deadline()): Promise<void> {
     const isMeant = (entry: HistoryEntry): boolean =>
@@ -223,6 +235,8 @@ export class Client {
     for (let attempt = 1; ; attempt++) {
       const stored = await this.#readEdition(deadline);
       const { version: base, configuration: before } = await withAdoptedAlerts(stored);
+      const { onlyAtVersion = base } = this.#options;
+      if (base > onlyAtVersion) throw new Outdated(onlyAtVersion, base);
       const { configuration, changes, warnings } = review(before, await change(before, base), lenient);
       if (this.#options.dryRun) throw new Withheld({ type: "edit", base, configuration }, changes, warnings);
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
@@ -231,7 +245,8 @@ export class Client {
       const outcome = await this.#ask(idle ? { type: "sync" } : edit, deadline);
       if (outcome.type === "done" && (!idle || outcome.version === base)) {
         this.#options.log?.(`version ${outcome.version}: ${changes.join("; ") || "nothing to change"}`);
-        return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes, warnings };
+        const id = idle ? undefined : this.#named(changeOfVersion(outcome.version));
+        return { version: outcome.version, change: id, seenFrom: outcome.seenFrom, deadline, changes, warnings };
       }
       if (deadline.passed) {
         throw new SystoleError("timeout", `${deadline.timedOut}: other edits kept coming first. ${UNCHANGED}`);
@@ -251,7 +266,8 @@ export class Client {
   /** Asks for anything but an edit. */
   async request(question: Question, deadline = this.deadline()): Promise<Receipt> {
     await this.#reachQuorum(deadline);
-    return receiptFor(await this.#ask(question, deadline), deadline);
+    const outcome = await this.#ask(question, deadline);
+    return { ...receiptFor(outcome, deadline), change: outcome.change && this.#named(outcome.change) };
   }
 
   /** Has one node read or break locks. Undefined if it falls silent, or has not answered by the deadline. */
@@ -318,16 +334,17 @@ export class Client {
     }
   }
 
-  async #ask(wish: Wish, deadline: Deadline, consequence?: string): Promise<Outcome> {
+  async #ask(wish: Wish, deadline: Deadline, consequence?: string): Promise<Outcome & { change?: string }> {
     if (this.#options.dryRun && changesAnything(wish)) throw new Withheld(wish);
     const { signRequest, fateOf } = await import("./request.ts");
-    const request = signRequest(wish);
+    const request = signRequest(wish, this.#options.who);
     const fate = consequence ?? fateOf(wish);
     this.#options.log?.(`asking for ${wish.type} as request ${request.id}`);
     for (;;) {
       const outcome = await this.#store.ask(request, Math.min(ASK_SLICE_MS, deadline.remainingMs));
       if (outcome?.type === "refused") throw new SystoleError(outcome.kind, outcome.reason);
-      if (outcome !== undefined) return outcome;
+      if (outcome !== undefined)
+        return outcome.type === "done" ? { ...outcome, change: changeAskedBy(request) } : outcome;
       const sighting = await this.#lookout.look();
       if (this.#lookout.quorumIsLost) throw noQuorum(sighting, fate);
       if (deadline.passed) {
@@ -335,6 +352,11 @@ export class Client {
       }
       this.#tell(`waiting for ${awaited(sighting)}`);
     }
+  }
+
+  #named(change: string): string {
+    this.#options.log?.(`this is change ${change}; follow it with "systole history --change ${change}"`);
+    return change;
   }
 
   #tell(progress: string): void {

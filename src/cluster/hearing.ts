@@ -84,6 +84,12 @@ export class Hearing {
     return name === this.#name || now < (this.#peers.get(name)?.movedAt ?? -Infinity) + HEARD_MS;
   }
 
+  /** Undefined while it is heard. Of one that this daemon never heard, it knows only since when it has listened. */
+  silenceMs(name: string, now: number): number | undefined {
+    if (this.hears(name, now)) return undefined;
+    return Math.round(now - Math.max(this.#peers.get(name)?.spokeAt ?? -Infinity, this.#startedAt));
+  }
+
   incarnationOf(name: string): number | undefined {
     return this.#peers.get(name)?.heartbeat.count.era;
   }

@@ -3,7 +3,12 @@ import { formatDuration } from "../cib/values.ts";
 import type { DrainOutcome } from "./drains.ts";
 
 /** Something that happened, for `systole history` and the log. It holds no parameter values. */
-export type Happening =
+export type Happening = Occurrence & {
+  /** The id of the change that it is part of. */
+  readonly change?: string;
+};
+
+type Occurrence =
   | ({
       readonly type: "operation";
       readonly resource: string;
@@ -11,6 +16,8 @@ export type Happening =
       readonly ok: boolean;
       readonly tookMs: number;
       readonly why: string;
+      /** If it failed, the id of the change that recovers from that. */
+      readonly failure?: string;
     } & AgentResult)
   | {
       readonly type: "fence";
@@ -28,6 +35,8 @@ export type Happening =
       readonly member: string;
       readonly state: "up" | "condemned" | "away" | "down" | "joined" | "removed";
       readonly why: string;
+      /** For how long it had not been heard, if it was lost. */
+      readonly silentMs?: number;
     }
   | { readonly type: "ticket"; readonly ticket: string; readonly state: "granted" | "revoked" | "standby" | "active" }
   /** A window is `hindered` when it is open and cannot do what it is for. `target` is its node or resource. */

@@ -28,6 +28,8 @@ export interface Order {
   /** The number of the node's report that it was planned on. */
   readonly basis: number;
   readonly why: string;
+  /** The id of the change that it is part of. */
+  readonly change?: string;
   readonly grant?: Grant;
   /** The parameters that it was planned with, if the node might work out others. */
   readonly parameters?: Readonly<Record<string, string>>;

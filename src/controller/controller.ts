@@ -1,6 +1,7 @@
 import { clusterSettings } from "../cib/settings.ts";
 import type { AgentResult } from "../cib/status.ts";
 import type { Board } from "../cluster/board.ts";
+import { withChange } from "../cluster/changes.ts";
 import type { Hearing } from "../cluster/hearing.ts";
 import type { Happening } from "../cluster/history.ts";
 import { memberOf, withStanding, type Ledger } from "../cluster/ledger.ts";
@@ -10,6 +11,7 @@ import { Scribe } from "../cluster/scribe.ts";
 import { ANSWER_MS, type Instant } from "../cluster/time.ts";
 import type { Calendar } from "../cluster/windows.ts";
 import { overviewOf } from "./account.ts";
+import { Causes, type Planned } from "./causes.ts";
 import { Desk } from "./desk.ts";
 import { dispatch, proclaim } from "./dispatch.ts";
 import { changesOfDrains, Drainer } from "./drain/drainer.ts";
@@ -34,6 +36,7 @@ const LONGEST_SLEEP_MS = 60_000;
 export type ControllerEffect =
   | { readonly type: "fence"; readonly shot: Shot }
   | { readonly type: "answer"; readonly answer: Answer }
+  | ({ readonly type: "planned" } & Planned)
   | { readonly type: "record"; readonly happening: Happening };
 
 export interface Office {
@@ -56,6 +59,7 @@ export class Controller {
   readonly #unfencer = new Unfencer();
   readonly #herald = new Herald();
   readonly #drainer = new Drainer();
+  readonly #causes: Causes;
   readonly #desk: Desk;
   readonly #warden: Warden;
   #announced: Ledger | undefined;
@@ -75,6 +79,7 @@ export class Controller {
     this.#progressedAt = now;
     this.#scribe = new Scribe(term, inherited, board);
     this.#roster = new Roster(office.name, term, board, hearing);
+    this.#causes = new Causes(term);
     this.#warden = new Warden(office.calendar);
     this.#fencer = new Fencer((shot) => {
       emit({ type: "fence", shot });
@@ -122,7 +127,7 @@ export class Controller {
   advance(time: Instant): void {
     const { now } = time;
     const { board } = this.#office;
-    if (this.#scribe.count()) this.#announce();
+    if (this.#scribe.count()) this.#announce(now);
     if (!this.#scribe.isWriting || !this.#office.hearing.hearsMajority(now)) this.#progressedAt = now;
     const ledger = this.#scribe.committed;
     this.#wakeAt = Infinity;
@@ -163,9 +168,10 @@ export class Controller {
     if (hearsMajority) {
       if (this.#desk.runErrands(situation)) situation = look();
       if (this.#drainer.retry(situation)) situation = look();
+      for (const planned of this.#causes.follow(situation)) this.#office.emit({ type: "planned", ...planned });
       if (!this.#scribe.isWriting) this.#amendLedger(situation);
       if (!hasLocksToNote(situation)) {
-        if (proclaim(situation, this.#herald)) situation = look();
+        if (proclaim(situation, this.#herald, this.#causes)) situation = look();
         this.#giveOrders(situation);
       }
       this.#fencer.restorePower(situation.configuration, now);
@@ -214,7 +220,7 @@ export class Controller {
 
   #giveOrders(situation: Situation): void {
     const { board, term } = this.#office;
-    dispatch(situation, this.#herald, () => `${term}.${++this.#starts}`);
+    dispatch(situation, this.#herald, this.#causes, () => `${term}.${++this.#starts}`);
     for (const { name, outbox } of situation.members) {
       const orders = outbox?.drain();
       if (orders) board.post(`orders/${name}`, term, orders);
@@ -236,12 +242,12 @@ export class Controller {
   }
 
   /** A write has been committed. Only now may anyone be told. */
-  #announce(): void {
-    const { board, emit, term } = this.#office;
+  #announce(now: number): void {
+    const { board, emit, hearing, term } = this.#office;
     const [before, ledger] = [this.#announced, this.#scribe.committed];
     if (!ledger) return;
     const record = (happening: Happening): void => {
-      emit({ type: "record", happening });
+      emit({ type: "record", happening: withChange(happening, ledger) });
     };
     if (!before) record({ type: "controller", term });
     if (ledger.edition !== before?.edition) board.post("edition", term, ledger.edition);
@@ -249,7 +255,7 @@ export class Controller {
       const { version, who, changes } = ledger.edition;
       record({ type: "configuration", version, who, changes });
     }
-    for (const happening of changesOfMembers(before, ledger)) record(happening);
+    for (const happening of changesOfMembers(before, ledger, (name) => hearing.silenceMs(name, now))) record(happening);
     for (const happening of before ? changesOfTickets(before, ledger) : []) record(happening);
     for (const happening of before ? changesOfWindows(before, ledger) : []) record(happening);
     for (const happening of before ? changesOfDrains(before, ledger) : []) record(happening);
@@ -259,14 +265,18 @@ export class Controller {
   }
 }
 
-function changesOfMembers(before: Ledger | undefined, after: Ledger): Happening[] {
+function changesOfMembers(
+  before: Ledger | undefined,
+  after: Ledger,
+  silenceOf: (name: string) => number | undefined,
+): Happening[] {
   const changed = after.members.filter(({ since }) => isSame(since, after.stamp));
   const removed = before?.members.filter(({ name }) => !memberOf(after, name)) ?? [];
   return [
     ...changed.map(({ name, standing, why, witness }): Happening =>
       before && !memberOf(before, name)
         ? { type: "member", member: name, state: "joined", why: witness ? "as a witness" : "as a new node" }
-        : { type: "member", member: name, state: standing.state, why },
+        : { type: "member", member: name, state: standing.state, why, silentMs: silenceOf(name) },
     ),
     ...removed.map(({ name }): Happening => ({
       type: "member",

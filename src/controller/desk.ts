@@ -1,4 +1,5 @@
 import { primitiveIdOf } from "../cib/resources.ts";
+import { changeOfRequest } from "../cluster/changes.ts";
 import type { Ledger } from "../cluster/ledger.ts";
 import type { Order } from "../cluster/messages.ts";
 import type { Outbox } from "../cluster/orders.ts";
@@ -149,9 +150,10 @@ function deliver({ request, wish, sent }: Errand, member: MemberView, situation:
   const lanes = new Set(wish.type === "refresh" ? [...known, ...lanesInMaintenance(situation.plan, name)] : known);
   const wanted = wish.resources && new Set(wish.resources);
   const what = wish.type === "fail" ? ({ action: "probe", fails: true } as const) : { action: wish.type };
+  const [why, change] = [`${request.who} asked for it`, changeOfRequest(request.id)];
   const orders = [...lanes]
     .filter((resource) => !wanted || wanted.has(resource) || wanted.has(primitiveIdOf(resource)))
-    .map((resource) => order(member, situation, { ...what, resource, why: `${request.who} asked for it` }));
+    .map((resource) => order(member, situation, { ...what, resource, why, change }));
   sent.set(name, { outbox, last: orders.at(-1) });
   return orders.length > 0;
 }

@@ -8,6 +8,7 @@ import { bringsUp, isActive, isArriving, type LaneAction, type Migration, type N
 import type { Order } from "../cluster/messages.ts";
 import { motive } from "../scheduler/explain.ts";
 import type { Action } from "../scheduler/plan.ts";
+import type { Causes } from "./causes.ts";
 import { frontOf } from "./front.ts";
 import type { Herald } from "./herald.ts";
 import { idleWarnings, recordOn } from "./migrations.ts";
@@ -26,17 +27,17 @@ export function order(member: MemberView, situation: Situation, what: Errand): O
 }
 
 /** Orders the notifications that are due, and says whether there were any. */
-export function proclaim(situation: Situation, herald: Herald): boolean {
+export function proclaim(situation: Situation, herald: Herald, causes: Causes): boolean {
   const notices = herald.proclaim(situation);
   for (const { node, ...notice } of notices) {
     const member = onlineMember(situation, node);
-    if (member) order(member, situation, { action: "notify", ...notice });
+    if (member) order(member, situation, { action: "notify", ...notice, change: causes.changeOf(notice.resource) });
   }
   return notices.length > 0;
 }
 
 /** `nextGeneration` numbers the starts. */
-export function dispatch(situation: Situation, herald: Herald, nextGeneration: () => string): void {
+export function dispatch(situation: Situation, herald: Herald, causes: Causes, nextGeneration: () => string): void {
   const { configuration, plan, status } = situation;
   const front = frontOf(plan.actions);
   const throttle = new Throttle(clusterSettings(configuration), status.nodes, front);
@@ -53,6 +54,7 @@ export function dispatch(situation: Situation, herald: Herald, nextGeneration: (
       action,
       resource,
       why: motive(plan, step),
+      change: causes.changeOf(resource),
       grant: takesOver ? grantFor(resource, nextGeneration(), situation) : undefined,
       meta: herald.begin(step) ?? (takesOver && replica ? { clone: String(replica.number) } : undefined),
       migration,

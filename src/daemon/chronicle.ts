@@ -1,8 +1,11 @@
+import { changeAskedBy } from "../cluster/changes.ts";
 import type { Happening, HistoryEntry } from "../cluster/history.ts";
+import type { Request } from "../cluster/requests.ts";
 import type { NodeStore } from "../store/node-store.ts";
 import { logHappening, type Log } from "./log.ts";
 
 const BACKLOG_LIMIT = 5000;
+const REQUESTS_REMEMBERED = 64;
 
 /** Logs what happens, and adds it to the cluster's history. While the store is away, the newest entries wait. */
 export class Chronicle {
@@ -10,6 +13,7 @@ export class Chronicle {
   readonly #store: NodeStore;
   readonly #log: Log;
   #backlog: HistoryEntry[] = [];
+  #requests: readonly string[] = [];
 
   constructor(node: string, store: NodeStore, log: Log) {
     this.#node = node;
@@ -20,6 +24,15 @@ export class Chronicle {
   record(happening: Happening): void {
     logHappening(this.#log, happening);
     this.#backlog.push({ ...happening, node: this.#node, at: new Date().toISOString() });
+  }
+
+  /** A client repeats its request until it is answered. An edit is logged when it has its version. */
+  requested(request: Request): void {
+    const { id, who, wish } = request;
+    const change = changeAskedBy(request);
+    if (change === undefined || this.#requests.includes(id)) return;
+    this.#requests = [...this.#requests.slice(1 - REQUESTS_REMEMBERED), id];
+    this.#log.info(`${wish.type} asked for by ${who}`, { change, request: id });
   }
 
   send(): void {

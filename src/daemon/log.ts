@@ -1,7 +1,11 @@
 import winston from "winston";
+import { abridge } from "../cib/abridge.ts";
 import { conceal } from "../cib/secrets.ts";
 import { describeJump, type Happening, meansOf } from "../cluster/history.ts";
+import type { Planned } from "../controller/causes.ts";
 import { LogFile } from "./log-file.ts";
+
+const STEPS_LOGGED = 20;
 
 export type Log = winston.Logger;
 
@@ -35,7 +39,7 @@ export function openLog(dir: string, node: string, { verbose, quiet }: LogOption
       new winston.transports.Stream({
         stream: process.stderr,
         level: quiet ? "error" : undefined,
-        format: printf(({ timestamp, level, message }) => `${String(timestamp)} ${level} ${oneLine(String(message))}`),
+        format: printf(plainLine),
       }),
     ],
     /* eslint-enable */
@@ -44,8 +48,17 @@ export function openLog(dir: string, node: string, { verbose, quiet }: LogOption
 }
 
 export function logHappening(log: Log, happening: Happening): void {
+  const { change, ...facts } = happening;
   const isRoutine = happening.type === "operation" && happening.action === "probe";
-  log.log(isTrouble(happening) ? "warn" : isRoutine ? "debug" : "info", describe(happening), { happening });
+  log.log(isTrouble(happening) ? "warn" : isRoutine ? "debug" : "info", describeHappening(happening), {
+    change,
+    happening: facts,
+  });
+}
+
+export function logPlan(log: Log, { change, steps }: Planned): void {
+  const words = steps.map(({ action, resource, node = "" }) => `${action} ${resource ? `${resource} on ` : ""}${node}`);
+  log.info(`planned: ${abridge(words, STEPS_LOGGED)}`, { change, steps: steps.length });
 }
 
 function isTrouble(happening: Happening): boolean {
@@ -55,7 +68,7 @@ function isTrouble(happening: Happening): boolean {
   return happening.type === "clock" || (happening.type === "member" && happening.state === "condemned");
 }
 
-function describe(happening: Happening): string {
+export function describeHappening(happening: Happening): string {
   switch (happening.type) {
     case "operation": {
       const { action, resource, ok, rc, exitReason, tookMs, why } = happening;
@@ -83,6 +96,10 @@ function describe(happening: Happening): string {
     case "configuration":
       return `configuration ${happening.version} by ${happening.who}: ${happening.changes.slice(0, 10).join("; ")}`;
   }
+}
+
+function plainLine({ timestamp, level, message, change }: winston.Logform.TransformableInfo): string {
+  return oneLine(`${String(timestamp)} ${level} ${String(message)}${typeof change === "string" ? ` [${change}]` : ""}`);
 }
 
 /** What an agent printed must not pass for a line of ours, or drive the terminal. */

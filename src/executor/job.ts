@@ -8,6 +8,7 @@ import type { Instance } from "./instance.ts";
 export interface Job {
   readonly action: LaneAction;
   readonly why: string;
+  readonly change?: string;
   readonly grant?: Grant;
   /** In place of the configured ones, where the node might work those out otherwise than the controller did. */
   readonly parameters?: Readonly<Record<string, string>>;

@@ -5,6 +5,7 @@ import { withGrace } from "../cib/inventory/lower-pod.ts";
 import type { Reloading } from "../cib/metadata.ts";
 import { agentName } from "../cib/resources.ts";
 import { bringsUp, isActive, mayRun, type AgentResult, type InstanceStatus } from "../cib/status.ts";
+import { changeOfFailure } from "../cluster/changes.ts";
 import type { Happening } from "../cluster/history.ts";
 import type { Instant } from "../cluster/time.ts";
 import { afterJob, afterMonitor, type Instance } from "./instance.ts";
@@ -143,9 +144,11 @@ export class Lane {
     if (!job && ok && after.failed === before.failed) return;
     const [action, why] = [job?.action ?? "monitor", job?.why ?? "recurring"];
     const tookMs = Math.round(now - flight.since);
+    const failure = ok || job?.action === "notify" ? undefined : changeOfFailure(this.id, { at: wall });
+    const change = job?.change ?? failure;
     this.#context.emit({
       type: "record",
-      happening: { type: "operation", resource: this.id, action, ok, tookMs, why, ...result },
+      happening: { type: "operation", resource: this.id, action, ok, tookMs, why, change, failure, ...result },
     });
     if (job?.action === "notify") {
       this.restate();
@@ -228,7 +231,7 @@ export class Lane {
     this.#flight = flight;
     const { definition, operation, job } = flight;
     const resource = job ? { ...definition, meta: { ...definition.meta, ...metaFor(job) } } : definition;
-    this.#context.emit({ type: "run", call: { resource, operation, grant: job?.grant } });
+    this.#context.emit({ type: "run", call: { resource, operation, grant: job?.grant, change: job?.change } });
   }
 
   /** The configuration's definition, unless that is of another agent, and so of another resource by the same name. */

@@ -12,7 +12,7 @@ const SYSTEM_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin
 
 /** What belongs to one run of an agent, or to the daemon alone. */
 const NOT_INHERITED =
-  /^(OCF_(RESKEY_|RESOURCE_|CHECK_LEVEL$)|SYSTOLE_(GENERATION$|RELEASED_NODES$|SERVICE$|STORE)|REDISCLI_AUTH$|NOTIFY_SOCKET$)/;
+  /^(OCF_(RESKEY_|RESOURCE_|CHECK_LEVEL$)|SYSTOLE_(CHANGE$|GENERATION$|RELEASED_NODES$|SERVICE$|STORE)|REDISCLI_AUTH$|NOTIFY_SOCKET$)/;
 const STORE_URL = /\b(redis|valkey)s?(\+\w+)?:\/\//i;
 
 /** What every agent gets: our own environment less what would mislead it or leak the store's password. */
@@ -37,7 +37,7 @@ export function baseVariables(env: Environment): Variables {
 }
 
 /** What an OCF agent learns of one call. The cluster's own facts come last, so that no parameter can pose as one. */
-export function callVariables({ resource, operation, grant }: AgentCall, node: string): Variables {
+export function callVariables({ resource, operation, grant, change }: AgentCall, node: string): Variables {
   const variables: Record<string, string> = {};
   const parameters = { ...resource.parameters, ...operation.parameters };
   for (const [name, value] of Object.entries(parameters)) variables[`OCF_RESKEY_${name}`] = value;
@@ -55,6 +55,7 @@ export function callVariables({ resource, operation, grant }: AgentCall, node: s
   variables.OCF_RESOURCE_INSTANCE = resource.id;
   variables.OCF_RESOURCE_TYPE = resource.agent.type;
   variables.OCF_RESOURCE_PROVIDER = resource.agent.provider ?? "";
+  if (change !== undefined) variables.SYSTOLE_CHANGE = change;
   if (grant !== undefined) {
     variables.SYSTOLE_GENERATION = grant.generation;
     variables.SYSTOLE_RELEASED_NODES = grant.releasedBy.join(" ");

@@ -34,13 +34,18 @@ export interface RunnerOptions {
   readonly rscTmp: string;
   readonly varRun: string;
   /** Gets what an agent wrote to standard error, capped and without secrets, once it has ended. */
-  readonly onOutput?: (resource: string, action: string, text: string) => void;
+  readonly onOutput?: (resource: string, action: string, text: string, change?: string) => void;
   /** In place of the process's own environment. */
   readonly env?: Environment;
 }
 
 /** Whose run it is, and which secrets it may spill. */
-type Subject = FenceCall["device"] & { readonly action: string; readonly meta?: Variables; readonly target?: string };
+type Subject = FenceCall["device"] & {
+  readonly action: string;
+  readonly meta?: Variables;
+  readonly target?: string;
+  readonly change?: string;
+};
 
 type Arguments = ReadonlyMap<string, string>;
 
@@ -81,6 +86,7 @@ export class AgentRunner {
     const { resource, operation } = call;
     const parameters = { ...resource.parameters, ...operation.parameters };
     const subject = {
+      change: call.change,
       id: resource.id,
       agent: resource.agent,
       parameters,
@@ -219,7 +225,8 @@ export class AgentRunner {
     const execution = await execute({ ...command, onLaunch }, this.#pipes);
     if (noted !== undefined) this.#notes.remove(noted);
     const { text } = execution.output;
-    if (text.trim() !== "") this.#options.onOutput?.(subject.id, subject.action, printable(text, valuesOf(subject)));
+    if (text.trim() !== "")
+      this.#options.onOutput?.(subject.id, subject.action, printable(text, valuesOf(subject)), subject.change);
     return execution;
   }
 }

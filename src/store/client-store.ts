@@ -20,12 +20,20 @@ import type { Endpoint } from "./sentinel-set.ts";
 const ALIVE_MS = 1500;
 const REPEAT_MS = 500;
 const REREAD_MS = 100;
+const HISTORY_BATCH = 1000;
 
 export interface Look {
   /** The nodes whose heartbeats reach the store. With none, nobody is there to answer. */
   readonly alive: readonly string[];
   /** Absent until a controller has spoken, and for a moment after the store was wiped. */
   readonly latest?: { readonly overview: Overview; readonly revision: Revision };
+}
+
+export interface HistoryBatch {
+  /** An entry may have come before, as appends are repeated and a store that went back is read from its start. */
+  readonly entries: readonly HistoryEntry[];
+  readonly position: string | undefined;
+  readonly hasMore: boolean;
 }
 
 export interface Replication {
@@ -113,6 +121,17 @@ export class ClientStore {
     const texts = new Set(entries.flatMap(([, fields]) => fields.slice(1)));
     const history = [...texts].map((text) => decode(text, "the history") as HistoryEntry);
     return history.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  }
+
+  /** If the entry at `position` is gone, the store may have gone back, and so may its positions. */
+  async readHistoryAfter(position: string | undefined): Promise<HistoryBatch> {
+    const range = ["XRANGE", this.#keys.history, position ?? "-", "+", "COUNT", HISTORY_BATCH] as const;
+    const items = (await this.#connection.call(...range)) as [id: string, fields: string[]][];
+    if (position !== undefined && items[0]?.[0] !== position) return this.readHistoryAfter(undefined);
+    const entries = items
+      .filter(([id]) => id !== position)
+      .flatMap(([, [, text = ""]]) => (decodeIfSound(text, "the history") as HistoryEntry | undefined) ?? []);
+    return { entries, position: items.at(-1)?.[0], hasMore: items.length === HISTORY_BATCH };
   }
 
   /** Gives how many entries it deleted. */

@@ -38,7 +38,7 @@ describe("keeping the configuration", () => {
     await daemon.load("primitive b ocf:systole:dummy");
     const next = earlier.version + 2;
     const result = await json("rollback", `${earlier.version}`, "--wait");
-    expect(result).to.eql({ version: next, changes: ["removed primitive b"], waited: true });
+    expect(result).to.eql({ version: next, change: `v${next}`, changes: ["removed primitive b"], waited: true });
     expect((await client.configuration()).configuration).to.eql(earlier.configuration);
     expect(await json("rollback", `${earlier.version}`)).to.deep.include({ version: next, changes: [] });
     expect(await refused(105, ["rollback", "999"])).to.match(new RegExp(`has \\d to ${next}:`));
