@@ -1,5 +1,5 @@
 // Drains, laid out for people.
-import { isPending, stepOf, tally, whyOf } from "../cluster/drain-progress.ts";
+import { fateOf, isPending, remarksOn, stepOf, tally, volumesOf, whyOf } from "../cluster/drain-progress.ts";
 import type { Departure, DrainOverview, DrainPlan, DrainStep } from "../cluster/drains.ts";
 import type { Overview } from "../cluster/overview.ts";
 import { paint, type Colour, type Line, type Span } from "./output.ts";
@@ -90,18 +90,4 @@ function departureLines(departures: readonly Departure[], height: number, indent
     ]);
   const hidden = departures.length - rows.length;
   return [...table(rows, indent), ...(hidden > 0 ? [`${indent}and ${hidden} more`] : [])];
-}
-
-function fateOf({ to, by }: Departure): string {
-  if (by === "handing-over") return `hands over${to === undefined ? "" : ` to ${to}`}`;
-  if (to === undefined) return "stops";
-  return by === "migrating" ? `migrates live to ${to}` : `moves to ${to}`;
-}
-
-function remarksOn(departure: Departure): string {
-  return whyOf(departure) || volumesOf(departure);
-}
-
-function volumesOf({ volumes }: Departure): string {
-  return volumes.length === 0 ? "" : `${volumes.length === 1 ? "volume" : "volumes"} ${volumes.join(", ")}`;
 }

@@ -1,7 +1,7 @@
 // A forecast in Graphviz's dot language. An arrow leads from a step to one that waits for it.
 import type { Forecast } from "../client/simulation/forecast.ts";
-import type { Step } from "../client/simulation/steps.ts";
-import { COLOURS, subjectOf } from "./simulate-view.ts";
+import { type Step, subjectOf } from "../client/simulation/steps.ts";
+import { COLOURS } from "./simulate-view.ts";
 
 const FILLS = new Map(Object.entries({ red: "#f4b6b6", yellow: "#fbe7a8", green: "#bfe5bf", cyan: "#bfe0ef" }));
 

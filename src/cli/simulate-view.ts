@@ -1,15 +1,11 @@
 // A forecast in words.
 import { abridge } from "../cib/abridge.ts";
-import { formatDuration } from "../cib/values.ts";
 import type { Copy, Destination, Forecast, Loss } from "../client/simulation/forecast.ts";
-import type { Step } from "../client/simulation/steps.ts";
+import { ROUTINE, type Step, subjectOf } from "../client/simulation/steps.ts";
 import { type Colour, type Line, paint, type Span } from "./output.ts";
 import { table } from "./table.ts";
 
 const NAMES_LISTED = 6;
-
-/** Told one by one only under --verbose. */
-const ROUTINE = new Set<Step["action"]>(["probe", "monitor", "notify"]);
 
 export const COLOURS = new Map<Step["action"], Colour>([
   ["fence", "red"],
@@ -22,15 +18,6 @@ export const COLOURS = new Map<Step["action"], Colour>([
   ["migrate_from", "cyan"],
   ["reload", "cyan"],
 ]);
-
-/** Such as `db on node1`. */
-export function subjectOf({ action, resource, node = "", peer, notification, intervalMs }: Step): string {
-  if (resource === undefined) return node;
-  const place = `${resource} on ${node}`;
-  if (peer !== undefined) return `${place} (${action === "migrate_to" ? "to" : "from"} ${peer})`;
-  if (notification) return `${place} (${notification.type}-${notification.operation})`;
-  return intervalMs === undefined ? place : `${place} (every ${formatDuration(intervalMs)})`;
-}
 
 export function forecastLines(forecast: Forecast, verbose = false): Line[] {
   const { actions, later, settles, quorum, bindings, resources } = forecast;

@@ -22,3 +22,17 @@ export function whyOf(departure: Departure): string {
   if (why === undefined || why === stepOf(departure)) return "";
   return step === "queued" || step === "releasing" ? `waits for ${why}` : why;
 }
+
+export function fateOf({ to, by }: Departure): string {
+  if (by === "handing-over") return `hands over${to === undefined ? "" : ` to ${to}`}`;
+  if (to === undefined) return "stops";
+  return by === "migrating" ? `migrates live to ${to}` : `moves to ${to}`;
+}
+
+export function remarksOn(departure: Departure): string {
+  return whyOf(departure) || volumesOf(departure);
+}
+
+export function volumesOf({ volumes }: Departure): string {
+  return volumes.length === 0 ? "" : `${volumes.length === 1 ? "volume" : "volumes"} ${volumes.join(", ")}`;
+}

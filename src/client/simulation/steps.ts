@@ -1,5 +1,6 @@
 // A plan as `simulate` shows it: with its notifications, its recurring monitors and the reason for each step.
 import type { Configuration } from "../../cib/configuration.ts";
+import { formatDuration } from "../../cib/values.ts";
 import { motive } from "../../scheduler/explain.ts";
 import { withNotifications } from "../../scheduler/notifications.ts";
 import type { Action } from "../../scheduler/plan.ts";
@@ -15,6 +16,9 @@ export interface Step extends Pick<
   readonly intervalMs?: number;
   readonly reason?: string;
 }
+
+/** Not worth telling one by one. */
+export const ROUTINE = new Set<Step["action"]>(["probe", "monitor", "notify"]);
 
 /** After these, an instance is watched by the monitors of its new role. */
 const ROLE_GIVERS = new Set<Step["action"]>(["start", "promote", "demote", "migrate_from"]);
@@ -71,4 +75,13 @@ function monitorsAfter(steps: readonly Step[], configuration: Configuration): St
       after: [last],
     })),
   );
+}
+
+/** Such as `db on node1`. */
+export function subjectOf({ action, resource, node = "", peer, notification, intervalMs }: Step): string {
+  if (resource === undefined) return node;
+  const place = `${resource} on ${node}`;
+  if (peer !== undefined) return `${place} (${action === "migrate_to" ? "to" : "from"} ${peer})`;
+  if (notification) return `${place} (${notification.type}-${notification.operation})`;
+  return intervalMs === undefined ? place : `${place} (every ${formatDuration(intervalMs)})`;
 }
