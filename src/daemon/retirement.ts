@@ -8,6 +8,7 @@ import { identityPath, writeIdentity, type Identity } from "./founding.ts";
 export const MEMBERSHIP = [
   "credentials",
   "tokens",
+  "web-tokens",
   "versions",
   "arrivals",
   "redis",

@@ -34,7 +34,7 @@ export const Plan = z.object({
   changes: Texts.describe("To the configuration."),
   steps: z.array(PlanStep).readonly().describe("In an order in which they could run."),
   warnings: Texts,
-  obstacles: Texts.describe("With any, the action would be refused, or would not reach its aim."),
+  obstacles: Texts.describe("With any, the action would be refused."),
 });
 export type Plan = z.infer<typeof Plan>;
 
@@ -47,5 +47,6 @@ export type Order = z.infer<typeof Order>;
 export const Accepted = z.object({
   version: z.number().describe("Of the configuration, as the action left it."),
   changes: Texts,
+  change: z.string().optional().describe("The id under which the history and the logs show what comes of it."),
 });
 export type Accepted = z.infer<typeof Accepted>;

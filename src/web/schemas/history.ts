@@ -5,6 +5,7 @@ import { DrainEnding } from "./status.ts";
 const Seen = z.object({
   at: Time.describe("By the clock of `node`."),
   node: z.string().describe("The node that saw it."),
+  change: z.string().optional().describe("The id of the change that it is part of."),
 });
 
 export const HistoryEntry = z
@@ -19,6 +20,7 @@ export const HistoryEntry = z
       ending: Ending,
       rc: z.number(),
       exitReason: z.string().optional(),
+      failure: z.string().optional().describe("If it failed, the id of the change that recovers from that."),
     }),
     Seen.extend({
       type: z.literal("fence"),
@@ -34,6 +36,7 @@ export const HistoryEntry = z
       type: z.literal("member"),
       member: z.string(),
       state: z.enum(["up", "condemned", "away", "down", "joined", "removed"]),
+      silentMs: z.number().optional().describe("For how long it had not been heard, if it was lost."),
       why: z.string(),
     }),
     Seen.extend({

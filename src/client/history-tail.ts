@@ -1,0 +1,38 @@
+// Follows the history as it grows, without reading it whole again.
+import type { HistoryEntry } from "../cluster/history.ts";
+import type { Client } from "./client.ts";
+
+/** More than the store keeps, since one that has gone back is read again from its start. */
+const REMEMBERED = 12_000;
+const BATCHES_AT_ONCE = 20;
+
+export class HistoryTail {
+  readonly #seen = new Set<string>();
+  #position: string | undefined;
+  #hasBegun = false;
+
+  /** What is new since the last call; at the first, nothing. If the store is away, the rest comes with a later call. */
+  async read(client: Pick<Client, "historyAfter">): Promise<HistoryEntry[]> {
+    const news: HistoryEntry[] = [];
+    for (let count = 0; count < BATCHES_AT_ONCE; count++) {
+      const batch = await client.historyAfter(this.#position).catch(() => undefined);
+      if (!batch) break;
+      this.#position = batch.position;
+      for (const entry of batch.entries) if (this.#meet(entry) && this.#hasBegun) news.push(entry);
+      if (batch.hasMore) continue;
+      this.#hasBegun = true;
+      break;
+    }
+    return news.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
+  }
+
+  /** Whether it is the first time. */
+  #meet(entry: HistoryEntry): boolean {
+    const key = JSON.stringify(entry);
+    if (this.#seen.has(key)) return false;
+    this.#seen.add(key);
+    const [oldest = ""] = this.#seen;
+    if (this.#seen.size > REMEMBERED) this.#seen.delete(oldest);
+    return true;
+  }
+}
