@@ -12,10 +12,13 @@ const BUNDLES = {
   "heartbeat.cjs": "src/daemon/heartbeat-thread.ts",
   "certificates.cjs": "src/servers/certificates.ts",
   "web.cjs": "src/web/server.ts",
+  "library.cjs": "src/library/index.ts",
 };
-const BUILD_INPUTS = ["package.json", "package-lock.json", "tsconfig.json"].concat(
-  ["build.mjs", "compat-tool.sh", "dashboard.mjs", "launcher.cjs", "pack.mjs"].map((name) => `scripts/${name}`),
-);
+const SCRIPTS = "build.mjs compat-tool.sh dashboard.mjs declarations.mjs launcher.cjs licences.mjs pack.mjs".split(" ");
+const BUILD_INPUTS = [
+  ...["package.json", "package-lock.json", "tsconfig.json", "cib/configuration.schema.json"],
+  ...SCRIPTS.map((name) => `scripts/${name}`),
+];
 
 /** A bundle that imports another bundle's entry loads that bundle, rather than holding a copy of it. */
 const linkBundles = {
@@ -111,6 +114,16 @@ async function buildDashboard() {
   }
 }
 
+async function describeBundles() {
+  const [{ declarationFiles }, { licences }] = await Promise.all([
+    import("./declarations.mjs"),
+    import("./licences.mjs"),
+  ]);
+  for (const [name, text] of [...declarationFiles(ROOT), ["LICENSES.txt", licences(ROOT)]]) {
+    publish(name, (file) => writeFileSync(file, text, { mode: 0o644 }));
+  }
+}
+
 async function build() {
   const stamp = `// inputs ${hashInputs()}`;
   if (isUpToDate(stamp)) return;
@@ -121,8 +134,9 @@ async function build() {
   const tool = readFileSync(join(ROOT, "scripts/compat-tool.sh"));
   for (const name of compatTools()) publish(name, (file) => writeFileSync(file, tool, { mode: 0o755 }));
 
-  // The stamped outputs come last, and so vouch for this too.
+  // The stamped outputs come last, and so vouch for these too.
   await buildDashboard();
+  await describeBundles();
   const results = await Promise.allSettled([
     packCommand(stamp),
     ...Object.keys(BUNDLES).map((name) => bundle(name, stamp)),

@@ -1,7 +1,11 @@
 import { manifest, runAloud, SetupError } from "./shared.mjs";
 
-// The flags overrule NODE_ENV=production and a user's own `omit`. No package of ours needs its install script.
-const INSTALL = ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
+// The flags overrule NODE_ENV=production, a user's own `omit`, and the -g or --dry-run of an npm that runs `prepare`.
+// No package of ours needs its install script.
+const INSTALL = [
+  ...["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"],
+  ...["--global=false", "--location=project", "--prefix=.", "--dry-run=false"],
+];
 
 /** Installs the npm packages, unless those in node_modules are the ones that the lockfile names. */
 export function ensurePackages() {

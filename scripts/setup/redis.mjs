@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { isOlder, ROOT, runQuietly, SetupError } from "./shared.mjs";
 
 const OLDEST_REDIS = "7.0";
-const HOME = join(ROOT, ".cache", "redis");
 /** Where src/servers looks when PATH has no redis-server. */
-const WRAPPER = join(HOME, "redis-server");
+const HOME_IN_CLONE = join(ROOT, ".cache", "redis");
+const WRAPPER = "redis-server";
 
 const SOURCES = [
   { name: "Debian's packages", fetch: unpackFromDebian },
@@ -20,21 +20,31 @@ export function ensureRedis() {
       `The redis-server on PATH is ${onPath}, and systole needs ${OLDEST_REDIS} or later. Upgrade it, or take it off PATH.`,
     );
   }
-  if (onPath !== undefined || versionOf(WRAPPER) !== undefined) return;
+  if (onPath === undefined) fetchRedis(HOME_IN_CLONE);
+}
 
+/** Leaves a working `redis-server` in `home`. It appears in one step, so that two who fetch at once see no half of one. */
+export function fetchRedis(home) {
+  const isThere = () => versionOf(join(home, WRAPPER)) !== undefined;
+  if (isThere()) return;
+  const draft = `${home}.${process.pid}`;
   for (const { name, fetch } of SOURCES) {
-    console.error(`Fetching redis-server from ${name} into ${relative(ROOT, HOME)}...`);
+    console.error(`Fetching redis-server from ${name} into ${home}...`);
     try {
-      mkdirAfresh(HOME);
-      writeWrapper(fetch());
-      const version = parseVersion(runQuietly(WRAPPER, ["--version"]));
+      mkdirAfresh(draft);
+      writeWrapper(draft, fetch(draft));
+      const version = parseVersion(runQuietly(join(draft, WRAPPER), ["--version"]));
       if (version === undefined || isOlder(version, OLDEST_REDIS))
         throw new SetupError(`version ${version} is too old`);
+      if (isThere()) return;
+      rmSync(home, { recursive: true, force: true });
+      renameSync(draft, home);
       return;
     } catch (error) {
-      rmSync(HOME, { recursive: true, force: true });
-      if (!(error instanceof SetupError)) throw error;
+      if (!(error instanceof SetupError) && error.syscall === undefined) throw error;
       console.error(`  That did not work: ${error.message}`);
+    } finally {
+      if (existsSync(draft)) rmSync(draft, { recursive: true });
     }
   }
   const sudo = process.getuid() === 0 ? "" : "sudo ";
@@ -56,8 +66,8 @@ function parseVersion(banner) {
 }
 
 /** Downloading and unpacking need no root and start no service, as installing would. */
-function unpackFromDebian() {
-  const scratch = join(HOME, "apt");
+function unpackFromDebian(home) {
+  const scratch = join(home, "apt");
   const debs = join(scratch, "debs");
   try {
     downloadDebs(debs, []);
@@ -65,12 +75,12 @@ function unpackFromDebian() {
     // The machine's package lists may be empty or stale, and only root could renew them.
     downloadDebs(debs, fetchPackageLists(scratch));
   }
-  for (const deb of readdirSync(debs)) runQuietly("dpkg", ["-x", join(debs, deb), HOME]);
+  for (const deb of readdirSync(debs)) runQuietly("dpkg", ["-x", join(debs, deb), home]);
   rmSync(scratch, { recursive: true });
 
   const libraries = ["lib", "usr/lib"]
-    .filter((dir) => existsSync(join(HOME, dir)))
-    .flatMap((dir) => readdirSync(join(HOME, dir)).map((name) => `${dir}/${name}`))
+    .filter((dir) => existsSync(join(home, dir)))
+    .flatMap((dir) => readdirSync(join(home, dir)).map((name) => `${dir}/${name}`))
     .filter((dir) => dir.includes("-linux-"));
   return { program: "usr/bin/redis-server", libraries };
 }
@@ -99,19 +109,19 @@ function fetchPackageLists(dir) {
   return options;
 }
 
-function installFromCondaForge() {
-  const downloads = join(HOME, "downloads");
-  const where = ["--root-prefix", downloads, "--prefix", join(HOME, "conda")];
+function installFromCondaForge(home) {
+  const downloads = join(home, "downloads");
+  const where = ["--root-prefix", downloads, "--prefix", join(home, "conda")];
   runQuietly("micromamba", ["create", "--yes", ...where, "--override-channels", "-c", "conda-forge", "redis-server"]);
   rmSync(downloads, { recursive: true, force: true });
   return { program: "conda/bin/redis-server", libraries: [] };
 }
 
-/** The paths are relative to the wrapper, so that the clone can be moved. */
-function writeWrapper({ program, libraries }) {
+/** The paths are relative to the wrapper, so that its directory can be moved. */
+function writeWrapper(home, { program, libraries }) {
   const libraryPath = libraries.map((dir) => `\${0%/*}/${dir}`).join(":");
   const lines = ["#!/bin/sh", `export LD_LIBRARY_PATH="${libraryPath}"`, `exec "\${0%/*}/${program}" "$@"`];
-  writeFileSync(WRAPPER, `${lines.join("\n")}\n`, { mode: 0o755 });
+  writeFileSync(join(home, WRAPPER), `${lines.join("\n")}\n`, { mode: 0o755 });
 }
 
 function mkdirAfresh(dir) {

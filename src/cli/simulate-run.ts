@@ -2,28 +2,22 @@
 import { formatProblem } from "../cib/problem.ts";
 import { isTrial, type Withheld } from "../client/dry-run.ts";
 import { SystoleError } from "../client/errors.ts";
-import { bootNode, failNode, failOperation, reconfigure, setTicket, standBy } from "../client/simulation/events.ts";
 import { forecast, lossesOf } from "../client/simulation/forecast.ts";
 import { forecastWish } from "../client/simulation/wishes.ts";
 import { liveScene, readScene, readTime, type Scene } from "../client/simulation/scene.ts";
+import { suppose, type Suppositions } from "../client/simulation/suppositions.ts";
 import { readSourceFile } from "../client/source-file.ts";
 import type { Context } from "./context.ts";
 import { paint } from "./output.ts";
 import { graphOf } from "./simulate-graph.ts";
 import { forecastLines, lossLines } from "./simulate-view.ts";
 
-export interface SimulateOptions {
+export interface SimulateOptions extends Suppositions {
   readonly xmlFile?: string;
   readonly now?: string;
   readonly eachNode?: boolean;
   readonly graph?: boolean;
   readonly load?: readonly string[];
-  readonly nodeUp?: readonly string[];
-  readonly nodeStandby?: readonly string[];
-  readonly nodeFail?: readonly string[];
-  readonly ticketGrant?: readonly string[];
-  readonly ticketRevoke?: readonly string[];
-  readonly opFail?: readonly string[];
 }
 
 export async function simulate(context: Context<SimulateOptions>): Promise<void> {
@@ -35,8 +29,9 @@ export async function simulate(context: Context<SimulateOptions>): Promise<void>
   const found = await (options.xmlFile === undefined
     ? liveScene(await context.client(), now)
     : readScene(options.xmlFile, now));
-  output.note(...found.warnings.map(formatProblem));
-  const scene = suppose(await withLoads(context, found), options);
+  const loaded = await withLoads(found, options);
+  output.note(...loaded.warnings.map(formatProblem));
+  const scene = suppose(loaded, options);
 
   if (options.eachNode) {
     const losses = lossesOf(scene);
@@ -48,28 +43,10 @@ export async function simulate(context: Context<SimulateOptions>): Promise<void>
   else output.result(outlook, options.json ? [] : forecastLines(outlook, options.verbose));
 }
 
-async function withLoads({ options, output }: Context<SimulateOptions>, scene: Scene): Promise<Scene> {
-  if (!options.load) return scene;
-  const [{ rehearse }, { proposeLoad }] = await Promise.all([
-    import("../client/load.ts"),
-    import("../client/proposals.ts"),
-  ]);
-  const proposal = proposeLoad("update", await Promise.all(options.load.map((file) => readSourceFile(file))));
-  output.note(...(await rehearse(scene.configuration, proposal, options)));
-  return reconfigure(scene, proposal.apply(scene.configuration).configuration);
-}
-
-/** Operations fail last, so that one can fail where the other suppositions send it. */
-function suppose(scene: Scene, options: SimulateOptions): Scene {
-  const suppositions: [readonly string[] | undefined, (scene: Scene, word: string) => Scene][] = [
-    [options.nodeUp, bootNode],
-    [options.nodeStandby, standBy],
-    [options.nodeFail, failNode],
-    [options.ticketGrant, (draft, name) => setTicket(draft, name, { granted: true })],
-    [options.ticketRevoke, (draft, name) => setTicket(draft, name, { granted: false })],
-    [options.opFail, failOperation],
-  ];
-  return suppositions.reduce((draft, [words = [], apply]) => words.reduce(apply, draft), scene);
+async function withLoads(scene: Scene, { load, force }: Context<SimulateOptions>["options"]): Promise<Scene> {
+  if (!load) return scene;
+  const { supposeLoad } = await import("../client/simulation/supposed-load.ts");
+  return supposeLoad(scene, await Promise.all(load.map((file) => readSourceFile(file))), { force });
 }
 
 export async function reportDryRun(context: Context, withheld: Withheld): Promise<void> {

@@ -87,9 +87,18 @@ function isLenient({ lenient = false }: Proposal, { force = false }: LoadOptions
 
 /** Throws as `submit` would, and otherwise gives its warnings. */
 export async function rehearse(current: Configuration, proposal: Proposal, options: LoadOptions): Promise<string[]> {
+  return (await doubtsAbout(current, proposal, options)).map(formatProblem);
+}
+
+/** As `rehearse`, with the warnings as data. */
+export async function doubtsAbout(
+  current: Configuration,
+  proposal: Proposal,
+  options: LoadOptions,
+): Promise<readonly Problem[]> {
   const { problems } = await examine(current, proposal, { ...options, checker: new AgentChecker() });
   throwOnErrors(proposal, problems);
-  return problems.map(formatProblem);
+  return problems;
 }
 
 /** For when there is no cluster to hold the rest against. */

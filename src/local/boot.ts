@@ -13,6 +13,7 @@ import { renewCommandCertificate } from "./founding.ts";
 import type { LocalCluster } from "./layout.ts";
 import { exclusively } from "./lock.ts";
 import type { Machine } from "./machine.ts";
+import { provideRedis } from "./redis.ts";
 
 const POLL_MS = 25;
 /** Each late fence costs one more start. More than a few mean that something else is wrong. */
@@ -38,7 +39,8 @@ export async function boot(cluster: LocalCluster, nodes: readonly Machine[], pat
   const { deadline, signal, onProgress } = patience;
   await exclusively(join(cluster.dir, "credentials"), deadline, () => renewCommandCertificate(cluster));
   const members = membersOf(cluster);
-  const arrivals = nodes.map((node) => new Arrival(node, daemonOf(cluster, node), deadline));
+  const redisDir = await provideRedis(patience);
+  const arrivals = nodes.map((node) => new Arrival(node, daemonOf(cluster, node, redisDir), deadline));
   const starts = await Promise.allSettled(arrivals.map((arrival) => arrival.start()));
   for (const start of starts) if (start.status === "rejected") throw start.reason;
 
@@ -152,7 +154,7 @@ class Arrival {
   }
 }
 
-function daemonOf(cluster: LocalCluster, node: Machine): Program {
+function daemonOf(cluster: LocalCluster, node: Machine, redisDir: string | undefined): Program {
   // That URL would take the node to another store. Paths are made absolute, as the node has its own working directory.
   const { SYSTOLE_STORE_URL, SYSTOLE_AGENT_PATH, CEPH_CONF, ...env } = process.env;
   const absolute = (paths?: string): string | undefined =>
@@ -165,6 +167,7 @@ function daemonOf(cluster: LocalCluster, node: Machine): Program {
     args: [join(packageRoot(), "dist", "systole.cjs"), "daemon", "--quiet", "--dir", node.dir],
     env: {
       ...env,
+      ...(redisDir !== undefined && { PATH: [env.PATH, redisDir].filter(Boolean).join(delimiter) }),
       SYSTOLE_DIR: cluster.dir,
       SYSTOLE_AGENT_PATH: absolute(SYSTOLE_AGENT_PATH),
       CEPH_CONF: CEPH_CONF && resolve(CEPH_CONF),

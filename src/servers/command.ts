@@ -18,11 +18,15 @@ export function serverCommand({ home, configName, flags }: Server): Command {
 }
 
 /** The one on PATH, else the one that `npm run setup` unpacked. Links stay unresolved: Redis acts by its name. */
-export function findRedisServer(): string {
+export function lookForRedisServer(): string | undefined {
   const path = (process.env.PATH ?? "").split(delimiter).filter((dir) => isAbsolute(dir));
-  const file = [...path, join(packageRoot(), ".cache", "redis")]
+  return [...path, join(packageRoot(), ".cache", "redis")]
     .flatMap((dir) => PROGRAMS.map((program) => join(dir, program)))
     .find(isProgram);
+}
+
+export function findRedisServer(): string {
+  const file = lookForRedisServer();
   if (file === undefined) {
     throw new ServerError(
       'redis-server is not on PATH. Install it, for example with "sudo apt-get install redis-server".',

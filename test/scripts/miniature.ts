@@ -14,6 +14,10 @@ const SOURCES = {
   "src/daemon/main.ts": "export const whereAmI = () => import.meta.url;",
   "src/daemon/heartbeat-thread.ts": "export {};",
   "src/servers/certificates.ts": "export {};",
+  "src/web/server.ts": "export {};",
+  "src/library/index.ts": "export {};",
+  "src/library/api.d.ts": "export {};",
+  "scripts/dashboard.mjs": "export const dashboardFiles = () => [];",
   "src/compat/tools/cibadmin.ts": "export {};",
 };
 
@@ -30,11 +34,19 @@ export function miniature() {
     return spawnSync(process.execPath, args, { cwd: dir, env: { ...inherited, ...env }, encoding: "utf8" });
   };
 
-  for (const [name, text] of Object.entries(SOURCES)) write(name, text);
   const support = ["needs.ts", "servers.ts", "reporter.cjs"].map((name) => `test/support/${name}`);
-  for (const name of ["scripts", "package.json", "package-lock.json", "tsconfig.json", ".mocharc.json", ...support]) {
+  for (const name of [
+    "scripts",
+    "cib",
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    ".mocharc.json",
+    ...support,
+  ]) {
     cpSync(join(packageRoot(), name), path(name), { recursive: true });
   }
+  for (const [name, text] of Object.entries(SOURCES)) write(name, text);
   symlinkSync(join(packageRoot(), "node_modules"), path("node_modules"));
   return { path, write, node };
 }
