@@ -22,6 +22,13 @@ export interface CommandSpec<Own extends object> {
   readonly run?: (context: Context<Own>, words: readonly string[]) => Promise<void> | void;
 }
 
+const declaredExamples = new WeakMap<Command, readonly string[]>();
+
+/** For the command reference. Commander keeps no help text that it is given. */
+export function examplesOf(command: Command): readonly string[] {
+  return declaredExamples.get(command) ?? [];
+}
+
 export function addCommand<Own extends object = object>(parent: Command, spec: CommandSpec<Own>): Command {
   const command = parent
     .command(spec.usage)
@@ -29,6 +36,7 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
     .summary(spec.summary)
     .description(spec.details === undefined ? spec.summary : `${spec.summary}\n\n${spec.details}`)
     .addHelpText("after", examplesText(spec.examples));
+  declaredExamples.set(command, spec.examples);
   for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
   const { run } = spec;
   if (run === undefined) return command;
