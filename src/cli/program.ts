@@ -29,6 +29,8 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["import", async () => (await import("./import.ts")).registerImport],
   ["wait", async () => (await import("./wait.ts")).registerWait],
   ["history", async () => (await import("./history.ts")).registerHistory],
+  ["doctor", async () => (await import("./doctor.ts")).registerDoctor],
+  ["report", async () => (await import("./report.ts")).registerReport],
   ["cluster", async () => (await import("./cluster.ts")).registerCluster],
   ["local", async () => (await import("./local.ts")).registerLocal],
   ["compat", async () => (await import("./compat.ts")).registerCompat],

@@ -262,7 +262,7 @@ export class Driver {
   #runErrands(): void {
     const { name } = this.#home;
     const store = this.#store.errands(name, () => errands.collect());
-    const errands = new ErrandRunner(name, store, this.#runner, this.#log, (happening) => {
+    const errands = new ErrandRunner(this.#home, store, this.#runner, this.#log, (happening) => {
       this.#chronicle.record(happening);
       this.#chronicle.send();
     });

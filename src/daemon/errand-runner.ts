@@ -13,6 +13,8 @@ import {
 import type { AgentRunner } from "../runtime/runner.ts";
 import type { ErrandStore } from "../store/errand-store.ts";
 import { messageOf } from "../system/errors.ts";
+import { replyTo } from "./checkup.ts";
+import type { Home } from "./home.ts";
 import type { Log } from "./log.ts";
 
 /** Further errands are left to be repeated, so that no number of commands can crowd out the monitors. */
@@ -20,9 +22,9 @@ const RUNNING_LIMIT = 4;
 /** A repetition may be on its way when the answer is posted. */
 const MEMORY_MS = 30_000;
 
-/** Reads and breaks locks for whoever asks this node. The agents make that safe beside any operation in a lane. */
+/** Reads and breaks locks, and answers questions, for whoever asks this node. All of that is safe beside the lanes. */
 export class ErrandRunner {
-  readonly #node: string;
+  readonly #home: Home;
   readonly #store: ErrandStore;
   readonly #runner: AgentRunner;
   readonly #log: Log;
@@ -30,8 +32,8 @@ export class ErrandRunner {
   readonly #running = new Set<string>();
   readonly #done = new Map<string, ErrandReport>();
 
-  constructor(node: string, store: ErrandStore, runner: AgentRunner, log: Log, record: (happening: Happening) => void) {
-    this.#node = node;
+  constructor(home: Home, store: ErrandStore, runner: AgentRunner, log: Log, record: (happening: Happening) => void) {
+    this.#home = home;
     this.#store = store;
     this.#runner = runner;
     this.#log = log;
@@ -41,7 +43,7 @@ export class ErrandRunner {
   /** Whatever is lost on the way is made up for, as its sender repeats it. */
   collect(): void {
     this.#store
-      .collect(this.#node)
+      .collect(this.#home.name)
       .then((errands) => Promise.all(errands.map((errand) => this.#take(errand))))
       .catch((error: unknown) => this.#log.debug(`An errand was dropped: ${messageOf(error)}`));
   }
@@ -52,21 +54,24 @@ export class ErrandRunner {
     if (!report) {
       if (this.#running.has(id) || this.#running.size >= RUNNING_LIMIT) return;
       this.#running.add(id);
-      report = { readings: await this.#carryOut(errand).finally(() => this.#running.delete(id)) };
+      report = await this.#carryOut(errand).finally(() => this.#running.delete(id));
       this.#done.set(id, report);
       setTimeout(() => this.#done.delete(id), MEMORY_MS).unref();
     }
     await this.#store.answer(id, report);
   }
 
-  async #carryOut({ who, task }: Errand): Promise<Reading[]> {
-    if (task.type === "look") return Promise.all(task.sites.map((site) => this.#consult(site)));
+  async #carryOut({ who, task }: Errand): Promise<ErrandReport> {
+    if (task.type === "look") {
+      const readings = await Promise.all(task.sites.map((site) => this.#consult(site)));
+      return { readings, reply: task.question && (await replyTo(task.question, this.#home.dir)) };
+    }
     const { site, locks } = task;
     const reading = await this.#consult(site, locks);
     const error = "trouble" in reading ? reading.trouble : undefined;
     const { id: volume, resource } = site;
     this.#record({ type: "lock", volume, resource, who, locks: locks.map(describeLock), ok: !error, error });
-    return [reading];
+    return { readings: [reading] };
   }
 
   async #consult({ resource, type, parameters }: LockSite, condemned?: readonly Lock[]): Promise<Reading> {

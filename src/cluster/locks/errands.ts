@@ -1,4 +1,5 @@
 // What one node is asked about locks, as only a node has the paths and Ceph's keys. It passes no state machine.
+import type { Question, Reply } from "../checkups.ts";
 
 /** A volume or a plain primitive, as its lock agent is told of it. */
 export interface LockSite {
@@ -27,7 +28,7 @@ export interface Lock {
 }
 
 export type Task =
-  | { readonly type: "look"; readonly sites: readonly LockSite[] }
+  | { readonly type: "look"; readonly sites: readonly LockSite[]; readonly question?: Question }
   | { readonly type: "break"; readonly site: LockSite; readonly locks: readonly Lock[] };
 
 /** It is repeated, unchanged, until it is answered, and carried out once. */
@@ -42,6 +43,8 @@ export type Reading = { readonly locks: readonly Lock[] } | { readonly trouble: 
 export interface ErrandReport {
   /** One for each site. After a break that succeeded, it has no locks. */
   readonly readings: readonly Reading[];
+  /** To the question, if there was one and the node's release knows of questions. */
+  readonly reply?: Reply;
 }
 
 export const AGENT_TIMEOUT_MS = { look: 15_000, break: 60_000 } as const;

@@ -1,0 +1,132 @@
+// Takes the secrets out of all that goes into a report. It learns them first, so that it knows them wherever they turn up.
+import { HIDDEN, isSecretName, redact, shownValue } from "../../cib/secrets.ts";
+import { parseBoolean } from "../../cib/values.ts";
+import { mapStrings, type Place } from "./strings.ts";
+
+/** A shorter one is hidden where it is set. To hide it everywhere would blank out innocent text. */
+const SHORTEST_SOUGHT = 4;
+
+/** The fields of the model whose own fields are named by the operator. */
+const PAIRS = new Set(["values", "parameters", "attributes", "options", "annotations", "meta"]);
+/** The other fields of the model that hold free text. The rest are ids and keywords, which a replay needs as they are. */
+const PROSE = new Set([
+  "description",
+  "value",
+  "command",
+  "args",
+  "path",
+  "image",
+  "workingDir",
+  "exitReason",
+  "who",
+  "changes",
+]);
+
+/** It repeats a whole manifest. */
+const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[rn])+[\w+/=]{16,})*(?:[^"-]{0,32}-----END [A-Z ]+-----)?/g;
+const JOIN_TOKEN = /systole1-[\w-]{16,}/g;
+const AFTER_SCHEME = /(\bBearer +|\bAuthorization: *\w+ +)([\w.~+/=-]{8,})/gi;
+
+/** No pattern of a secret reaches across a line, so many texts can be redacted as one. */
+const SEPARATOR = "\n\0\n";
+
+export class Censor {
+  readonly #secrets = new Set<string>();
+  /** Such as URLs and command lines, of which only a part is secret. */
+  readonly #bearers = new Set<string>();
+
+  learnSecret(secret: string): void {
+    // `ssl_key=true` is a switch.
+    if (secret.length >= SHORTEST_SOUGHT && parseBoolean(secret) === undefined) this.#secrets.add(secret);
+  }
+
+  learnWithin(text: string): void {
+    if (shownValue("", text) !== text) this.#bearers.add(text);
+    for (const [, , secret = ""] of text.matchAll(AFTER_SCHEME)) this.learnSecret(secret);
+  }
+
+  /** `model` is made of configurations and statuses. */
+  learnFrom(model: unknown): void {
+    mapStrings(model, (text, place) => {
+      if (holdsSecret(text, place)) this.learnSecret(text);
+      else if (isFreeText(place)) this.learnWithin(text);
+      return text;
+    });
+  }
+
+  /** The result is still valid. No variable of a pod keeps its value, as their names tell too little. */
+  model<Model>(model: Model): Model {
+    const hidden = mapStrings(model, (text, place) => (holdsSecret(text, place) || isVariable(place) ? HIDDEN : text));
+    return this.#redact(hidden, isFreeText);
+  }
+
+  /** Any plain data, such as the history. */
+  data<Data>(data: Data): Data {
+    const isNamedSecret = ({ field }: Place): boolean => field !== "key" && isSecretName(field);
+    return this.#redact(
+      mapStrings(data, (text, place) => (isNamedSecret(place) ? HIDDEN : text)),
+      () => true,
+    );
+  }
+
+  /** A line of JSON stays one, and its escapes hide nothing. */
+  log(text: string): string {
+    const lines = text.replace(PRIVATE_KEY, HIDDEN).split("\n").map(recordOf);
+    return this.data(lines)
+      .map((line) => (typeof line === "string" ? line : JSON.stringify(line)))
+      .join("\n");
+  }
+
+  #redact<Data>(data: Data, applies: (place: Place) => boolean): Data {
+    const distinct = new Set<string>();
+    mapStrings(data, (text, place) => {
+      if (applies(place)) distinct.add(text);
+      return text;
+    });
+    const known = Object.fromEntries([
+      ...[...this.#secrets].map((secret, index) => [`secret${index}`, secret] as const),
+      ...[...this.#bearers].map((text, index) => [`text${index}`, text] as const),
+    ]);
+    const joined = [...distinct]
+      .map((text) => text.replaceAll("\0", "\ufffd").replace(PRIVATE_KEY, HIDDEN))
+      .join(SEPARATOR);
+    const parts = shownValue("", redact(joined, known))
+      .replace(JOIN_TOKEN, HIDDEN)
+      .replace(AFTER_SCHEME, `$1${HIDDEN}`)
+      .split(SEPARATOR);
+    const redacted = new Map([...distinct].map((text, index) => [text, parts[index]]));
+    return mapStrings(data, (text, place) => (applies(place) ? (redacted.get(text) ?? HIDDEN) : text));
+  }
+}
+
+function holdsSecret(text: string, { field, within, holder, previous }: Place): boolean {
+  if (PAIRS.has(within)) return isSecretName(field) || field === LAST_APPLIED;
+  // A webhook's address is often its only password.
+  if (within === "recipients" && field === "value") return text.includes("://");
+  const name = field === "value" ? (holder.name ?? holder.attribute) : flagIn(previous);
+  return typeof name === "string" && isSecretName(name);
+}
+
+/** As the `--password` before the last word of `["db", "--password", "WORD"]`. */
+function flagIn(word: unknown): string | undefined {
+  return typeof word === "string" && /^-[\w-]+$/.test(word) ? word : undefined;
+}
+
+function isVariable({ field, within }: Place): boolean {
+  return within === "env" && field === "value";
+}
+
+function isFreeText({ field, within }: Place): boolean {
+  return PAIRS.has(within) || PROSE.has(field);
+}
+
+function recordOf(line: string): object | string {
+  try {
+    return line.startsWith("{") ? (JSON.parse(line) as object) : line;
+  } catch {
+    return line;
+  }
+}
