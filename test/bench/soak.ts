@@ -27,10 +27,11 @@ interface Reading {
 export async function soak(minutes: number): Promise<Figure[]> {
   const configuration = `property node-timeout=${NODE_TIMEOUT_S}s`;
   const cluster = await startCluster({ nodes: SURVIVORS.length + VICTIMS.length, configuration });
+  const end = new AbortController();
   try {
     const client = await cluster.client();
     const pids = SURVIVORS.map(cluster.daemonPid);
-    const gauges = gaugesOf(cluster, SURVIVORS);
+    const gauges = gaugesOf(cluster, SURVIVORS, end.signal);
     const readings: Reading[] = [];
     for (const [i, { what, unit }] of gauges.entries()) console.log(`  ${columnOf(i)}: ${what}, in ${unit}`);
     printRow(["minute", ...gauges.map((_, i) => columnOf(i))]);
@@ -50,6 +51,7 @@ export async function soak(minutes: number): Promise<Figure[]> {
     console.log(`  ${readings.length} failovers, and ${(await client.status()).version} versions of the configuration`);
     return gauges.map((gauge, column) => figureOf(gauge, column, readings, minutes));
   } finally {
+    end.abort();
     await cluster.stop();
   }
 }
