@@ -274,6 +274,23 @@ describe("a drain", () => {
     });
   }
 
+  it("keeps what waits for its turn queued while a new controller has yet to hear from the nodes", () => {
+    const text = ["a", "b"].map((id) => service(id, `meta claims=${id}`)).join("");
+    const { drain, stored, when, until, deeds, world, overview } = clusterWith(text, disks("a", "b"));
+    world.conductOf = ({ operation: { action } }) => (action === "start" ? { takesMs: 8000 } : undefined);
+    drain();
+    until("the first stop", () => deeds("a").length);
+    when("crash node1; crash node3; boot node1");
+    const steps = new Set<string>();
+    for (let looks = 0; looks < 100 && !stored().outcome; looks++) {
+      steps.add(overview().drains[0].departures.find(({ resource }) => resource === "b").step);
+      when("wait 1000ms");
+    }
+    expect([...steps])
+      .to.include("queued")
+      .and.not.include("staying");
+  });
+
   it("is joined by a second wish, and ends when it is cancelled or the node is uncordoned", () => {
     const { drain, outcome, ask, stored, edit, overview } = clusterWith(
       service("a") + service("b", "meta target-role=Stopped"),

@@ -19,7 +19,8 @@ export interface Turn {
 export class Escort {
   readonly #stopwatch: Stopwatch;
   #forecast: Forecast;
-  #forecastFor: Schedule;
+  /** Undefined for one that was made before every node had reported, in which nothing seems to have a place to go. */
+  #forecastFor: Schedule | undefined;
   /** The plan on which it last found that nobody could go. */
   #refusedFor: Schedule | undefined;
   #holdups: Admission["holdups"] = new Map();
@@ -28,7 +29,8 @@ export class Escort {
   constructor(drain: Drain, scene: Scene) {
     this.#stopwatch = new Stopwatch(drain, scene.time.now);
     this.#forecast = forecastOf(scene, drain);
-    this.#forecastFor = scene.plan;
+    if (isUndecided(scene, drain.node)) this.#forecast = { ...this.#forecast, staying: new Map() };
+    else this.#forecastFor = scene.plan;
     this.#retriesOrdered = drain.retried?.length ?? 0;
   }
 
@@ -59,7 +61,8 @@ export class Escort {
     const isDecided = !isUndecided(scene, drain.node);
     const isForcing = drain.options.force && now >= this.#stopwatch.timeoutAt;
     let passages = this.#passages(drain, scene);
-    if (isDecided && this.#forecastFor !== scene.plan && (isForcing || this.#mayGoOn(drain, scene, passages))) {
+    const isOutdated = isDecided && this.#forecastFor !== scene.plan;
+    if (isOutdated && (!this.#forecastFor || isForcing || this.#mayGoOn(drain, scene, passages))) {
       [this.#forecast, this.#forecastFor] = [forecastOf(scene, drain), scene.plan];
       passages = this.#passages(drain, scene);
     }
