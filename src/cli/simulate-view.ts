@@ -39,7 +39,7 @@ export function forecastLines(forecast: Forecast, verbose = false): Line[] {
     lines.push("");
     told += rows.length;
   }
-  if (told === 0 && !bindings) lines.push("There is nothing to do.", "");
+  if (told === 0 && !bindings) lines.push("No resource would start, stop or move.", "");
   if (!settles) lines.push([paint("red", "It does not come to rest: more steps would follow.")], "");
   if (resources.length === 0) return [...lines, "No resources are configured."];
   return [...lines, [paint("bold", "In the end")], ...table(resources.map(destinationRow), "  ")];
