@@ -27,7 +27,7 @@ const MAY_IMPORT = {
   compat: ["client", "cib", "cluster", "formats"],
   library: ["client", "cib", "cluster", "formats"],
   web: ["client", "cib", "cluster", "formats", "runtime/package-root.ts"],
-  dashboard: ["web", "cib", "cluster"],
+  dashboard: ["web/schemas.ts", "cib", "cluster", "client/goals.ts"],
   cli: ["client", "compat", "daemon", "forming", "local", "web", "cib", "formats", "cluster"],
   local: [
     "client",
@@ -107,7 +107,7 @@ export default defineConfig(
     rules: { eqeqeq: "error" },
   },
   {
-    files: ["src/**/*.ts"],
+    files: ["src/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
@@ -120,7 +120,7 @@ export default defineConfig(
       ],
     },
   },
-  Object.keys(MAY_IMPORT).map((folder) => ({ files: [`src/${folder}/**/*.ts`], rules: folderRules(folder) })),
+  Object.keys(MAY_IMPORT).map((folder) => ({ files: [`src/${folder}/**/*.{ts,tsx}`], rules: folderRules(folder) })),
   {
     files: ["test/**/*.ts", "scripts/**/*.ts"],
     extends: [tseslint.configs.recommended],
