@@ -7,6 +7,7 @@ import { DEFAULT_DRAIN_OPTIONS, type DrainOptions } from "../../src/cluster/drai
 import { foundingLedger, withStanding } from "../../src/cluster/ledger.ts";
 import { Outbox } from "../../src/cluster/orders.ts";
 import { NO_REVISION } from "../../src/cluster/revision.ts";
+import { Causes } from "../../src/controller/causes.ts";
 import { dispatch, proclaim } from "../../src/controller/dispatch.ts";
 import { withConfiguration } from "../../src/controller/editions.ts";
 import { Herald } from "../../src/controller/herald.ts";
@@ -58,6 +59,7 @@ export class Rehearsal {
   #now = 0;
   #ledger;
   #herald = new Herald();
+  readonly #causes = new Causes(1);
   #starts = 0;
 
   constructor(text: string, attributes: Record<string, Record<string, string>> = {}) {
@@ -182,8 +184,8 @@ export class Rehearsal {
     for (const { executor } of online) executor.advance(this.#now);
     if (!this.isLed) return false;
 
-    if (proclaim(this.look(), this.#herald)) this.look();
-    dispatch(this.situation, this.#herald, () => `1.${++this.#starts}`);
+    if (proclaim(this.look(), this.#herald, this.#causes)) this.look();
+    dispatch(this.situation, this.#herald, this.#causes, () => `1.${++this.#starts}`);
     const ordered = online.filter(({ outbox }) => outbox.unconfirmed.length > 0);
     for (const { outbox, executor } of ordered) {
       for (const order of outbox.unconfirmed) executor.add(order.resource, order);
