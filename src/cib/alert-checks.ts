@@ -1,5 +1,5 @@
 // Whether an alert can be sent. No message shows a recipient, which may be a URL with a token in it.
-import { ALERT_META } from "./alerts.ts";
+import { ALERT_META, isWebhook } from "./alerts.ts";
 import type { Alert, Configuration, Recipient } from "./configuration.ts";
 import { isLargerThan, LIMITS } from "./limits.ts";
 import { checkAttributes, checkOptions, checkVariables, entriesOf } from "./option-checks.ts";
@@ -9,7 +9,7 @@ import { checkSetRules } from "./rule-checks.ts";
 export function* checkAlerts({ alerts = [] }: Configuration): Iterable<Problem> {
   for (const alert of alerts) {
     const { id, recipients, select, attributeNames } = alert;
-    yield* checkPath(alert);
+    yield* isWebhook(alert) ? checkWebhook(alert) : checkPath(alert);
     if (attributeNames && !select?.includes("attributes")) {
       yield error({ id }, `${id} names attributes, but does not select them.`, 'Add "attributes" to its select.');
     }
@@ -30,7 +30,32 @@ function* checkPath({ id, path }: Alert): Iterable<Problem> {
   if (path.includes("\0") || isLargerThan(path, LIMITS.pathBytes)) {
     yield error(subject, `${id}: its path cannot name a file.`, `Use up to ${LIMITS.pathBytes} bytes, without a NUL.`);
   } else if (!path.startsWith("/")) {
-    yield slip(subject, `${id}: the path ${quote(path)} is not absolute.`, 'Give the agent\'s whole path, from "/".');
+    yield slip(
+      subject,
+      `${id}: the path ${quote(path)} is not absolute.`,
+      'Give the agent\'s whole path, from "/", or the word "webhook".',
+    );
+  }
+}
+
+/** These are slips, so that a CIB whose agent happens to be called `webhook` still loads. */
+function* checkWebhook(alert: Alert): Iterable<Problem> {
+  const { id, recipients, select } = alert;
+  if (recipients.length === 0) yield slip({ id }, `${id} is a webhook without a URL.`, 'Add "to https://HOST/PATH".');
+  if (select?.includes("attributes")) {
+    yield slip({ id }, `${id}: a webhook is not told of attributes.`, "Select nodes, fencing or resources.");
+  }
+  for (const [position, { value }] of recipients.entries()) {
+    if (/^https?:\/\/\S+$/i.test(value) && URL.canParse(value)) continue;
+    yield slip({ id }, `${id}: recipient ${position + 1} is not a URL.`, 'Begin it with "https://" or "http://".');
+  }
+  for (const [name, value] of [alert, ...recipients].flatMap(({ parameters }) => entriesOf(parameters))) {
+    const subject = { id, word: name };
+    if (name !== "token" && name !== "secret") {
+      yield slip(subject, `${id}: a webhook has no attribute ${quote(name)}.`, 'It takes "token" and "secret".');
+    } else if (name === "token" && /[^ -~]/.test(value)) {
+      yield slip(subject, `${id}: its token cannot be sent in a header.`, "Use printable ASCII characters.");
+    }
   }
 }
 

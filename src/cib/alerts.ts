@@ -7,16 +7,31 @@ import { DAY_MS, SECOND_MS } from "./values.ts";
 
 const anyText: ValueType<string> = { expected: "text", read: (text) => text };
 
+const MOST_RETRIES = 100;
+const retries: ValueType<number> = {
+  expected: `a whole number from 0 to ${MOST_RETRIES}`,
+  read: (text) => (/^\d+$/.test(text) && Number(text) <= MOST_RETRIES ? Number(text) : undefined),
+};
+
 export const ALERT_META = {
   noun: "meta attribute of an alert",
   honoured: {
     enabled: option("enabled", boolean, true),
     timeoutMs: option("timeout", duration(1, DAY_MS), 30 * SECOND_MS),
     timestampFormat: option("timestamp-format", anyText, "%H:%M:%S.%06N"),
+    retries: option("retries", retries, 10),
+    routine: option("routine", boolean, false),
   },
   ignored: [],
   inert: [],
 } satisfies OptionTable;
+
+/** In place of an agent's path: systole itself posts to each recipient, which is a URL. */
+const WEBHOOK = "webhook";
+
+export function isWebhook({ path }: Pick<Alert, "path">): boolean {
+  return path === WEBHOOK;
+}
 
 const USUAL_TOPICS: readonly AlertTopic[] = ["nodes", "fencing", "resources"];
 

@@ -284,10 +284,10 @@ export type Recipient = z.infer<typeof Recipient>;
 
 export const Alert = z.strictObject({
   id: Id,
-  path: z.string().describe("The agent, which every node must have."),
+  path: z.string().describe('The agent, which every node must have, or "webhook".'),
   description: z.string().optional(),
   parameters: AttributeSets.describe("Passed to the agent as environment variables."),
-  meta: AttributeSets.describe("timeout, timestamp-format and enabled."),
+  meta: AttributeSets.describe("timeout, timestamp-format, enabled, retries and routine."),
   select: z.array(AlertTopic).optional().describe("All but attributes, unless given."),
   attributeNames: z.array(z.string()).optional().describe("The node attributes that are selected. All, unless given."),
   recipients: z.array(Recipient).default([]).describe("The agent runs once for each, or once if there is none."),

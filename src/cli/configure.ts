@@ -85,9 +85,9 @@ const STATEMENTS = [
   },
   {
     usage: "alert <id> <path> [words...]",
-    summary: "Have a program told of events",
+    summary: "Have a program or a webhook told of events",
     details:
-      "After the path: attributes NAME=VALUE..., meta timeout=DURATION timestamp-format=FORMAT,\nselect [nodes] [fencing] [resources] [attributes { NAME... }], and to RECIPIENT for each recipient.",
+      "After the path: attributes NAME=VALUE..., meta timeout=DURATION timestamp-format=FORMAT,\nselect [nodes] [fencing] [resources] [attributes { NAME... }], and to RECIPIENT for each recipient.\nWith the word webhook for a path, troubles are posted to each recipient, a URL: alert ops webhook to https://HOST/PATH.",
     example: "alert pager /usr/local/bin/page select nodes fencing to ops@example.com",
   },
   { usage: "property <settings...>", summary: "Set cluster properties", example: "property maintenance-mode=true" },

@@ -23,7 +23,9 @@ function isNamedAsSecret(words: readonly string[], index: number): boolean {
   return words[index - 2] === "set" && isSecretName(words[index - 1] ?? "");
 }
 
+/** Of a webhook's URL, any part but the host may be the secret. */
 function shownWord(word: string): string {
+  if (/^https?:\/\//i.test(word)) return HIDDEN;
   const [, name, value] = /^([\w.-]+)=(.*)/s.exec(word) ?? [];
   return name === undefined || value === undefined ? conceal(word) : `${name}=${shownValue(name, value)}`;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Addressee, addresseesOf, selects } from "../../cib/alerts.ts";
+import { type Addressee, addresseesOf, isWebhook, selects } from "../../cib/alerts.ts";
 import type { Alert, Configuration } from "../../cib/configuration.ts";
 import type { AgentCall } from "../../cib/definition.ts";
 import { isKeptAlerts } from "../../cib/foreign.ts";
@@ -7,7 +7,9 @@ import { nodeNumbers } from "../../cib/pacemaker.ts";
 import { nodeSettings } from "../../cib/settings.ts";
 import type { AgentResult } from "../../cib/status.ts";
 import type { Attribute } from "../../cluster/attributes.ts";
-import { meansOf } from "../../cluster/history.ts";
+import { type Happening, meansOf } from "../../cluster/history.ts";
+import type { Notice } from "../../cluster/messages.ts";
+import type { Overview } from "../../cluster/overview.ts";
 import { adoptAlerts } from "../../formats/xml/kept-alerts.ts";
 import type { Node } from "../../node/node.ts";
 import { AlertAgents } from "../../runtime/alert-agents.ts";
@@ -18,6 +20,7 @@ import type { Home } from "../home.ts";
 import type { Log } from "../log.ts";
 import { Bulletin, type News } from "./bulletin.ts";
 import type { AlertEvent, Dispatch } from "./events.ts";
+import type { Newsroom } from "./newsroom.ts";
 import { Outbox } from "./outbox.ts";
 import { Results } from "./results.ts";
 import { Roll, type Turn } from "./roll.ts";
@@ -33,9 +36,10 @@ export class Alerter {
   readonly #node: Node;
   readonly #store: NodeStore;
   readonly #log: Log;
-  readonly #outbox: Outbox;
+  readonly #outbox: Outbox<Dispatch>;
   readonly #results = new Results();
   #agents: AlertAgents | undefined;
+  #newsroom: Promise<Newsroom> | undefined;
   #configuration: Configuration;
   #alerts: readonly Alert[] = [];
   #transient: readonly Attribute[];
@@ -80,13 +84,38 @@ export class Alerter {
     return result;
   }
 
+  /** To be called with all that this node records. */
+  happened(happening: Happening): void {
+    this.#withNewsroom((newsroom) => newsroom.happened(happening));
+  }
+
+  /** To be called with all that this node posts to the store. */
+  posted({ slot, body }: Notice): void {
+    if (slot === "overview") this.#withNewsroom((newsroom) => newsroom.overseen(body as Overview));
+  }
+
   /** Agents that still run are left to finish. */
   async close({ isOrderly }: { isOrderly: boolean }): Promise<void> {
     this.#watch?.abort();
-    if (isOrderly) await Promise.race([this.#outbox.emptied(), sleep(PARTING_MS, undefined, { ref: false })]);
-    const { waiting } = this.#outbox;
+    const newsroom = await this.#newsroom;
+    newsroom?.stopListening();
+    const emptied = Promise.all([this.#outbox.emptied(), newsroom?.webhooks.outbox.emptied()]);
+    if (isOrderly) await Promise.race([emptied, sleep(PARTING_MS, undefined, { ref: false })]);
+    const waiting = this.#outbox.waiting + (newsroom?.webhooks.outbox.waiting ?? 0);
     if (waiting > 0) this.#log.warn(`${waiting} alerts were not sent before the shutdown`);
     this.#outbox.withdraw(() => true);
+    newsroom?.webhooks.close();
+  }
+
+  #withNewsroom(use: (newsroom: Newsroom) => void): void {
+    this.#newsroom?.then(use).catch((error: unknown) => this.#log.warn(`Webhooks failed: ${messageOf(error)}`));
+  }
+
+  async #openNewsroom(): Promise<Newsroom> {
+    const { Newsroom } = await import("./newsroom.ts");
+    const { name: node, address } = this.#home;
+    const sender = { node, cluster: address.cluster, warn: (message: string) => this.#log.warn(message) };
+    return new Newsroom(sender, () => this.#node.earshot(monotonicMs()));
   }
 
   /** A witness runs no agent of the site's, and need not have any. */
@@ -95,7 +124,10 @@ export class Alerter {
     const { alerts = [] } = stored.foreign.some(isKeptAlerts) ? adoptAlerts(stored) : stored;
     const { members, applicants } = this.#node.ledger;
     const isWitness = [...members, ...applicants].some(({ name, witness }) => witness && name === this.#home.name);
-    this.#alerts = isWitness ? [] : alerts;
+    this.#alerts = isWitness ? [] : alerts.filter((alert) => !isWebhook(alert));
+    const webhooks = isWitness ? [] : alerts.filter(isWebhook);
+    if (webhooks.length > 0) this.#newsroom ??= this.#openNewsroom();
+    this.#withNewsroom((newsroom) => newsroom.configure(webhooks));
     const wanted = this.#alerts.flatMap((alert) => addresseesOf(alert, Date.now()));
     this.#outbox.withdraw((old) => !wanted.some((it) => it.alert === old.alert && it.recipient === old.recipient));
     if (!this.#alerts.some((alert) => selects(alert, "nodes") || selects(alert, "fencing"))) {

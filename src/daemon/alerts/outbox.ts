@@ -1,30 +1,29 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Addressee } from "../../cib/alerts.ts";
 import { messageOf } from "../../system/errors.ts";
-import type { Dispatch } from "./events.ts";
 
 /** docs/alerts.md states the same. */
 const LIMITS = { waitingPerAddressee: 1000, atOnce: 16 };
 
-/** Delivers within the addressee's timeout, and rejects with the reason if it could not. */
-export type Carrier = (dispatch: Dispatch, addressee: Addressee) => Promise<void>;
+/** Delivers within a bounded time, and rejects with the reason if it could not. */
+export type Carrier<Dispatch> = (dispatch: Dispatch, addressee: Addressee) => Promise<void>;
 
-interface Queue {
+interface Queue<Dispatch> {
   readonly waiting: (readonly [Dispatch, Addressee])[];
   dropped: number;
 }
 
 /** Each addressee gets its events one at a time and in order, so one that is slow holds up no other. */
-export class Outbox {
-  readonly #carry: Carrier;
+export class Outbox<Dispatch> {
+  readonly #carry: Carrier<Dispatch>;
   readonly #warn: (message: string) => void;
   /** Those that have an event waiting or on its way. */
-  readonly #queues = new Map<string, Queue>();
+  readonly #queues = new Map<string, Queue<Dispatch>>();
   /** The keys of those that wait for a worker, longest first. */
   readonly #ready: string[] = [];
   readonly #workers = new Set<Promise<void>>();
 
-  constructor(carry: Carrier, warn: (message: string) => void) {
+  constructor(carry: Carrier<Dispatch>, warn: (message: string) => void) {
     this.#carry = carry;
     this.#warn = warn;
   }
@@ -86,6 +85,6 @@ export class Outbox {
   }
 }
 
-function nameOf({ alert, recipient, position }: Addressee): string {
+export function nameOf({ alert, recipient, position }: Addressee): string {
   return recipient === undefined ? `alert ${alert}` : `alert ${alert} to recipient ${position + 1}`;
 }
