@@ -10,6 +10,12 @@ export class HistoryTail {
   readonly #seen = new Set<string>();
   #position: string | undefined;
   #hasBegun = false;
+  readonly #onPast: (entry: HistoryEntry) => void;
+
+  /** `onPast` gets what was there before the first call. */
+  constructor(onPast: (entry: HistoryEntry) => void = () => undefined) {
+    this.#onPast = onPast;
+  }
 
   /** What is new since the last call; at the first, nothing. If the store is away, the rest comes with a later call. */
   async read(client: Pick<Client, "historyAfter">): Promise<HistoryEntry[]> {
@@ -18,7 +24,10 @@ export class HistoryTail {
       const batch = await client.historyAfter(this.#position).catch(() => undefined);
       if (!batch) break;
       this.#position = batch.position;
-      for (const entry of batch.entries) if (this.#meet(entry) && this.#hasBegun) news.push(entry);
+      for (const entry of batch.entries.filter((each) => this.#meet(each))) {
+        if (this.#hasBegun) news.push(entry);
+        else this.#onPast(entry);
+      }
       if (batch.hasMore) continue;
       this.#hasBegun = true;
       break;

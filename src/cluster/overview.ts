@@ -93,6 +93,8 @@ export interface ResourceOverview {
   /** How many instances its clone asks for. */
   readonly wanted?: number;
   readonly managed: boolean;
+  /** Its target-role is Stopped. */
+  readonly disabled?: true;
   /** It is no longer configured, but a node still knows it. */
   readonly removed?: true;
   /** Wherever it runs or may run, failed and lost instances included. */

@@ -105,6 +105,7 @@ const configuredIn = memoiseWithin((configuration: Configuration, nodeCount: num
   primitivesOf(configuration).map(({ primitive, parents }) => {
     const clone = parents.find(({ kind }) => kind === "clone");
     const cloning = clone && resourceSettings(configuration, clone, []);
+    const { managed, targetRole } = resourceSettings(configuration, primitive, parents);
     return {
       id: primitive.id,
       agent: agentName(primitive.agent),
@@ -113,7 +114,8 @@ const configuredIn = memoiseWithin((configuration: Configuration, nodeCount: num
       promotable: cloning?.promotable === true || undefined,
       unique: cloning?.globallyUnique === true || undefined,
       wanted: cloning && (cloning.cloneMax ?? nodeCount),
-      managed: resourceSettings(configuration, primitive, parents).managed,
+      managed,
+      disabled: targetRole === "Stopped" || undefined,
     };
   }),
 );
@@ -152,7 +154,7 @@ function resourceOf(
   { plan }: Situation,
   waits: Waits,
 ): ResourceOverview {
-  const { id, agent, group, clone, promotable, unique, wanted, managed, removed } = identity;
+  const { id, agent, group, clone, promotable, unique, wanted, managed, disabled, removed } = identity;
   const instances: InstanceOverview[] = [];
   const failures: FailureOverview[] = [];
   for (const sighting of sightings) {
@@ -188,6 +190,7 @@ function resourceOf(
     unique,
     wanted,
     managed,
+    disabled,
     removed,
     instances,
     failures,
