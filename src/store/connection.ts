@@ -7,6 +7,8 @@ import type { Endpoint } from "./sentinel-set.ts";
 
 /** A primary that takes longer than this may be gone. Asking the Sentinels in vain costs little. */
 const SILENCE_MS = 100;
+/** Until the next sign of silence. A primary that was only busy is not worth a second of questions from every node. */
+const SILENCE_LASTS_MS = 1.5 * SILENCE_MS;
 
 /** A link to the store: to the one server of a plain URL, or to whichever is the primary of a Sentinel set. */
 export class Connection implements Caller {
@@ -83,7 +85,7 @@ export class Connection implements Caller {
 
   /** Hurries the route while `work` drags on, and if it fails: a demoted primary answers READONLY. */
   async #watch<T>(work: () => Promise<T>): Promise<T> {
-    const silence = setInterval(() => this.#route.hurry(), SILENCE_MS);
+    const silence = setInterval(() => this.#route.hurry(SILENCE_LASTS_MS), SILENCE_MS);
     try {
       return await work();
     } catch (error) {

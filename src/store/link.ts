@@ -13,6 +13,8 @@ const PATIENT_RECONNECT_MS = 400;
  * up and called again, it would spend its time on handshakes that nobody finishes, and never recover.
  */
 const HANDSHAKE_MS = 5000;
+/** For this long after such a wait, a late reply is put down to the server, and not to a cut that calls for a new start. */
+const LENIENT_MS = 10_000;
 
 /** A URL, or a place on the network. */
 export type Server = string | (Endpoint & Access);
@@ -27,6 +29,7 @@ export class Link {
   readonly #timeoutMs: number;
   readonly #complaint: string;
   #attempt: Promise<void> | undefined;
+  #lenientUntilMs = 0;
   #trouble = "it has not answered yet";
 
   /** `complaint` begins the message of every error. */
@@ -73,7 +76,7 @@ export class Link {
       // The cause is left out: ioredis attaches the command's arguments, which may hold secrets.
       throw this.#failure((error as Error).message);
     }
-    this.#redis.disconnect(true);
+    if (performance.now() >= this.#lenientUntilMs) this.#redis.disconnect(true);
     throw this.#failure("Command timed out");
   }
 
@@ -101,10 +104,12 @@ export class Link {
       };
       this.#redis.on("ready", done).on("close", done).on("error", done).on("end", done);
     });
+    this.#lenientUntilMs = 0;
     if (await this.#isInTime(ended)) return;
     this.#trouble = "connect ETIMEDOUT";
     // After a cut has healed, a new call gets through sooner than the kernel repeats the old one.
     if (this.#redis.stream.connecting) this.#redis.stream.destroy();
+    else void ended.then(() => (this.#lenientUntilMs = performance.now() + LENIENT_MS));
   }
 
   /** What has come while this process was busy is in time, though the timer is heard first. */

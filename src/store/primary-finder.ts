@@ -68,10 +68,11 @@ export class PrimaryFinder {
   }
 
   /** To be called for as long as the primary is silent or refuses. */
-  hurry(): void {
+  hurry(forMs = HURRY_LASTS_MS): void {
     if (this.#isClosed) return;
     const [wasHurried, nowMs] = [this.#isHurried, performance.now()];
-    this.#hurry = { sinceMs: wasHurried ? this.#hurry.sinceMs : nowMs, untilMs: nowMs + HURRY_LASTS_MS };
+    const { sinceMs, untilMs } = this.#hurry;
+    this.#hurry = { sinceMs: wasHurried ? sinceMs : nowMs, untilMs: Math.max(untilMs, nowMs + forMs) };
     if (!wasHurried) this.#look();
   }
 

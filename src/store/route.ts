@@ -71,10 +71,10 @@ export class Route {
   }
 
   /** To be called for as long as the destination is silent or refuses. */
-  hurry(): void {
+  hurry(forMs?: number): void {
     if (this.#followers.size === 0) return;
     if (performance.now() - this.#readAtMs >= HURRIED_REREAD_MS) this.#reread();
-    this.#finder?.hurry();
+    this.#finder?.hurry(forMs);
   }
 
   get #complaint(): string {

@@ -32,6 +32,12 @@ describe("a link to a server", () => {
 
       callers[0].pipe(connect(Number(port), "127.0.0.1")).pipe(callers[0]);
       await until("an answer", ping);
+
+      callers[0].pause();
+      expect(await ping().catch(({ message }) => message)).to.equal("the server: Command timed out");
+      callers[0].resume();
+      await until("another answer", ping);
+      expect(callers).to.have.length(1);
     } finally {
       for (const caller of callers) caller.end();
       door.close();
