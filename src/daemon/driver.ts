@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clusterSettings } from "../cib/settings.ts";
+import { withChange } from "../cluster/changes.ts";
+import type { Happening } from "../cluster/history.ts";
 import type { OwnView, Surroundings } from "../cluster/inquiries.ts";
 import type { Notice } from "../cluster/messages.ts";
 import type { WatchdogTerms } from "../cluster/ledger.ts";
@@ -29,7 +31,7 @@ import type { Home } from "./home.ts";
 import { readRequest } from "./inbound.ts";
 import { Journal } from "./journal.ts";
 import { KeptVersions } from "./kept-versions.ts";
-import type { Log } from "./log.ts";
+import { type Log, logPlan } from "./log.ts";
 import { instant, Loop } from "./loop.ts";
 import { MigrationWarnings } from "./migration-warnings.ts";
 import { WatchdogDevice } from "./watchdog-device.ts";
@@ -74,8 +76,8 @@ export class Driver {
     this.#watchdog = new WatchdogDevice(runDir, log);
     this.#runner = new AgentRunner({
       ...{ node: name, cluster: address.cluster, dir, stateDir: join(dir, "agents"), runDir, rscTmp, varRun },
-      onOutput: (resource, action, text) =>
-        log.log(action === "monitor" ? "debug" : "info", `${action} of ${resource} said: ${text}`),
+      onOutput: (resource, action, text, change) =>
+        log.log(action === "monitor" ? "debug" : "info", `${action} of ${resource} said: ${text}`, { change }),
     });
     const left = {
       instances: this.#journal.read(),
@@ -140,11 +142,17 @@ export class Driver {
   /** The history goes first, so that a client who sees a result can also read how it came about. */
   readonly #performAll = (effects: readonly NodeEffect[]): void => {
     for (const effect of effects) if (effect.type === "feed") this.#feed(effect.terms);
-    for (const effect of effects) if (effect.type === "record") this.#chronicle.record(effect.happening);
+    for (const effect of effects) if (effect.type === "record") this.#record(effect.happening);
     this.#chronicle.send();
     for (const effect of effects) this.#perform(effect);
     this.#alerter.follow();
   };
+
+  #record(happening: Happening): void {
+    const named = happening.type === "fence" ? withChange(happening, this.#node.ledger) : happening;
+    this.#chronicle.record(named);
+    this.#alerter.happened(named);
+  }
 
   #perform(effect: NodeEffect): void {
     switch (effect.type) {
@@ -155,6 +163,7 @@ export class Driver {
       case "post":
         this.#attempt(this.#store.post(effect.notice));
         this.#overhear(effect.notice);
+        this.#alerter.posted(effect.notice);
         return;
       case "fetch":
         this.#await(this.#store.fetch(effect.slots), (notices) => {
@@ -192,6 +201,9 @@ export class Driver {
         return;
       case "disarm":
         this.#watchdog.disarm();
+        return;
+      case "planned":
+        logPlan(this.#log, effect);
         return;
       case "feed":
       case "record":
@@ -320,7 +332,10 @@ export class Driver {
     return texts.flatMap((text) => {
       try {
         const read = readRequest(text);
-        if ("wish" in read) return read;
+        if ("wish" in read) {
+          this.#chronicle.requested(read);
+          return read;
+        }
         this.#attempt(this.#store.answer(read));
       } catch {
         this.#log.warn("A request could not be read, and was dropped.");
