@@ -35,6 +35,7 @@ const COMMANDS = new Map<string, () => Promise<Register>>([
   ["local", async () => (await import("./local.ts")).registerLocal],
   ["compat", async () => (await import("./compat.ts")).registerCompat],
   ["completion", async () => (await import("./completion.ts")).registerCompletion],
+  ["web", async () => (await import("./web.ts")).registerWeb],
   ["daemon", async () => (await import("./daemon.ts")).registerDaemon],
 ]);
 

@@ -30,7 +30,7 @@ export interface Serving {
 
 export async function serve({ dir, site, onBug, log, limits = LIMITS }: ServerOptions): Promise<Serving> {
   const access = new Access(dir, limits.callMs);
-  const answer = getRequestListener(createApp(access, site, limits, onBug).fetch, { overrideGlobalObjects: false });
+  const answer = getRequestListener(createApp(access, site, limits, onBug).fetch);
   const server = createServer(site, limits).on("request", (request, response) => {
     for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.setHeader(name, value);
     response.once("close", () => log?.(`${request.method} ${request.url?.split("?")[0]}: ${response.statusCode}`));

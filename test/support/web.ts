@@ -13,7 +13,7 @@ export async function startWeb(cluster: Installation, ...args: string[]) {
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (printed += chunk));
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
-  const { url, port } = (typeof line === "string" && line.startsWith('{"url"') && JSON.parse(line)) || {};
+  const { url, port } = typeof line === "string" && line.endsWith("}") ? JSON.parse(line) : {};
   if (!url) throw new Error(`"systole web" did not start:\n${await exited.then(() => printed)}`);
   const tokenOf = async (...flags: string[]) => (await cluster.ok("web", "token", ...flags)).trim();
   const [adminToken, readerToken] = await Promise.all([tokenOf(), tokenOf("--read-only")]);
