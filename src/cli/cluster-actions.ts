@@ -15,15 +15,18 @@ import { requireSpare, restartNode } from "../forming/restart.ts";
 import { startNode, stopNode, type Started } from "../forming/running.ts";
 import { unitText } from "../forming/systemd.ts";
 import { thisRelease } from "../system/release.ts";
+import { rememberSite } from "../web/memory.ts";
+import { requireFree, urlOf } from "../web/site.ts";
 import { readDurationMs } from "./command.ts";
 import type { Context } from "./context.ts";
 import { catchingInterruptions } from "../system/interruptions.ts";
 import { paint, type Line } from "./output.ts";
 import { patienceOf } from "./patience.ts";
+import { readWebFlags, type NodeWebFlags } from "./web-flags.ts";
 
 const LONGEST_INPUT = 4096;
 
-export interface Flags {
+export interface Flags extends NodeWebFlags {
   readonly name?: string;
   readonly address?: string;
   readonly store?: string;
@@ -43,8 +46,9 @@ export async function init(context: Context<Flags>): Promise<void> {
   const patience = patienceOf(context);
   const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
   const wanted = { ...placementOf(options), name: options.name, storeUrl, start: options.start !== false };
+  const onFounded = await prepareWeb(context);
   if (options.dryRun) return context.sayInstead(`found a cluster in ${dir}${wanted.start ? ", and start it" : ""}`);
-  const started = await initCluster(dir, wanted, patience);
+  const started = await initCluster(dir, { ...wanted, onFounded }, patience);
   const invitation = await invite(dir, patience);
   output.result({ ...dataOf(started), ...invitation }, [
     `${started.node} is a cluster of one, and is ${wanted.start ? "online" : "not started"}.`,
@@ -74,11 +78,12 @@ export async function join(context: Context<Flags>, [word]: readonly string[]): 
   const { name, witness = false, replace = false, start = true } = options;
   const force = options.force ?? options.yes ?? false;
   const wanted = { ...placementOf(options), token: await readToken(word), name, witness, replace, force, start };
+  const onFounded = await prepareWeb(context);
   if (options.dryRun) {
     const place = replace ? ", in place of the member of its name" : "";
     return context.sayInstead(`make ${dir} a ${witness ? "witness" : "member"} of the token's cluster${place}`);
   }
-  const started = await joinCluster(dir, wanted, patienceOf(context));
+  const started = await joinCluster(dir, { ...wanted, onFounded }, patienceOf(context));
   const { node, overview } = started;
   output.result(dataOf(started), [
     overview === undefined
@@ -108,7 +113,10 @@ export async function leave(context: Context<Flags>, [named]: readonly string[])
 }
 
 export async function start(context: Context<Flags>): Promise<void> {
-  if (context.options.dryRun) throw withheldStart(openNode(context.dir).name);
+  const { name } = openNode(context.dir);
+  const arrangeWeb = await prepareWeb(context);
+  if (context.options.dryRun) throw withheldStart(name);
+  arrangeWeb();
   const started = await startNode(context.dir, patienceOf(context), "returns");
   const { node, wasRunning, overview } = started;
   const state = overview ? "It is online." : "It has no quorum yet: start the other members.";
@@ -162,6 +170,19 @@ export function unit({ options, dir, output }: Context<Flags>): void {
   const text = unitText(options.dir === undefined ? SYSTEM_DIR : dir);
   if (options.json) output.result({ unit: text }, []);
   else output.document(text);
+}
+
+/** Refuses what is wrong with the flags now, and gives the way to have the node remember them. */
+async function prepareWeb({ dir, options, output }: Context<Flags>): Promise<() => void> {
+  const { remember, site } = await readWebFlags(options);
+  const isRunning = remember !== undefined && findDaemon(dir) !== undefined;
+  if (site && !isRunning) await requireFree(site);
+  return () => {
+    if (remember === undefined) return;
+    rememberSite(dir, remember);
+    if (site) output.say(`The node serves the dashboard at ${urlOf(site)}/. "systole web token" prints its token.`);
+    if (isRunning) output.warn('The node is running, so the change to --web holds after "systole cluster restart".');
+  };
 }
 
 function withheldStart(node: string): Withheld {

@@ -1,6 +1,7 @@
 // `systole cluster`: its grammar and help. What each command does is loaded on use.
 import type { Command } from "commander";
 import { addCommand, type CommandSpec } from "./command.ts";
+import { WEB_FLAGS } from "./web-flags.ts";
 import type * as actions from "./cluster-actions.ts";
 
 const PLACEMENT = {
@@ -9,6 +10,7 @@ const PLACEMENT = {
   "--store-port <port>": "the port of its copy of the store (default: 7391, or drawn)",
   "--sentinel-port <port>": "the port of its Sentinel (default: 7392, or drawn)",
   "--no-start": "prepare the node, but do not start it",
+  ...WEB_FLAGS,
 };
 
 const COMMANDS: Record<keyof typeof actions, Omit<CommandSpec<actions.Flags>, "run">> = {
@@ -54,7 +56,8 @@ const COMMANDS: Record<keyof typeof actions, Omit<CommandSpec<actions.Flags>, "r
   start: {
     usage: "start",
     summary: "Start this node, and wait until it is online or only lacks quorum",
-    examples: ["systole cluster start"],
+    options: WEB_FLAGS,
+    examples: ["systole cluster start", "systole cluster start --web"],
   },
   stop: {
     usage: "stop",

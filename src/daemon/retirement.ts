@@ -9,6 +9,7 @@ export const MEMBERSHIP = [
   "credentials",
   "tokens",
   "web-tokens",
+  "web.json",
   "versions",
   "arrivals",
   "redis",

@@ -24,6 +24,8 @@ export interface InitOptions extends Placement {
   readonly name?: string;
   readonly storeUrl?: string;
   readonly start: boolean;
+  /** Called once the directory holds the node, before that starts. */
+  readonly onFounded?: () => void;
 }
 
 export async function initCluster(dir: string, options: InitOptions, patience: Patience): Promise<Started> {
@@ -45,6 +47,7 @@ export async function initCluster(dir: string, options: InitOptions, patience: P
   });
   const service = serviceFor(dir);
   try {
+    options.onFounded?.();
     service.enable();
     return options.start ? await startNode(dir, patience, "waits") : { node: name, wasRunning: false };
   } catch (error) {
@@ -93,6 +96,7 @@ async function complete(dir: string, options: InitOptions, patience: Patience): 
   const host = hostOf(options);
   const { site, door } = await claimFooting(dir, host, options, ownsStore);
   await installCredentials(dir, hasCredentials(dir) ? readSecrets(dir) : await newSecrets(), { name, host: door.host });
+  options.onFounded?.();
   serviceFor(dir).enable();
   const started = options.start ? await startNode(dir, patience, "waits") : { node: name, wasRunning: false };
   if (site) {

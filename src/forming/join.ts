@@ -34,6 +34,8 @@ export interface JoinOptions extends Placement {
   /** `replace` may discard a node of another cluster. */
   readonly force: boolean;
   readonly start: boolean;
+  /** Called once the directory holds the node, before that starts. */
+  readonly onFounded?: () => void;
 }
 
 export async function joinCluster(dir: string, options: JoinOptions, patience: Patience): Promise<Started> {
@@ -53,6 +55,7 @@ export async function joinCluster(dir: string, options: JoinOptions, patience: P
   });
   const { incarnation } = loadBallot(dir);
   try {
+    options.onFounded?.();
     serviceFor(dir).enable();
     return options.start ? await startNode(dir, patience, "waits") : { node: name, wasRunning: false };
   } catch (error) {

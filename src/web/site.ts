@@ -1,8 +1,9 @@
 // Where and how the API is served: from what the operator typed to what a server needs, or to a refusal.
 import { X509Certificate } from "node:crypto";
 import { lookup } from "node:dns/promises";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { isIP } from "node:net";
+import { createServer, isIP } from "node:net";
 import { createSecureContext } from "node:tls";
 import { quote } from "../cib/problem.ts";
 import { SystoleError } from "../client/errors.ts";
@@ -67,6 +68,14 @@ export function hostTestFor({ host, tls, proxy }: Site): (header: string) => boo
     if (isIP(name) !== 0 || names.includes(name)) return true;
     return isHost(name) && certificate?.checkHost(name) !== undefined;
   };
+}
+
+export async function requireFree(site: Site): Promise<void> {
+  const server = createServer().listen(site.port, site.address);
+  await once(server, "listening").catch((error: unknown) => {
+    throw cannotListen(site, error);
+  });
+  server.close();
 }
 
 export function cannotListen({ host, port }: Site, error: unknown): SystoleError {

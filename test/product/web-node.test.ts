@@ -1,0 +1,93 @@
+// A node that serves the dashboard itself.
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { expect } from "chai";
+import { readIfPresent } from "../../src/local/process-record.ts";
+import { Daemon, Installation } from "../support/cluster.ts";
+import { until } from "../support/until.ts";
+
+async function takePort() {
+  const holder = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  await once(holder.unref(), "listening");
+  return { port: String(holder.address()["port"]), release: () => once(holder.close(), "close") };
+}
+
+async function untilServed(installation, port) {
+  const token = (await installation.ok("web", "token")).trim();
+  const headers = { authorization: `Bearer ${token}` };
+  await until("the API", async () => (await fetch(`http://127.0.0.1:${port}/api/v1/status`, { headers })).ok, 90_000);
+  return token;
+}
+
+describe("a daemon with --web", function () {
+  this.timeout(180_000);
+  const args = [];
+  let daemon, taken;
+  before(async () => {
+    taken = await takePort();
+    args.push("--web", taken.port);
+    daemon = new Daemon({ args });
+    await daemon.start();
+  });
+  after(() => daemon.stop());
+
+  const servers = async () =>
+    (await daemon.processes()).filter((pid) => readIfPresent(`/proc/${pid}/cmdline`)?.includes("\0--attached\0"));
+
+  it("runs though the port is in use, and serves once that is free", async () => {
+    await until("the complaint", () => daemon.output().includes("the port is in use"));
+    await taken.release();
+    const token = await untilServed(daemon, taken.port);
+    expect(daemon.output() + readFileSync(join(daemon.dir, "systole.log"))).not.to.include(token);
+  });
+
+  it("starts the server again when it dies", async () => {
+    const [first] = await servers();
+    process.kill(first, "SIGKILL");
+    await untilServed(daemon, taken.port);
+    expect(await servers())
+      .to.have.length(1)
+      .and.not.include(first);
+  });
+
+  it("takes the server with it when it is killed, and serves again without being told", async () => {
+    await daemon.kill("SIGKILL");
+    await until("the server to end", async () => (await servers()).length === 0, 15_000);
+    args.length = 0;
+    await daemon.start();
+    await untilServed(daemon, taken.port);
+  });
+
+  it("leaves nothing behind when it shuts down, and forgets on --no-web", async () => {
+    expect(await daemon.kill("SIGTERM")).to.equal(0);
+    expect(await daemon.processes()).to.eql([]);
+    args.push("--no-web");
+    await daemon.start();
+    expect(await servers()).to.eql([]);
+    expect(existsSync(join(daemon.dir, "web.json"))).to.equal(false);
+  });
+});
+
+describe("cluster init --web", function () {
+  this.timeout(180_000);
+  let machine;
+  before(() => (machine = new Installation()));
+  after(async () => {
+    await machine.run("cluster", "stop");
+    await machine.stop();
+  });
+
+  it("changes nothing if it could not serve, and otherwise serves", async () => {
+    const { port, release } = await takePort();
+    const init = (...flags) => machine.run("cluster", "init", "--address", "127.0.0.1", ...flags);
+    expect((await init("--web", port)).stderr).to.include("the port is in use");
+    expect((await init("--web", `10.200.0.1:${port}`)).stderr).to.include("--web-cert and --web-key");
+    expect((await init("--web-proxy", "https://ha.example")).stderr).to.include("go with --web");
+    expect(existsSync(machine.dir)).to.equal(false);
+    await release();
+    expect((await init("--web", port)).stdout).to.include(`http://127.0.0.1:${port}/`);
+    await untilServed(machine, port);
+  });
+});
