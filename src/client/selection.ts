@@ -4,6 +4,7 @@ import { DEFAULT_NAMESPACE, keyOf, readKey, type Named } from "../cib/inventory/
 import type { Inventory, Item, Section } from "../cib/inventory/schema.ts";
 import type { Selector } from "../cib/inventory/selector-schema.ts";
 import { matches } from "../cib/inventory/selectors.ts";
+import { compareNames } from "../cib/name-order.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import { closest } from "../cib/suggest.ts";
 import { SystoleError } from "./errors.ts";
@@ -103,10 +104,8 @@ export function select(inventory: Inventory, selection: Selection, ignoreMissing
   );
 }
 
-const COLLATOR = new Intl.Collator("en", { numeric: true });
-
 function inListOrder(left: Named, right: Named): number {
-  return COLLATOR.compare(left.namespace ?? "", right.namespace ?? "") || COLLATOR.compare(left.name, right.name);
+  return compareNames(left.namespace ?? "", right.namespace ?? "") || compareNames(left.name, right.name);
 }
 
 const MAX_MISSING_NAMED = 8;

@@ -1,4 +1,5 @@
 // What is done to whole nodes: fences, unfencing and shutdowns.
+import { compareNames } from "../cib/name-order.ts";
 import type { ResourceSettings } from "../cib/settings.ts";
 import type { Graph, Step } from "./graph.ts";
 import { type Cluster, type Instance, type Node, takesOrders } from "./state.ts";
@@ -13,14 +14,12 @@ export function createNodeActions(cluster: Cluster, { graph }: Work): NodeAction
   return { fences: createFences(cluster, graph), unfencings: createUnfencings(cluster, graph) };
 }
 
-const byName = new Intl.Collator("en", { numeric: true });
-
 /** The leader's own fence comes last, as it ends the plan. Without `concurrent-fencing` the others go by name. */
 function createFences({ nodes, settings, quorum }: Cluster, graph: Graph): Map<Node, Step> {
   const fences = new Map<Node, Step>();
   const isLast = ({ status }: Node): number => Number(status.leads ?? false);
   const condemned = nodes.filter(({ fence }) => fence);
-  for (const node of condemned.sort((a, b) => isLast(a) - isLast(b) || byName.compare(a.name, b.name))) {
+  for (const node of condemned.sort((a, b) => isLast(a) - isLast(b) || compareNames(a.name, b.name))) {
     const { fence, name, status } = node;
     const why =
       fence && "resource" in fence
