@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { hostname, userInfo } from "node:os";
 import type { Request, Wish } from "../cluster/requests.ts";
+import { uniqueId } from "../system/unique-id.ts";
 
 export function signRequest(wish: Wish, who = `${userName()}@${hostname()}`): Request {
-  return { id: randomUUID(), who, wish };
+  return { id: uniqueId(), who, wish };
 }
 
 /** What can honestly be said of a request that got no answer. */

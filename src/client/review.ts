@@ -1,15 +1,15 @@
-import { randomUUID } from "node:crypto";
 import type { Configuration } from "../cib/configuration.ts";
 import { describeChanges } from "../cib/diff.ts";
 import { type Admission, admit } from "../cib/inventory/admission.ts";
 import { checkLiveProperties } from "../cib/live-checks.ts";
 import type { Problem } from "../cib/problem.ts";
 import { validateChange } from "../cib/validate.ts";
+import { uniqueId } from "../system/unique-id.ts";
 import { SystoleError } from "./errors.ts";
 
 /** Doing it again to the result changes nothing. */
 export function admitNow(before: Configuration, wanted: Configuration): Admission {
-  return admit(before, wanted, { seed: randomUUID(), now: Date.now() });
+  return admit(before, wanted, { seed: uniqueId(), now: Date.now() });
 }
 
 /** crm text cannot say them, so they outlast an edit that does not speak of them. */

@@ -1,7 +1,6 @@
 // Files and directories for their owner alone. Each gets its mode as it is made: a strict umask would do that too, but
 // agents and their services would inherit it.
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { open, rename, rm, writeFile } from "node:fs/promises";
+import { mkdirSync, promises, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const PRIVATE_FILE = 0o600;
@@ -28,6 +27,8 @@ export function replacePrivateFile(path: string, text: string, { flush } = { flu
 
 /** The same, without holding up the thread. Once it resolves, no power cut brings the old text back. */
 export async function commitPrivateFile(path: string, text: string): Promise<void> {
+  // Not from node:fs/promises, which every command would then load.
+  const { open, rename, rm, writeFile } = promises;
   const draft = draftBeside(path);
   try {
     await writeFile(draft, text, { mode: PRIVATE_FILE, flag: "wx", flush: true });

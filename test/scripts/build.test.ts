@@ -67,23 +67,35 @@ describe("the build", () => {
   });
 });
 
-describe("the start-up of the status command", () => {
-  it("loads no package but commander", async () => {
-    const entryPoints = ["src/cli/main.ts", "src/cli/status.ts"];
-    const options = { bundle: true, packages: "external", platform: "node", format: "esm", outdir: "unused" } as const;
-    const { metafile } = await build({
-      ...options,
-      absWorkingDir: packageRoot(),
-      entryPoints,
-      metafile: true,
-      write: false,
-    });
+describe("what is loaded at start-up", () => {
+  it("is no package but commander, for status", async () => {
+    const loaded = await loadedBy("src/cli/main.ts", "src/cli/command-line.ts", "src/cli/status.ts");
+    expect(loaded.filter(isPackage)).to.have.members(["commander"]);
+  });
 
-    const loaded = new Set(entryPoints);
-    for (const file of loaded) {
-      for (const { path, kind } of metafile.inputs[file]?.imports ?? [])
-        if (kind !== "dynamic-import") loaded.add(path);
-    }
-    expect([...loaded].filter((path) => !/^(src\/|node:|\.)/.test(path))).to.have.members(["commander"]);
+  it("is no package and none of Node's heavy modules, for a tool that edits", async () => {
+    const tool = ["src/cli/main.ts", "src/compat/main.ts", "src/compat/tools/crm_attribute.ts"];
+    const loaded = await loadedBy(...tool, "src/client/review.ts", "src/client/request.ts");
+    expect(loaded.filter(isPackage)).to.deep.equal([]);
+    expect(loaded.filter((path) => /^node:(crypto|child_process|fs\/promises|tls)$/.test(path))).to.deep.equal([]);
   });
 });
+
+const isPackage = (path: string) => !/^(src\/|node:|\.)/.test(path);
+
+/** The entries, with all that they import other than on demand. */
+async function loadedBy(...entryPoints: string[]): Promise<string[]> {
+  const options = { bundle: true, packages: "external", platform: "node", format: "esm", outdir: "unused" } as const;
+  const { metafile } = await build({
+    ...options,
+    absWorkingDir: packageRoot(),
+    entryPoints,
+    metafile: true,
+    write: false,
+  });
+  const loaded = new Set(entryPoints);
+  for (const file of loaded) {
+    for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== "dynamic-import") loaded.add(path);
+  }
+  return [...loaded];
+}
