@@ -16,7 +16,7 @@ start) echo "ocf-exit-reason:cannot log in with $OCF_RESKEY_password" >&2; exit 
 monitor) exit 7 ;;
 esac`;
 const CONFIGURATION = `
-  property node-timeout=30s
+  property node-timeout=15s
   primitive db ocf:systole:dummy
   primitive web ocf:systole:dummy
   order db-first db web
