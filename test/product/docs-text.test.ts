@@ -63,6 +63,14 @@ describe("the docs", () => {
     expectNone(texts.flatMap(({ at, text }) => readSource({ name: at, text }).problems.map(formatProblem)));
   });
 
+  it("name only files of the project that exist", () => {
+    const paths = pages
+      .flatMap(({ spans }) => spans)
+      .filter(({ text }) => /^(src|test|scripts|cib)\/[\w./-]+$/.test(text));
+    expect(paths).to.not.be.empty;
+    expectNone(paths.filter(({ text }) => !existsSync(join(ROOT, text))).map(({ at, text }) => `${at}: ${text}`));
+  });
+
   it("link only to files and headings that exist", () => {
     const broken = pages.flatMap(({ path, links }) =>
       links.filter(({ text }) => {

@@ -11,6 +11,8 @@ import { PACEMAKER_TOOLS } from "./refusals.ts";
 
 const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 
+let shared: Promise<Command> | undefined;
+
 /** A sentence may name a command or a flag without what follows it. */
 export const INCOMPLETE = /missing|needs one of its commands|, not ""/i;
 
@@ -23,7 +25,7 @@ export async function mistakeIn([name, ...words]: string[]): Promise<string | un
   // These open the shell.
   if (/^(configure|resource|node|ra)? ?(-f( \S+)?)?$/.test(words.join(" "))) return undefined;
   try {
-    const program = await idleProgram(() => undefined);
+    const program = await (shared ??= idleProgram(() => undefined));
     await runCommand(program, name === "crm" ? await spelledOut(program, words) : withHelpFlag(words));
     return undefined;
   } catch (error) {
