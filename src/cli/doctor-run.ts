@@ -10,13 +10,15 @@ const COMMANDS_LISTED = 5;
 
 export async function runDoctor(context: Context): Promise<void> {
   const client = await context.client();
-  const diagnosis = diagnose(await examine(client, client.deadline()));
+  const examination = await examine(client, client.deadline());
+  const diagnosis = diagnose(examination);
   context.output.result(diagnosis, diagnosisLines(diagnosis, context.options.verbose));
+  if (diagnosis.healthy) return;
   // The findings are the answer, so no error is printed after them.
-  if (!diagnosis.healthy) throw new CommanderError(EXIT_CODES.failed, "systole.findings", "");
+  throw new CommanderError(EXIT_CODES[examination.facts.overview ? "failed" : "unreachable"], "systole.findings", "");
 }
 
-export function diagnosisLines(diagnosis: Diagnosis, isWhole = false): Line[] {
+function diagnosisLines(diagnosis: Diagnosis, isWhole = false): Line[] {
   const gaps = diagnosis.unchecked.map(({ what, why }): Line => [paint("bold", "not checked"), ` ${what}: ${why}.`]);
   return [
     ...diagnosis.findings.flatMap((finding) => findingLines(finding, isWhole)),

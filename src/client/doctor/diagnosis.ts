@@ -2,7 +2,15 @@
 import { missingAgents, missingAlertAgents } from "./checks/agents.ts";
 import { noFencing, unarmedWatchdogs, unfenceableNodes } from "./checks/fencing.ts";
 import { failCounts, forgottenMoves, leftAlone, staleLocks } from "./checks/leftovers.ts";
-import { absentNodes, costlyLosses, endingCertificates, mixedReleases, storeCopies, voters } from "./checks/members.ts";
+import {
+  absentNodes,
+  costlyLosses,
+  endingCertificates,
+  mixedReleases,
+  silentCluster,
+  storeCopies,
+  voters,
+} from "./checks/members.ts";
 import { shortTimeouts, unmonitored } from "./checks/operations.ts";
 import type { Concern, Facts, FactsWith, Gap, LiveFacts, Verdicts } from "./facts.ts";
 
@@ -14,6 +22,7 @@ interface Check {
 }
 
 export const CHECKS: readonly Check[] = [
+  { name: "cluster-down", run: silentCluster },
   { name: "no-fencing", run: noFencing },
   { name: "unfenceable-node", run: unfenceableNodes },
   live("unarmed-watchdog", "overview", unarmedWatchdogs),

@@ -10,6 +10,17 @@ const ENOUGH_COPIES = 3;
 /** A daemon renews its own certificate much earlier, so by then that has failed for months. */
 const CERTIFICATE_NOTICE_MS = 90 * DAY_MS;
 
+export function* silentCluster({ overview, isLocal }: Facts): Verdicts {
+  if (overview) return;
+  yield {
+    severity: "error",
+    subjects: [],
+    message: "The cluster does not answer, so it may be recovering nothing. The configuration was read from disk.",
+    advice: isLocal ? undefined : "Run this on each node that is down.",
+    commands: [isLocal ? "systole local up" : "systole cluster start"],
+  };
+}
+
 export function* absentNodes({ overview, isLocal }: FactsWith<"overview">): Verdicts {
   const { nodes, quorum } = overview;
   const subjects = nodes.filter(({ state }) => state === "offline" || state === "lost").map(({ name }) => name);
