@@ -81,6 +81,9 @@ export type HistoryEntry = Happening & {
   readonly node: string;
 };
 
+/** Ends the reason of a member that is down without a verdict, though it did not shut down. */
+export const UNFENCED_LOSS = "fencing is off";
+
 /** Such as "feed-a at level 2". */
 export function meansOf({ device, level }: Extract<Happening, { type: "fence" }>): string {
   return level === undefined ? device : `${device} at level ${level}`;

@@ -2,6 +2,7 @@
 import { fenceMethodsFor, isCovered } from "../cib/fencing.ts";
 import { clusterSettings } from "../cib/settings.ts";
 import { isActive } from "../cib/status.ts";
+import { UNFENCED_LOSS } from "../cluster/history.ts";
 import { memberOf, withMember, type Ledger, type Standing, type VerdictCause } from "../cluster/ledger.ts";
 import { isSameTerms, wantedTerms } from "../cluster/watchdog-terms.ts";
 import type { Action } from "../scheduler/plan.ts";
@@ -122,7 +123,7 @@ function admission(member: MemberView, why: string, { configuration }: Situation
 function condemnation(cause: VerdictCause, why: string, { configuration }: Situation): Ruling {
   return clusterSettings(configuration).fencingEnabled
     ? { standing: { state: "condemned", cause }, why }
-    : { standing: { state: "down" }, why: `${why}, and fencing is off` };
+    : { standing: { state: "down" }, why: `${why}, and ${UNFENCED_LOSS}` };
 }
 
 function actionsOn({ name }: MemberView, { plan }: Situation): Action[] {

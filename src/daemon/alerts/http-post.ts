@@ -14,8 +14,8 @@ export interface Letter {
 }
 
 export interface Errand {
-  /** Asked before each further try. */
-  readonly isWanted: () => boolean;
+  /** The addressee as it is configured at each try, whose secrets may have been mended. Undefined once it is deleted. */
+  readonly addressee: () => Addressee | undefined;
   readonly onRetry: (reason: string, pauseMs: number) => void;
   readonly signal: AbortSignal;
 }
@@ -28,8 +28,10 @@ interface Refusal {
 }
 
 /** Rejects with the last reason once there is no point in trying again. */
-export async function postWithRetries(letter: Letter, addressee: Addressee, errand: Errand): Promise<void> {
+export async function postWithRetries(letter: Letter, errand: Errand): Promise<void> {
   for (let tries = 1; ; tries++) {
+    const addressee = errand.addressee();
+    if (!addressee) return;
     const refusal = await post(letter, addressee, errand.signal);
     if (!refusal) return;
     if (refusal.isFinal || tries > addressee.retries) {
@@ -40,7 +42,6 @@ export async function postWithRetries(letter: Letter, addressee: Addressee, erra
     const pauseMs = pauseAfter(tries, refusal.retryAfter, Date.now());
     errand.onRetry(refusal.reason, pauseMs);
     await sleep(pauseMs, undefined, { ref: false, signal: errand.signal });
-    if (!errand.isWanted()) return;
   }
 }
 

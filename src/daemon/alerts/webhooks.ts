@@ -71,11 +71,10 @@ export class Webhooks {
     return configured && addresseesOf(configured, Date.now()).find((each) => each.recipient === recipient);
   }
 
-  /** What has waited goes out with the secrets as they are now, since a wrong one may be why it waited. */
   readonly #deliver = (letter: Letter, addressee: Addressee): Promise<void> =>
-    postWithRetries(letter, this.#current(addressee) ?? addressee, {
+    postWithRetries(letter, {
       signal: this.#closing.signal,
-      isWanted: () => this.#current(addressee) !== undefined,
+      addressee: () => this.#current(addressee),
       onRetry: (reason, pauseMs) =>
         this.#sender.warn(`${nameOf(addressee)} failed: ${reason}; trying again in ${formatDuration(pauseMs)}`),
     });

@@ -1,4 +1,4 @@
-import type { HistoryEntry } from "../../cluster/history.ts";
+import { type HistoryEntry, UNFENCED_LOSS } from "../../cluster/history.ts";
 
 const OUTAGES_REMEMBERED = 2000;
 
@@ -45,6 +45,6 @@ export class Failovers {
   }
 }
 
-function isLoss({ state, silentMs }: Extract<HistoryEntry, { type: "member" }>): boolean {
-  return state === "condemned" || (state === "down" && silentMs !== undefined);
+function isLoss({ state, why }: Extract<HistoryEntry, { type: "member" }>): boolean {
+  return state === "condemned" || why.endsWith(UNFENCED_LOSS);
 }
