@@ -22,6 +22,7 @@ export async function runReport(context: Context<ReportFlags>, typed?: string): 
   const root = `systole-report-${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}`;
   const destination = { path: resolve(typed ?? `${root}.tar.gz`), overwrites: Boolean(options.force ?? options.yes) };
   requireWritable(destination);
+  if (options.dryRun) return context.sayInstead(`write ${destination.path}`);
 
   output.progress("gathering the report");
   const deadline = new Deadline(options.timeout ?? DEFAULT_TIMEOUT_MS);
