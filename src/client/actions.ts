@@ -87,7 +87,7 @@ export async function planAction(rehearser: Client, action: Action): Promise<Pla
     const { name, cordoned } = requireNode(overview, action.node);
     const { departures, obstacles } = await rehearser.planDrain(name, DEFAULT_DRAIN_OPTIONS);
     const steps = departures.map((departure) => departureStep(name, departure));
-    return { ...empty, changes: cordoned ? [] : [`node ${name}: cordoned=on`], steps, obstacles };
+    return { ...empty, changes: cordoned ? [] : [`node ${name}: cordoned=true`], steps, obstacles };
   }
 
   const outcome = await beginAction(rehearser, action).catch((error: unknown) => error);

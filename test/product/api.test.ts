@@ -127,7 +127,10 @@ describe("the HTTP API", function () {
       told().some((entry) => entry.resource === "db" && entry.action === "stop"),
     );
     expect(told().find(({ type }) => type === "configuration").who).to.match(/^api@.* for 127\.0\.0\.1$/);
-    await until("a status without db", () => latest().data.resources?.[0].instances.length === 0);
+    await until(
+      "a status without db",
+      () => latest().data.resources.find(({ id }) => id === "db").instances.length === 0,
+    );
   });
 
   it("refuses an action whose plan is out of date", async () => {

@@ -58,6 +58,7 @@ export const ResourceStatus = z
     unique: flag("Its clone is globally unique."),
     wanted: z.number().optional().describe("How many instances its clone asks for."),
     managed: z.boolean(),
+    disabled: flag("Its target-role is Stopped."),
     removed: flag("It is no longer configured, but a node still knows it."),
     instances: z.array(Instance).readonly().describe("Wherever it runs or may run."),
     failures: z.array(Failure).readonly(),
