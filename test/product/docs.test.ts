@@ -14,7 +14,8 @@ describe("a newcomer", function () {
     path = install();
   });
 
-  for (const page of readPages()) {
+  // The examples of the reference are those of --help, and each stands alone.
+  for (const page of readPages().filter(({ path }) => path !== "docs/reference.md")) {
     if (page.blocks.some((block) => block.notRun === undefined && stepsOf(block).length > 0))
       it(`can follow ${page.path}`, () => follow(page, path));
   }
@@ -59,6 +60,7 @@ describe("an example is refused unrun", () => {
     "curl https://example.org/",
     "curl http://localhost.example.org/",
     "curl example.org",
+    "site=example.org\ncurl $site/",
   ]) {
     it(`for ${JSON.stringify(command)}, unless it is marked`, () => {
       expect(() => scriptOf(pageWith(fenced("sh", command)))).to.throw(/^Nothing was run.\npage.md:1: /);

@@ -50,7 +50,7 @@ export function scriptOf({ blocks }: Page): Step[] {
   const commands = wanted.flatMap((block) => (block.file === undefined ? commandsOf(block) : []));
   if (commands.length === 0) return [];
   const objections = [
-    ...commands.flatMap((step) => objectionsTo(step).map((why) => `${step.at}: ${why}`)),
+    ...commands.flatMap((step) => objectionsTo(step, commands).map((why) => `${step.at}: ${why}`)),
     ...wanted.flatMap(({ at, file, text }) => (file ? objectionsToText(text).map((why) => `${at}: ${why}`) : [])),
   ];
   if (objections.length > 0) {

@@ -32,13 +32,16 @@ export function objectionsToText(text: string): string[] {
   });
 }
 
-export function objectionsTo({ text, calls }: Line): string[] {
+/** `lines` are all those of its page, which may keep a URL in a variable. */
+export function objectionsTo({ text, calls }: Line, lines: Line[]): string[] {
+  const variables = lines.flatMap((line) => /^(\w+)=["']?https?:\/\//.exec(line.text)?.[1] ?? []);
+  const isUrl = (word: string) => /^https?:\/\//.test(word) || variables.includes(/^\$(\w+)\//.exec(word)?.[1]);
   const handedOn = calls.flatMap((words) =>
     words.flatMap((word, index) => (words[index - 1] === "--exec" ? word : (/^--exec=(.*)/s.exec(word)?.[1] ?? []))),
   );
   const all = [...calls, ...handedOn.flatMap(readScript).flatMap((line) => line.calls)];
   const strangers = all.filter(([program]) => !PROGRAMS.has(program));
-  const unnamed = all.filter((words) => words[0] === "curl" && !words.some((word) => /^https?:\/\//.test(word)));
+  const unnamed = all.filter((words) => words[0] === "curl" && !words.some(isUrl));
   return [
     ...strangers.map(([program]) => `"${program}" is not among the programs that examples may run`),
     ...unnamed.map(() => `"curl" must be given its URL in full`),
