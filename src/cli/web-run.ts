@@ -44,7 +44,8 @@ export async function runWeb(context: Context<WebFlags>): Promise<void> {
     await ended;
     await close();
   }).finally(() => options.attached && process.stdin.destroy());
-  if (!options.signal) setTimeout(() => process.exit(), LINGER_MS).unref();
+  // A shell or a script has more to do.
+  if (!options.pending && !options.signal) setTimeout(() => process.exit(0), LINGER_MS).unref();
 }
 
 async function endOf(

@@ -17,6 +17,7 @@ import type { Env } from "./guards.ts";
 import { healthOf } from "./health.ts";
 import type { Limits } from "./limits.ts";
 import { openApiDocument } from "./openapi.ts";
+import { Refusal } from "./refusal.ts";
 import * as routes from "./routes.ts";
 import { Places } from "./throttles.ts";
 import { roleOf } from "./tokens.ts";
@@ -26,6 +27,7 @@ export type App = OpenAPIHono<Env>;
 
 export function addQueries(app: App, access: Access, limits: Limits): void {
   const inquiries = new Places("explanations or readings of locks", limits.inquiries);
+  const readings = new Places("readings of the history or the configuration", limits.readings);
   app.openapi(routes.session, (c) =>
     c.json({ role: c.var.role, cluster: access.client.cluster, release: thisRelease() }, 200),
   );
@@ -36,21 +38,22 @@ export function addQueries(app: App, access: Access, limits: Limits): void {
   });
   app.openapi(routes.history, async (c) => {
     const { id, limit } = c.req.valid("query");
-    return c.json({ entries: (await historyOf(access.client, id)).slice(-limit) }, 200);
+    const entries = await readings.during(c.var.role, () => historyOf(access.client, id));
+    return c.json({ entries: entries.slice(-limit) }, 200);
   });
   app.openapi(routes.explanation, async (c) => {
     const explanations = await inquiries.during(c.var.role, () => explain(access.client, c.req.valid("param").id));
     return c.json({ explanations }, 200);
   });
   app.openapi(routes.graph, async (c) => {
-    const { configuration } = await access.client.configuration();
+    const { configuration } = await readings.during(c.var.role, () => access.client.configuration());
     return c.json(neighbourhoodOf(configuration, c.req.valid("param").id), 200);
   });
   app.openapi(routes.locks, async (c) =>
     c.json(await inquiries.during(c.var.role, () => listLocks(access.client)), 200),
   );
   app.openapi(routes.configuration, async (c) => {
-    const { version, configuration } = await access.client.configuration();
+    const { version, configuration } = await readings.during(c.var.role, () => access.client.configuration());
     return c.json({ version, configuration: withoutSecrets(configuration) }, 200);
   });
   app.openapi(routes.openApi, (c) => c.json(openApiDocument(), 200));
@@ -76,6 +79,8 @@ export function addEvents(app: App, access: Access, limits: Limits): void {
     const { incoming, outgoing } = c.env;
     const { role, token } = c.var;
     if (incoming.method === "HEAD" || outgoing.destroyed) return c.body(null, 200, headers);
+    // An answer that waits behind another is never told that its connection has closed.
+    if (!outgoing.socket) throw new Refusal("usage", "A stream of events cannot be pipelined.");
     outgoing.once("close", streams.take(role));
     outgoing.writeHead(200, headers).flushHeaders();
     feed.add(outgoing, () => roleOf(access.dir, token) !== undefined);

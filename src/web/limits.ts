@@ -17,6 +17,8 @@ export const LIMITS = {
   plans: 2,
   /** Explanations and readings of locks, which keep the controller or the nodes busy. */
   inquiries: 8,
+  /** Of the history or the configuration, which keep the store busy. */
+  readings: 16,
   actions: 8,
   /** For each call to the cluster. */
   callMs: 20_000,

@@ -99,6 +99,14 @@ describe("the limits of the API", () => {
     await until("the place to be free", async () => (await server.open(EVENTS, { token })).statusCode === 200);
   });
 
+  it("loses no place to streams that are asked for in a pipeline", async () => {
+    server = await startServer({ streams: 2 });
+    const request = `GET ${EVENTS} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${server.admin}\r\n\r\n`;
+    const seen = send(request + request);
+    await until("the first stream", () => seen.answer);
+    expect((await server.open(EVENTS)).statusCode).to.equal(200);
+  });
+
   it("ends the streams of a token that is rotated", async () => {
     server = await startServer({ pingMs: 20 });
     const [stream, other] = [await server.open(EVENTS, { token: server.reader }), await server.open(EVENTS)];
@@ -114,6 +122,7 @@ describe("the limits of the API", () => {
     ["actions", "/api/v1/actions", { action: STOP }],
     ["inquiries", "/api/v1/locks"],
     ["inquiries", "/api/v1/resources/db/explanation"],
+    ["readings", "/api/v1/history"],
   ] as const) {
     it(`works on only so many ${limit} at once: ${path}`, async () => {
       server = await startServer({ [limit]: 1, callMs: 500 });
