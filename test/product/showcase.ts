@@ -5,11 +5,13 @@ import { startCluster, type Cluster } from "../support/cluster.ts";
 import { until } from "../support/until.ts";
 
 const configuration = (volumes: string) => `
-  property node-timeout=10s
+  property node-timeout=20s
   rsc_defaults resource-stickiness=100
 
   volume uploads shared=${volumes}/uploads size=50Gi
   volume journal shared=${volumes}/journal size=10Gi
+  volume scratch local=${volumes}/scratch size=5Gi node=node3
+  claim scratch-data size=5Gi
   claim uploads-data size=50Gi
   claim journal-data size=10Gi
 
@@ -29,13 +31,12 @@ const configuration = (volumes: string) => `
   primitive broker ocf:systole:dummy meta claims=journal-data
   primitive worker-a ocf:systole:dummy
   primitive worker-b ocf:systole:dummy
-  primitive worker-c ocf:systole:dummy
+  primitive worker-c ocf:systole:dummy meta claims=scratch-data
   primitive mailer ocf:systole:dummy
   primitive reports ocf:systole:dummy meta target-role=Stopped
   location broker-home broker 50: node2
   location worker-a-home worker-a 50: node4
   location worker-b-home worker-b 50: node2
-  location worker-c-only worker-c rule -inf: #uname ne node3
   location mailer-home mailer 50: node4
   budget workers selector="systole/resource in (worker-a,worker-b,worker-c)" '{"minAvailable": 2}'
 `;
@@ -43,7 +44,7 @@ const configuration = (volumes: string) => `
 export async function startShowcase(): Promise<Cluster> {
   const cluster = await startCluster({ nodes: 4 });
   const volumes = join(cluster.scratch, "volumes");
-  for (const name of ["uploads", "journal"]) mkdirSync(join(volumes, name), { recursive: true });
+  for (const name of ["uploads", "journal", "scratch"]) mkdirSync(join(volumes, name), { recursive: true });
   await cluster.load(configuration(volumes));
 
   const fences = async () => (await cluster.status()).nodes.find(({ name }) => name === "node3").timesDown;

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { isPending, stepOf, tally, whyOf } from "../../cluster/drain-progress.ts";
 import type { Departure, DrainStatus } from "../../web/schemas.ts";
 import type { Tone } from "../model/state.ts";
-import { timeOf } from "../model/words.ts";
+import { clauses, timeOf } from "../model/words.ts";
 import { useCluster } from "./context.ts";
 import { ToneIcon } from "./icons.tsx";
 import { Few, Panel } from "./parts.tsx";
@@ -37,7 +37,7 @@ function Drain({ drain }: { drain: DrainStatus }): VNode {
           <li key={departure.resource}>
             <ToneIcon tone={toneOf(departure)} />
             <span class="key">{departure.resource}</span>
-            <span class="dim">{whyOf(departure) || stepOf(departure)}</span>
+            <span class="dim">{progressOf(departure)}</span>
           </li>
         )}
       </Few>
@@ -48,6 +48,11 @@ function Drain({ drain }: { drain: DrainStatus }): VNode {
 /** Those on their way, then those that queue, then the finished. */
 function rankOf(departure: Departure): number {
   return isPending(departure) ? Number(departure.step === "queued") : 2;
+}
+
+function progressOf(departure: Departure): string {
+  const why = whyOf(departure);
+  return departure.step === "queued" && why ? why : clauses(stepOf(departure), why);
 }
 
 function toneOf(departure: Departure): Tone {

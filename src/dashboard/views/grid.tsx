@@ -11,7 +11,7 @@ import { useCluster } from "./context.ts";
 import { Badge } from "./icons.tsx";
 
 /** In pixels: what a node's column needs to show words beside its shapes, and what the other columns need. */
-const WIDTHS = { node: 112, others: 480 };
+const WIDTHS = { node: 120, others: 480 };
 const PAGE_KEYS: Record<string, number> = { PageUp: -1, PageDown: 1 };
 
 export function Grid({ rows, onTurn }: { rows: readonly Row[]; onTurn: (by: number) => void }): VNode {

@@ -104,9 +104,22 @@ function PlanView({ plan: { obstacles, warnings, changes, steps } }: { plan: Pla
         <h3>{steps.length > 0 ? counted(steps.length, "step") : "Steps"}</h3>
         {steps.length === 0 && <p class="dim">Nothing would be started, stopped or moved.</p>}
         <Few items={steps} first={30} class="steps">
-          {({ text }) => <li>{text}</li>}
+          {({ text }) => <Step text={text} />}
         </Few>
       </section>
     </>
+  );
+}
+
+/** What is done stands out from why. */
+function Step({ text }: { text: string }): VNode {
+  const [what, ...why] = text.split(": ");
+  return (
+    <li>
+      <p>
+        <strong>{what}</strong>
+        {why.length > 0 && <span class="dim">: {why.join(": ")}</span>}
+      </p>
+    </li>
   );
 }
