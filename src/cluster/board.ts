@@ -2,7 +2,8 @@ import type { Index, Notice, Slot, Slots, Vote } from "./messages.ts";
 import { isNewer, NO_REVISION, type Revision } from "./revision.ts";
 
 export type BoardEffect =
-  { readonly type: "post"; readonly notice: Notice } | { readonly type: "fetch"; readonly slots: readonly Slot[] };
+  | { readonly type: "post"; readonly notice: Notice }
+  | { readonly type: "fetch"; readonly slots: readonly Slot[]; readonly revisions: Index };
 
 /**
  * A node's copy of the store's slots. The store may lose, repeat, delay or roll back any message; the board only ever
@@ -14,7 +15,7 @@ export class Board {
   readonly #votes = new Map<string, Vote>();
   readonly #own = new Set<Slot>();
   readonly #toPost = new Set<Slot>();
-  readonly #toFetch = new Set<Slot>();
+  #toFetch = new Map<Slot, Revision>();
   #serial = 0;
   #changes = 0;
 
@@ -59,7 +60,8 @@ export class Board {
 
   /** The store holds this revision of a slot. */
   notice(slot: Slot, revision: Revision): void {
-    if (this.#wants(slot) && this.#isNews(slot, revision)) this.#toFetch.add(slot);
+    if (!this.#wants(slot) || !this.#isNews(slot, revision)) return;
+    if (isNewer(revision, this.#toFetch.get(slot) ?? NO_REVISION)) this.#toFetch.set(slot, revision);
   }
 
   /** Makes up for missed pushes, failed posts and a store that forgot. */
@@ -79,8 +81,8 @@ export class Board {
       this.#toPost.clear();
     }
     if (this.#toFetch.size > 0) {
-      emit({ type: "fetch", slots: [...this.#toFetch] });
-      this.#toFetch.clear();
+      emit({ type: "fetch", slots: [...this.#toFetch.keys()], revisions: this.#toFetch });
+      this.#toFetch = new Map();
     }
   }
 

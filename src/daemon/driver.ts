@@ -166,7 +166,7 @@ export class Driver {
         this.#alerter.posted(effect.notice);
         return;
       case "fetch":
-        this.#await(this.#store.fetch(effect.slots), (notices) => {
+        this.#await(this.#store.catchUp(effect.revisions), (notices) => {
           for (const notice of notices) this.#overhear(notice);
           return { type: "fetched", notices };
         });

@@ -1,6 +1,6 @@
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
-import type { Notice, Slot } from "../cluster/messages.ts";
+import type { Index, Notice, Slot } from "../cluster/messages.ts";
 import type { Answer } from "../cluster/requests.ts";
 import type { Revision } from "../cluster/revision.ts";
 import { REQUEST_LIFE_MS } from "../cluster/time.ts";
@@ -8,6 +8,7 @@ import type { StoreAddress } from "./address.ts";
 import { runScript } from "./caller.ts";
 import { Connection } from "./connection.ts";
 import { ErrandStore } from "./errand-store.ts";
+import { Fetcher } from "./fetcher.ts";
 import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
 import { fetchNotices, parseRevision } from "./notices.ts";
@@ -28,6 +29,7 @@ export class NodeStore {
   readonly #connection: Connection;
   readonly #listener: Connection;
   readonly #relay: Relay | undefined;
+  readonly #fetcher = new Fetcher((slots) => this.fetch(slots));
   readonly #posting = new Set<Notice>();
 
   constructor(address: StoreAddress, onPush: (push: Push) => void) {
@@ -79,6 +81,11 @@ export class NodeStore {
 
   async fetch<S extends Slot>(slots: readonly S[]): Promise<Notice<S>[]> {
     return fetchNotices(this.#connection, this.#keys, slots);
+  }
+
+  /** Like `fetch`, but it leaves out what has come, in these revisions or later ones, with an earlier call. */
+  catchUp(revisions: Index): Promise<Notice[]> {
+    return this.#fetcher.get(revisions);
   }
 
   /** The requests as their clients encoded them. */
