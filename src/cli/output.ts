@@ -10,6 +10,7 @@ const ERASE_BELOW = "\r\x1b[J";
 const ERASE_SCREEN = "\x1b[H\x1b[2J";
 /** All controls but tab and newline, and the marks that reverse the direction of text. */
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+const PLAIN = /^[ -~]*$/;
 /** What may take two columns. */
 const WIDE = /[\u{1100}-\u{10ffff}]/u;
 
@@ -195,6 +196,7 @@ function concealed(problem: Problem): Problem {
 }
 
 function printable(text: string): string {
+  if (PLAIN.test(text)) return text;
   return stripVTControlCharacters(text).replaceAll("\r\n", "\n").replace(UNPRINTABLE, "\ufffd");
 }
 

@@ -9,12 +9,14 @@ export function table(rows: readonly (readonly Span[])[], indent = ""): Line[] {
   for (const row of trimmed) {
     row.slice(0, -1).forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))));
   }
-  return trimmed.map((row) => [
-    indent,
-    ...row.flatMap((cell, column) =>
-      column === row.length - 1 ? [cell] : [cell, " ".repeat((widths[column] ?? 0) - widthOf(cell) + GAP)],
-    ),
-  ]);
+  return trimmed.map((row) => {
+    const line: Span[] = [indent];
+    row.forEach((cell, column) => {
+      line.push(cell);
+      if (column < row.length - 1) line.push(" ".repeat((widths[column] ?? 0) - widthOf(cell) + GAP));
+    });
+    return line;
+  });
 }
 
 function widthOf(cell: Span): number {
