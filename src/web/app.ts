@@ -24,7 +24,7 @@ export function createApp(access: Access, site: Site, limits: Limits, onBug: (er
   // The page holds nothing of the cluster, and a link from anywhere may open it.
   app.get("*", async (c, next) => {
     const asset = assetAt(c.req.path);
-    return asset ? new Response(asset.body as BodyInit, { headers: { "Content-Type": asset.type } }) : next();
+    return asset ? new Response(asset.body, { headers: { "Content-Type": asset.type } }) : next();
   });
   app.use(ownOriginOnly(site), tokenHoldersOnly(access.dir, limits));
   app.post("*", jsonOnly, smallBodiesOnly(limits));
