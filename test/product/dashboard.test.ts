@@ -16,7 +16,7 @@ esac
 `;
 
 const CONFIGURATION = `
-  property node-timeout=30s
+  property node-timeout=15s
   rsc_defaults resource-stickiness=100
   primitive address ocf:systole:dummy
   primitive app ocf:systole:dummy
@@ -190,7 +190,8 @@ describe("the dashboard, in Chromium", function () {
 
   it("follows the system's theme until another is chosen, and fits a narrow screen", async () => {
     await open(web.adminToken, { colorScheme: "dark", viewport: { width: 360, height: 700 } });
-    const isDark = async () => /^rgb\(\d\d,/.test(await page.evaluate("getComputedStyle(document.documentElement).backgroundColor"));
+    const isDark = async () =>
+      /^rgb\(\d\d,/.test(await page.evaluate("getComputedStyle(document.documentElement).backgroundColor"));
     expect(await isDark()).to.be.true;
     await page.getByRole("radio", { name: "Light" }).check();
     await page.reload();

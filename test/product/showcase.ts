@@ -5,7 +5,7 @@ import { startCluster, type Cluster } from "../support/cluster.ts";
 import { until } from "../support/until.ts";
 
 const configuration = (volumes: string) => `
-  property node-timeout=20s
+  property node-timeout=15s
   rsc_defaults resource-stickiness=100
 
   volume uploads shared=${volumes}/uploads size=50Gi

@@ -1,4 +1,5 @@
 // What a resource or a node is doing, in a word. Each tone has a shape of its own, so colour never tells alone.
+import { readVolumePartId } from "../../cib/inventory/names.ts";
 import type { InstanceOverview, NodeOverview, ResourceOverview } from "../../cluster/overview.ts";
 
 export type Tone = "good" | "lead" | "follow" | "busy" | "idle" | "held" | "warn" | "unknown" | "bad";
@@ -8,11 +9,8 @@ export interface State {
   readonly tone: Tone;
 }
 
-/** The overview tells a wish to be stopped, its own or that of what it depends on, only in its reason. */
-const STOPPED_ON_PURPOSE = /target-role (is )?Stopped|stop-all-resources/;
-
 export function stateOfResource(resource: ResourceOverview): State {
-  const { instances, waitingFor, blocked, managed, reason, failures } = resource;
+  const { instances, waitingFor, blocked, managed, failures } = resource;
   if (instances.some(({ lost }) => lost)) return { label: "Unknown", tone: "unknown" };
   if (blocked !== undefined) return { label: "Blocked", tone: "bad" };
   if (instances.some(({ failed }) => failed)) return { label: "Failed", tone: "bad" };
@@ -21,8 +19,13 @@ export function stateOfResource(resource: ResourceOverview): State {
   if (instances.length > 0) {
     return lacksSomething(resource) ? { label: "Partial", tone: "warn" } : { label: "Running", tone: "good" };
   }
-  if (reason === undefined || STOPPED_ON_PURPOSE.test(reason)) return { label: "Stopped", tone: "idle" };
+  if (!isMeantToRun(resource)) return { label: "Stopped", tone: "idle" };
   return { label: "Down", tone: failures.length > 0 ? "bad" : "warn" };
+}
+
+/** A volume's parts run only for its consumer. */
+function isMeantToRun({ id, disabled, removed, wanted }: ResourceOverview): boolean {
+  return !disabled && !removed && wanted !== 0 && !readVolumePartId(id);
 }
 
 function lacksSomething({ instances, wanted = 1, promotable, reason }: ResourceOverview): boolean {

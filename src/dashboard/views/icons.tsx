@@ -10,7 +10,8 @@ const SHAPES: Record<Tone, { readonly fill?: string; readonly mark?: string; rea
   lead: { fill: "m8 .6 2.3 4.7 5.2.8-3.8 3.6.9 5.2L8 12.5l-4.6 2.4.9-5.2L.5 6.1l5.2-.8Z" },
   follow: { fill: "M8 5.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5Z", line: RING },
   busy: { line: "M8 2a6 6 0 1 1-6 6" },
-  idle: { fill: "M4.5 3h7A1.5 1.5 0 0 1 13 4.5v7a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 11.5v-7A1.5 1.5 0 0 1 4.5 3Z",
+  idle: {
+    fill: "M4.5 3h7A1.5 1.5 0 0 1 13 4.5v7a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 3 11.5v-7A1.5 1.5 0 0 1 4.5 3Z",
   },
   held: { fill: DISC, mark: "M6.3 5.5v5m3.4-5v5" },
   warn: {
