@@ -47,7 +47,7 @@ export class Causes {
   follow(situation: Situation): Planned[] {
     const { plan, members } = situation;
     const causes = causesIn(situation);
-    const known = this.#known ?? longDown(members);
+    const known = this.#known ?? dealtWith(members);
     const news = causes.filter(({ key }) => !known.has(key));
     this.#known = new Set(causes.map(({ key }) => key));
     this.#latest = news[0]?.change ?? this.#latest;
@@ -115,10 +115,11 @@ function isGoing(member: MemberView): boolean {
   return member.standing.state !== "up" || member.lost !== undefined || isOnItsWayOut(member);
 }
 
-/** To a new controller all is new, but those that are down already have been dealt with. */
-function longDown(members: readonly MemberView[]): Set<string> {
+/** To a new controller all is new, but for the members that are down and the failures that have been recovered from. */
+function dealtWith(members: readonly MemberView[]): Set<string> {
   const down = members.filter(({ standing }) => standing.state === "down" || standing.state === "away");
-  return new Set(down.map((member) => changeOfMember(member, "down")));
+  const recovered = members.flatMap(({ report }) => report?.instances.filter(({ failed }) => !failed) ?? []);
+  return new Set([...down.map((it) => changeOfMember(it, "down")), ...failuresIn(recovered).map(({ key }) => key)]);
 }
 
 const failuresIn = memoise((instances: readonly InstanceStatus[]): Cause[] =>

@@ -58,7 +58,7 @@ export function logHappening(log: Log, happening: Happening): void {
 
 export function logPlan(log: Log, { change, steps }: Planned): void {
   const words = steps.map(({ action, resource, node = "" }) => `${action} ${resource ? `${resource} on ` : ""}${node}`);
-  log.info(`planned: ${abridge(words, STEPS_LOGGED)}`, { change, steps: steps.length });
+  log.info(`planned: ${abridge([...new Set(words)], STEPS_LOGGED)}`, { change, steps: steps.length });
 }
 
 function isTrouble(happening: Happening): boolean {

@@ -3,7 +3,7 @@ import { entriesOfChange } from "../../src/cluster/changes.ts";
 import { Causes } from "../../src/controller/causes.ts";
 
 /** Steps are such as "start db". Gives what each change has added to the plan. */
-function follower() {
+function follower({ isNew = false } = {}) {
   const causes = new Causes(4);
   const follow = (version: number, steps: string[], b = {}) => {
     const member = (name) => ({ name, timesUp: 1, standing: { state: "up" }, state: "online", unconfirmed: [] });
@@ -18,7 +18,7 @@ function follower() {
       ({ change, steps }) => `${change}: ${steps.map((it) => `${it.action} ${it.resource}`).join(", ")}`,
     );
   };
-  follow(1, []);
+  if (!isNew) follow(1, []);
   return { causes, follow };
 }
 
@@ -44,6 +44,11 @@ describe("the change behind an order", () => {
     ];
     const planned = follower().follow(1, ["stop db", "stop web"], { report: { instances } });
     expect(planned).to.eql(["db-failed-a: stop db", "web-failed-b: stop web"]);
+  });
+
+  it("is no failure that was recovered from before this controller's time", () => {
+    const report = { instances: [{ resource: "db", failures: [{ at: 10 }] }] };
+    expect(follower({ isNew: true }).follow(7, ["start db"], { report })).to.eql(["v7: start db"]);
   });
 
   it("is not one that the cluster has come to rest from", () => {
