@@ -52,11 +52,12 @@ function activityOf({ waitingFor: [first, ...others], version }: Status): string
 
 function factsOf({ quorum, controller, nodes, resources: all, store }: Status): (readonly [string, string])[] {
   const resources = withoutRoutineParts(all);
+  const running = resources.filter(isRunning).length;
   return [
     ["Quorum", quorum ? "Yes" : "No"],
     ["Controller", controller ?? "None"],
     ["Nodes up", `${nodes.filter(isUp).length} of ${nodes.length}`],
-    ["Running", `${resources.filter(isRunning).length} of ${resources.length}`],
+    ["Running", `${running.toLocaleString("en")} of ${resources.length.toLocaleString("en")}`],
     ...(store?.copies === undefined ? [] : [["Store copies", `${store.followers + 1} of ${store.copies}`] as const]),
   ];
 }
@@ -74,7 +75,9 @@ function ConcernRow({ concern: { tone, title, detail, subject } }: { concern: Co
         ) : (
           <strong>{title}</strong>
         )}
-        <span class="dim">{detail}</span>
+        <span class="dim" title={detail}>
+          {detail}
+        </span>
       </p>
     </li>
   );

@@ -14,7 +14,13 @@ import { Badge } from "./icons.tsx";
 const WIDTHS = { node: 120, others: 480 };
 const PAGE_KEYS: Record<string, number> = { PageUp: -1, PageDown: 1 };
 
-export function Grid({ rows, onTurn }: { rows: readonly Row[]; onTurn: (by: number) => void }): VNode {
+interface GridProps {
+  readonly rows: readonly Row[];
+  readonly page: number;
+  readonly onTurn: (by: number) => void;
+}
+
+export function Grid({ rows, page, onTurn }: GridProps): VNode {
   const { status } = useCluster();
   const { nodes } = status;
   const table = useRef<HTMLTableElement>(null);
@@ -29,6 +35,10 @@ export function Grid({ rows, onTurn }: { rows: readonly Row[]; onTurn: (by: numb
     table.current?.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
     elementAt(within(active.current, last))?.setAttribute("tabindex", "0");
   }
+
+  useLayoutEffect(() => {
+    frame.current?.scrollTo({ top: 0 });
+  }, [page]);
 
   // A row that goes away, as when a page is turned, must not take the focus with it.
   const hadFocus = table.current?.contains(document.activeElement) === true;

@@ -56,3 +56,13 @@ export function Icon({ name }: { name: keyof typeof SYMBOLS }): VNode {
     </svg>
   );
 }
+
+/** Drawn in place, so that it is there while the server is not. */
+export function Logo(): VNode {
+  return (
+    <svg class="icon" viewBox="0 0 32 32" width="24" height="24" aria-hidden="true">
+      <rect width="32" height="32" rx="8" fill="#2b5bd7" stroke="none" />
+      <path d="M5 17h5.5l3-8.5 5 15 3-6.5H27" stroke="#fff" stroke-width="2.6" />
+    </svg>
+  );
+}

@@ -42,7 +42,7 @@ export function Resources(): VNode {
   );
   return (
     <Panel title="Resources" class="resources" tools={tools}>
-      <Grid rows={rows} onTurn={turn} />
+      <Grid rows={rows} page={index} onTurn={turn} />
       {status.resources.length === 0 && (
         <p class="empty">
           No resources are configured. Add one with <code>systole configure primitive</code> or{" "}

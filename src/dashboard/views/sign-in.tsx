@@ -34,7 +34,7 @@ export function SignIn({ wasRefused, onToken }: { wasRefused: boolean; onToken: 
             <input ref={field} type="password" autocomplete="off" required />
           </label>
           <button class="primary">Sign in</button>
-          <p>To get one, run this on the machine that serves this page:</p>
+          <p>To get a token, run this where the page is served:</p>
           <pre>systole web token</pre>
           <p>This tab keeps the token until you close it or sign out.</p>
         </form>

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { recall, remember } from "../live/memory.ts";
+import { Logo } from "./icons.tsx";
 import { Choice } from "./parts.tsx";
 
 /** As values of `color-scheme`. */
@@ -21,7 +22,7 @@ export function TopBar({ children }: { children?: ComponentChildren }): VNode {
   return (
     <header class="top-bar">
       <span class="brand">
-        <img src="icon.svg" alt="" width="24" height="24" />
+        <Logo />
         systole
       </span>
       {children}
