@@ -95,14 +95,15 @@ export function* costlyLosses({ losses, configuration, members }: FactsWith<"los
   for (const alike of groupBy(costly, ({ node, quorum }) => quorum && node).values()) {
     const down = alike.flatMap((loss) => loss.down);
     const names = new Set(down.map(({ id, role }) => (role === "Promoted" ? `the promoted role of ${id}` : id)));
-    const [{ node = "", quorum = true } = {}] = alike;
-    const [{ id = "", reason = "it has nowhere to go" } = {}] = down;
+    const [[first], [example]] = [alike, down];
+    if (!first || !example) continue;
+    const why = first.quorum ? `${example.id}: ${example.reason ?? "it has nowhere to go"}` : "no quorum";
     const nodes = alike.map((loss) => loss.node);
     yield {
       severity: "warning",
       subjects: [...nodes, ...new Set(down.map((each) => each.id))],
-      message: `The loss of ${nodes.join(" or ")} leaves ${nameSome([...names])} down (${quorum ? `${id}: ${reason}` : "no quorum"}).`,
-      advice: `"systole simulate --node-fail ${node}" shows all that stands in the way.`,
+      message: `The loss of ${nodes.join(" or ")} leaves ${nameSome([...names])} down (${why}).`,
+      advice: `"systole simulate --node-fail ${first.node}" shows all that stands in the way.`,
       commands: [],
     };
   }
