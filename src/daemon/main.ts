@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { schedule } from "node-cron";
 import type { Ballot } from "../cluster/voter.ts";
 import { describeStore } from "../store/address.ts";
@@ -15,6 +14,7 @@ import { openLog, type Log, type LogOptions } from "./log.ts";
 import { dismissalOf, retireNode } from "./retirement.ts";
 import { listenToSignals, type Signals } from "./signals.ts";
 import { StoreKeeper } from "./store-keeper.ts";
+import { spareMemory } from "./thrift.ts";
 
 const PRUNE_SCHEDULE = "*/20 * * * * *";
 const LOG_FLUSH_MS = 500;
@@ -25,8 +25,7 @@ export type DaemonOptions = HomeOptions & LogOptions;
 
 /** Runs one node until it is told to shut down. */
 export async function runDaemon(options: DaemonOptions): Promise<void> {
-  // A daemon lives long and mostly idles. By default V8 would keep twice the memory that it needs.
-  for (const flag of ["--optimize-for-size", "--semi-space-growth-factor=1"]) setFlagsFromString(flag);
+  spareMemory();
   const signals = listenToSignals();
   const home = await moveIn(options);
   const ballot = loadBallot(home.dir);
