@@ -245,16 +245,22 @@ export type OptionValues<Table extends OptionTable> = {
   readonly [Key in keyof Table["honoured"]]: Table["honoured"][Key]["fallback"];
 };
 
+/** To be copied whole. V8 makes a slow hash table of an object that gets this many keys one by one. */
+const fallbacksIn = memoise((table: OptionTable) =>
+  Object.fromEntries(honouredIn(table).map(([key, { fallback }]) => [key, fallback])),
+);
+
 /** The meaning of every honoured option. One that is absent, or does not read, takes its default. */
 export function readOptions<Table extends OptionTable>(
   table: Table,
   values: ReadonlyMap<string, string>,
 ): OptionValues<Table> {
-  const meanings: Record<string, unknown> = {};
+  const meanings = { ...fallbacksIn(table) };
+  if (values.size === 0) return meanings as OptionValues<Table>;
   for (const [key, { names, type, fallback }] of honouredIn(table)) {
     let text: string | undefined;
     for (const name of names) text ??= values.get(name);
-    meanings[key] = text === undefined ? fallback : (type.read(text) ?? type.salvage?.(text) ?? fallback);
+    if (text !== undefined) meanings[key] = type.read(text) ?? type.salvage?.(text) ?? fallback;
   }
   return meanings as OptionValues<Table>;
 }

@@ -35,7 +35,8 @@ const NONE = -1;
 
 export class Graph {
   private readonly vertices: Vertex[] = [];
-  private readonly vertexOf = new Map<Step, Vertex>();
+  /** By step. */
+  private readonly vertexOf: (Vertex | undefined)[] = [];
   /** The edges that leave each step, as a linked list: by step, its latest edge; by edge, the one before. */
   private readonly latestEdge: number[] = [];
   private readonly previousEdge: number[] = [];
@@ -43,6 +44,7 @@ export class Graph {
   private readonly strengths: Strength[] = [];
 
   point(): Step {
+    this.vertexOf.push(undefined);
     return this.latestEdge.push(NONE) - 1;
   }
 
@@ -74,11 +76,11 @@ export class Graph {
   }
 
   private vertex(step: Step, action: Vertex["action"] = POINT, instance?: Instance): Vertex {
-    let vertex = this.vertexOf.get(step);
+    let vertex = this.vertexOf[step];
     if (vertex) return vertex;
     vertex = { index: this.vertices.length, step, action, instance, after: [], obstacle: undefined, wait: undefined };
     this.vertices.push(vertex);
-    this.vertexOf.set(step, vertex);
+    this.vertexOf[step] = vertex;
     return vertex;
   }
 }

@@ -14,8 +14,8 @@ interface Context extends NodeActions {
   readonly vacated: Map<string, Map<Node, Step>>;
 }
 
-export function createInquiries(cluster: Cluster, work: Work, nodeActions: NodeActions): void {
-  const context: Context = { ...nodeActions, cluster, work, vacated: new Map() };
+export function createInquiries(cluster: Cluster, work: Work, { fences, unfencings }: NodeActions): void {
+  const context: Context = { cluster, work, fences, unfencings, vacated: new Map() };
   for (const track of work.tracks.values()) {
     for (const sighting of track.instance.sightings) awaitNode(context, track, sighting);
     if (!track.instance.resource) noteVacancies(context, track);
