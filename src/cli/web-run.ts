@@ -24,7 +24,10 @@ export interface TokenFlags extends WebFlags {
 
 export async function runWeb(context: Context<WebFlags>): Promise<void> {
   const { dir, options, output } = context;
-  if (options.openapi) return output.json((await import("../web/server.ts")).openApiDocument());
+  if (options.openapi) {
+    output.json((await import("../web/server.ts")).openApiDocument());
+    return;
+  }
   const site = await readSite(options);
   findAddress(dir);
   if (options.dryRun) return context.sayInstead(`serve the dashboard and the API at ${urlOf(site)}`);

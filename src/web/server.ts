@@ -33,7 +33,8 @@ export async function serve({ dir, site, onBug, log, limits = LIMITS }: ServerOp
   const answer = getRequestListener(createApp(access, site, limits, onBug).fetch);
   const server = createServer(site, limits).on("request", (request, response) => {
     for (const [name, value] of Object.entries(SAFETY_HEADERS)) response.setHeader(name, value);
-    response.once("close", () => log?.(`${request.method} ${request.url?.split("?")[0]}: ${response.statusCode}`));
+    const { method = "", url = "" } = request;
+    response.once("close", () => log?.(`${method} ${url.replace(/[?#].*/, "")}: ${response.statusCode}`));
     void answer(request, response);
   });
   // Node's own list lacks those that are still in their handshake.

@@ -229,6 +229,15 @@ describe("the HTTP API", function () {
     expect((await ask(schemas.Status, 200, "/status")).nodes).to.have.length(3);
   });
 
+  it("says that a status without a controller is only as last known", async () => {
+    const { controller } = await cluster.status();
+    for (const node of [controller, controller === "node1" ? "node2" : "node1"]) {
+      process.kill(cluster.daemonPid(node), "SIGKILL");
+    }
+    await until("the doubt", () => /as last known/.test(latest().data.message), 60_000);
+    expect(named("status").at(-1).controller).to.equal(null);
+  });
+
   it("has sent only events that the schemas describe in full", () => {
     expect([...new Set(events.map(({ name }) => name))]).to.have.members(Object.keys(schemas.Events.shape));
     for (const { name, data } of events) expect(schemas.Events.shape[name].parse(data)).to.eql(data);
