@@ -41,8 +41,7 @@ function load() {
     if (script.cachedDataRejected) usedCache = false;
     const chunk = { exports: {} };
     script.runInThisContext()(chunk, requireChunk, PACK, __dirname, packUrl);
-    // The exports are getters, which would slow every call from one chunk to another.
-    return Object.assign({ __esModule: true }, chunk.exports);
+    return chunk.exports;
   }
 
   function requireChunk(name) {

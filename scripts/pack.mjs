@@ -15,7 +15,7 @@ export async function pack(stamp, { supported, ...options }, finish) {
   const parts = [];
   let offset = 0;
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, conversion);
+    const { code } = await transform(withPlainExports(text), conversion);
     const source = `(function (module, require, __filename, __dirname, importMetaUrl) {"use strict";${finish(code)}\n})`;
     const compiled = compileWhole(source);
     chunks[`./${basename(path)}`] = [offset, source.length, compiled.length];
@@ -24,6 +24,15 @@ export async function pack(stamp, { supported, ...options }, finish) {
   }
   const index = JSON.stringify({ node: `${process.version} ${process.arch}`, chunks });
   return Buffer.concat([Buffer.from(`${stamp}\n${index}\n`), ...parts]);
+}
+
+/** esbuild ends a chunk with one list of exports. It would make getters of them, which are slow to define and to call. */
+function withPlainExports(text) {
+  const list = [...text.matchAll(/\bexport\s*\{([\w$\s,]*)\};/g)].at(-1);
+  if (!list) return text;
+  const fields = list[1].replace(/([\w$]+)\s+as\s+([\w$]+)/g, "$2:$1");
+  const [before, after] = [text.slice(0, list.index), text.slice(list.index + list[0].length)];
+  return `${before}module.exports={__esModule:true,${fields}};${after}`;
 }
 
 /** V8 would compile each function at its first call. It takes a cache only under the flags that it was saved with. */
