@@ -34,8 +34,7 @@ export async function scale(): Promise<Figure[]> {
       await assertNothingElseHappened(cluster, log, { victim, share, before });
       floors.push(NODE_TIMEOUT_MS + (await runAgentsDirectly(cluster, log, victim, share)));
       shares.push(share.length);
-      await cluster.ok("local", "boot", victim);
-      await cluster.ok("wait");
+      await bringBack(cluster, victim);
     }
     return [
       {
@@ -85,6 +84,13 @@ async function runAgentsDirectly(cluster: Cluster, log: AgentLog, victim: string
   await once(spawn("sh", ["-c", launch, TIMED_AGENT, ...share], { env: log.directEnv }), "exit");
   assert.equal(log.ended("start").length, share.length);
   return lastStartIn(log) - beganAtMs;
+}
+
+/** Without stickiness, the resources spread evenly again. */
+async function bringBack(cluster: Cluster, victim: string): Promise<void> {
+  await cluster.ok("local", "boot", victim);
+  await cluster.ok("wait");
+  for (const stickiness of [0, 1]) await cluster.load(`rsc_defaults resource-stickiness=${stickiness}`);
 }
 
 function lastStartIn(log: AgentLog): number {
