@@ -156,6 +156,18 @@ describe("a monitored cluster", function () {
     expect(status, stderr).to.equal(0);
   });
 
+  it("counts nothing twice when the store goes back, and gets the same entries again", async () => {
+    const counters = async () => (await scrape()).match(/^systole_\w+_(total|count)\b.*/gm);
+    const before = await counters();
+    await cluster.store.onPrimary(async (redis) => {
+      const [key] = await redis.keys("systole:*:history");
+      const lost = (await redis.xrange(key, "-", "+")).slice(-10);
+      await redis.xdel(key, ...lost.map(([id]) => id));
+      for (const [, fields] of lost) await redis.xadd(key, "*", ...fields);
+    });
+    expect(await counters()).to.eql(before);
+  });
+
   it("counts on through a wiped store, and keeps no series of what is deleted", async () => {
     const stops = 'systole_operations_total{action="stop",result="ok"}';
     const before = await samples();
@@ -164,8 +176,8 @@ describe("a monitored cluster", function () {
     await metric(stops, before[stops] + 1);
     await cluster.ok("configure", "delete", "disk", "--wait");
     expect(await scrape())
-      .to.not.include('"disk"')
-      .and.include('systole_fences_total{result="ok"} 1');
+      .to.include('systole_fences_total{result="ok"} 1')
+      .and.not.include('"disk"');
   });
 
   it("shows no part of a webhook's secrets, though it logs that one fails", async () => {
