@@ -30,13 +30,13 @@ describe("what needs attention on the dashboard", () => {
     const locks = [own, own, { volume: "b", holder: "host7", standing: "foreign", why: "not ours" }];
     const unread = [
       { id: "a", why: "node3 is down" },
-      { id: "d", why: "node3 is down" },
+      { id: "d", node: "node3", why: "it is offline" },
     ];
     expect(
       holdingsOf({ locks, free: ["c"], unread }, 180_000).map(({ volume, text }) => `${volume} ${text}`),
     ).to.deep.equal([
       "b foreign lock of host7: not ours",
-      "d not read: node3 is down",
+      "d not read on node3: it is offline",
       "a held by node1 for 3 min",
       "c free",
     ]);

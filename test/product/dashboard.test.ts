@@ -179,6 +179,19 @@ describe("the dashboard, in Chromium", function () {
     await page.getByText(`Drain of ${node}`, { exact: true }).waitFor({ state: "detached" });
   });
 
+  it("puts a node on standby, and brings it back", async () => {
+    await open();
+    await page.getByRole("columnheader", { name: "node2" }).click();
+    for (const [verb, state] of [
+      ["Standby", "standby"],
+      ["Bring online", "online"],
+    ]) {
+      await button(`${verb}…`).click();
+      await button(verb).click();
+      await until(`node2 to be ${state}`, async () => (await cluster.status()).nodes[1].state === state);
+    }
+  });
+
   it("lets a read-only token see a plan, and tells it why it cannot act", async () => {
     await open(web.readerToken);
     const shown = await plan("app", "Stop", "Stop app");
@@ -200,13 +213,18 @@ describe("the dashboard, in Chromium", function () {
     expect(await page.evaluate("document.documentElement.scrollWidth")).to.equal(360);
   });
 
-  it("shows markup in an exit reason as text", async () => {
+  it("shows markup in an exit reason as text, and cleans the failure up", async () => {
     await open();
     await cluster.ok("configure", "primitive", "rude", "ocf:test:rude");
     await page.getByRole("button", { name: /^rude / }).click();
     await sees(MARKUP, dialog("rude"));
     await sees(MARKUP, page.getByRole("region", { name: "Timeline" }));
     expect(await page.locator("main :is(img, b)").count()).to.equal(0);
+
+    await cluster.ok("resource", "stop", "rude");
+    await button("Clean up…").click();
+    await button("Clean up").click();
+    await sees("All is well");
   });
 
   it("says that it has lost the server, and recovers", async () => {

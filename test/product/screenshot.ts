@@ -10,7 +10,10 @@ const cluster = await startShowcase();
 const web = await startWeb(cluster);
 const browser = await startBrowser();
 try {
-  const { page } = await openTab(browser, `${web.url}/#token=${web.adminToken}`, { reducedMotion: "reduce" });
+  const { page } = await openTab(browser, `${web.url}/#token=${web.adminToken}`, {
+    reducedMotion: "reduce",
+    viewport: { width: 1480, height: 860 },
+  });
   await page.getByText("held by").first().waitFor();
   await page.getByRole("radio", { name: "Nodes" }).check();
   await page.getByText("fence node3").waitFor();

@@ -21,11 +21,15 @@ export function holdingsOf({ locks, free, unread }: Locks, now: number): Holding
     return { volume, tone: TONES[standing], text };
   });
   const read = new Set([...locks.map(({ volume }) => volume), ...free]);
-  const gaps = new Map(unread.filter(({ id }) => !read.has(id)).map(({ id, why }) => [id, why]));
+  const gaps = new Map(unread.filter(({ id }) => !read.has(id)).map((gap) => [gap.id, gap]));
   const holdings = [
     ...held,
     ...free.map((volume): Holding => ({ volume, tone: "idle", text: "free" })),
-    ...[...gaps].map(([volume, why]): Holding => ({ volume, tone: "warn", text: `not read: ${why}` })),
+    ...[...gaps].map(([volume, { node, why }]): Holding => ({
+      volume,
+      tone: "warn",
+      text: `not read${node ? ` on ${node}` : ""}: ${why}`,
+    })),
   ];
   return holdings.sort((one, other) => WORST_FIRST.indexOf(one.tone) - WORST_FIRST.indexOf(other.tone));
 }
