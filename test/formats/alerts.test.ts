@@ -38,6 +38,7 @@ describe("alerts in the configuration", () => {
     ["alert a /bin/x select attributes to r", 'alert a "/bin/x" select attributes { } to r'],
     ["alert a /bin/x select nodes attributes n=1", 'alert a "/bin/x" attributes n=1 select nodes'],
     ["alert a /bin/x to https://h/?a=b", 'alert a "/bin/x" to "https://h/?a=b"'],
+    ['alert a "webhook" attributes secret=s meta retries=3 select fencing to "https://u:p@h/x?a=b&c=%20"'],
     ['alert a "/bin/x" description="a b" select attributes { "}" "#health-x" } to "to" description=c to "{" to ""'],
     ['alert a "/bin/x" meta rule date gt "2020-01-01" enabled=false select nodes'],
   ]) {

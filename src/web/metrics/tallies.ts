@@ -16,7 +16,11 @@ export class Tallies {
   readonly #failoverTimes: Histogram;
 
   constructor(registry: Registry) {
-    const spec = (name: string, help: string, ...labelNames: string[]): CounterConfiguration<string> => ({
+    const spec = (
+      name: string,
+      help: string,
+      ...labelNames: string[]
+    ): Omit<CounterConfiguration<string>, "collect"> => ({
       name: `systole_${name}`,
       help,
       labelNames,
