@@ -132,6 +132,8 @@ describe("the package", function () {
       });
 
       it("runs the example of docs/library.md, which prints what the page says, and exits", async () => {
+        // It supposes the loss of a node, which leaves a quorum only once the fenced one is back.
+        await user.systole("local", "up");
         writeFileSync(join(user.home, "example.mjs"), blockOf("js"));
         expect(await user.ok("node", ["example.mjs"])).to.equal(blockOf("text"));
       });
