@@ -34,6 +34,7 @@ import { KeptVersions } from "./kept-versions.ts";
 import { type Log, logPlan } from "./log.ts";
 import { instant, Loop } from "./loop.ts";
 import { MigrationWarnings } from "./migration-warnings.ts";
+import { expectPlansFor } from "./thrift.ts";
 import { WatchdogDevice } from "./watchdog-device.ts";
 
 const SAVE_RETRY_MS = 1000;
@@ -146,6 +147,7 @@ export class Driver {
     this.#chronicle.send();
     for (const effect of effects) this.#perform(effect);
     this.#alerter.follow();
+    expectPlansFor(this.#node.isController ? this.#node.ledger : undefined);
   };
 
   #record(happening: Happening): void {

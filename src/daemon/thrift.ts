@@ -1,10 +1,15 @@
 // A daemon lives long and mostly idles. Left to itself, V8 would keep twice the memory that it needs.
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { lower } from "../cib/inventory/lower.ts";
+import { primitivesOf } from "../cib/resources.ts";
+import type { Ledger } from "../cluster/ledger.ts";
 
 const SPARING = ["--optimize-for-size", "--semi-space-growth-factor=1"];
 const V8_DEFAULTS = ["--no-optimize-for-size", "--semi-space-growth-factor=2"];
 /** Beyond this the cluster is large. Plans then count for more than memory, and compacting would be a long pause. */
 const SMALL_HEAP_BYTES = 48e6;
+/** From this many records on, one for each resource on each node, a spare heap would double the time of a plan. */
+const LARGE_PLAN = 2000;
 const TOLERATED_GROWTH_BYTES = 3e6;
 const LOOK_MS = 3000;
 /** A daemon at rest uses less of a core than this. */
@@ -19,21 +24,32 @@ export interface Usage {
   readonly heldBytes: number;
 }
 
+let flagsInForce: readonly string[] | undefined;
+let hasLargePlans = false;
+
 /** For the rest of the process. What an edit or a round of monitors leaves behind is given back at the next rest. */
 export function spareMemory(): void {
   let last = usage();
   let compacted: Usage | undefined;
   const look = (): void => {
     const now = usage();
-    if (isSmall(now) !== isSmall(last)) setFlags(isSmall(now) ? SPARING : V8_DEFAULTS);
+    fitFlags(now);
     if (isWorthCompacting(now, last, compacted)) {
       compacted = now;
       void compactHeap().then(() => (compacted = usage()));
     }
     last = now;
   };
-  setFlags(isSmall(last) ? SPARING : V8_DEFAULTS);
+  fitFlags(last);
   setInterval(look, LOOK_MS).unref();
+}
+
+/** `ledger` is the controller's. It tells of large plans before the first is made, where the heap would only afterwards. */
+export function expectPlansFor(ledger: Ledger | undefined): void {
+  const records = ledger ? primitivesOf(lower(ledger.edition.configuration)).length * ledger.members.length : 0;
+  if (records >= LARGE_PLAN === hasLargePlans) return;
+  hasLargePlans = !hasLargePlans;
+  fitFlags(usage());
 }
 
 export function isWorthCompacting(now: Usage, last: Usage, compacted: Usage | undefined): boolean {
@@ -57,7 +73,7 @@ export async function compactHeap(): Promise<void> {
 }
 
 function isSmall({ usedBytes }: Usage): boolean {
-  return usedBytes < SMALL_HEAP_BYTES;
+  return !hasLargePlans && usedBytes < SMALL_HEAP_BYTES;
 }
 
 function usage(): Usage {
@@ -66,6 +82,8 @@ function usage(): Usage {
   return { atMs: performance.now(), cpuMs: (user + system) / 1000, usedBytes, heldBytes };
 }
 
-function setFlags(flags: readonly string[]): void {
-  for (const flag of flags) setFlagsFromString(flag);
+function fitFlags(now: Usage): void {
+  const flags = isSmall(now) ? SPARING : V8_DEFAULTS;
+  if (flags !== flagsInForce) for (const flag of flags) setFlagsFromString(flag);
+  flagsInForce = flags;
 }
