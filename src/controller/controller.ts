@@ -29,6 +29,9 @@ import { changesOfWindows, Warden } from "./windows/warden.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
 const OVERVIEW_PAUSE_MS = 100;
+/** A long one costs more to write, and to read: so much for each of its resources and steps, up to a limit. */
+const OVERVIEW_PAUSE_PER_ITEM_MS = 0.25;
+const LONGEST_OVERVIEW_PAUSE_MS = 2000;
 
 /** Date rules and windows follow the wall clock, which may step while the controller sleeps. */
 const LONGEST_SLEEP_MS = 60_000;
@@ -177,8 +180,8 @@ export class Controller {
       this.#fencer.restorePower(situation.configuration, now);
     }
     this.#situation = situation;
-    const { actions, recheckAt = Infinity } = situation.plan;
-    this.#overviewAt = actions.length === 0 ? now : this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
+    this.#overviewAt = Math.min(this.#overviewAt, this.#nextOverviewAt(situation));
+    const { recheckAt = Infinity } = situation.plan;
     const recheckInMs = recheckAt === Infinity ? Infinity : Math.min(Math.max(1, recheckAt - wall), LONGEST_SLEEP_MS);
     this.#planAt = Math.min(
       now + recheckInMs,
@@ -188,6 +191,14 @@ export class Controller {
       this.#unfencer.wakeAt(now),
       this.#drainer.wakeAt(now),
     );
+  }
+
+  #nextOverviewAt({ plan, time: { now } }: Situation): number {
+    if (plan.actions.length === 0) return now;
+    const pauseMs = Math.floor((plan.actions.length + plan.instances.size) * OVERVIEW_PAUSE_PER_ITEM_MS);
+    if (pauseMs <= OVERVIEW_PAUSE_MS) return this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
+    // What has just been decided goes out first.
+    return Math.max(now + 1, this.#lastOverviewAt + Math.min(pauseMs, LONGEST_OVERVIEW_PAUSE_MS));
   }
 
   #amendLedger(situation: Situation): void {
