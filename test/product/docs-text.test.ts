@@ -26,7 +26,10 @@ async function mistakesIn(lines: (Line & Passage)[]): Promise<string[]> {
 const linesOf = ({ at, text }: Passage) => readScript(text).map((line) => ({ ...line, at }));
 const expectNone = (mistakes: string[]) => expect(mistakes, `\n${mistakes.join("\n")}\n`).to.be.empty;
 
-describe("the docs", () => {
+describe("the docs", function () {
+  // The first test loads every command from its source.
+  this.timeout(180_000);
+
   it("show only commands and flags that exist", async () => {
     expectNone(await mistakesIn(blocks.flatMap(stepsOf)));
   });
