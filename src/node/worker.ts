@@ -22,6 +22,11 @@ import { ADVANCES } from "../executor/job.ts";
 const LEAVE_UNLED_MS = 4000;
 const LEAVE_IDLE_MS = 60_000;
 
+/** A node with a long backlog, as when it probes everything, would report all its resources for every few that it has done. */
+const LONG_BACKLOG = 64;
+const REPORT_PAUSE_PER_LANE_MS = 4;
+const LONGEST_REPORT_PAUSE_MS = 2000;
+
 /** The parts of a report that come from the rest of the node. */
 type News = Pick<Report, "fencing" | "vitals" | "attributes" | "unfenced">;
 
@@ -48,6 +53,7 @@ export class Worker {
   #knownVersion = 0;
   #configuration: Configuration;
   #report: Report | undefined;
+  #reportedAt = -Infinity;
   /** A start that was planned on an earlier report than this may count on something that it has since stopped itself. */
   #leastBasis = 0;
   #wakeAt = Infinity;
@@ -135,7 +141,7 @@ export class Worker {
     }
     this.#executor.advance(now);
     this.#hasLeft = (this.#isLeaving || this.#voter.isDismissed) && this.#mayExit(isEmpty);
-    this.#tell(ballot.incarnation, this.#voter.cannotSave(now), news);
+    this.#tell(ballot.incarnation, this.#voter.cannotSave(now), news, now);
   }
 
   #follow(ballot: Ballot, { attributes }: News, time: Instant): void {
@@ -181,14 +187,13 @@ export class Worker {
     return isEmpty || this.#isAway || (this.#isDown && !this.#isClearing);
   }
 
-  #tell(incarnation: number, cannotSave: boolean, news: News): void {
+  #tell(incarnation: number, cannotSave: boolean, news: News, now: number): void {
     const last = this.#report;
     const { term, standing, taken } = this.#inbox.position;
     const { instances } = this.#executor;
     const intent = this.#isLeaving ? "leaving" : this.#isClearing ? "clearing" : "serving";
-    const isOld =
-      last?.instances === instances &&
-      last.term === term &&
+    const isRestOld =
+      last?.term === term &&
       isSame(last.standing, standing) &&
       last.taken === taken &&
       last.intent === intent &&
@@ -197,10 +202,19 @@ export class Worker {
       last.vitals === news.vitals &&
       last.attributes === news.attributes &&
       last.unfenced === news.unfenced;
-    if (isOld) return;
+    if (isRestOld && (last.instances === instances || this.#holdsProgressBack(now))) return;
+    this.#reportedAt = now;
     const number = (last?.number ?? 0) + 1;
     this.#report = { incarnation, number, term, standing, taken, intent, instances, cannotSave, ...news };
     this.#board.post(`report/${this.#name}`, incarnation, this.#report);
+  }
+
+  /** To the controller that is no different from a slow store. */
+  #holdsProgressBack(now: number): boolean {
+    const excess = this.#executor.instances.filter(({ pending }) => pending.length > 0).length - LONG_BACKLOG;
+    const dueAt = this.#reportedAt + Math.min(excess * REPORT_PAUSE_PER_LANE_MS, LONGEST_REPORT_PAUSE_MS);
+    if (now < dueAt) this.#wakeAt = Math.min(this.#wakeAt, dueAt);
+    return now < dueAt;
   }
 }
 

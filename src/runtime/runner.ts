@@ -20,6 +20,7 @@ import { OutputPipes } from "./output-pipes.ts";
 import { monotonicMs } from "./processes.ts";
 import { missing, presentable, printable, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
+import { Turnstile } from "./turnstile.ts";
 
 export interface RunnerOptions {
   readonly node: string;
@@ -56,6 +57,7 @@ export class AgentRunner {
   readonly #env: Variables;
   readonly #notes: Notes;
   readonly #pipes: OutputPipes;
+  readonly #turnstile = new Turnstile();
   readonly #startedDevicesDir: string;
 
   constructor(options: RunnerOptions) {
@@ -222,6 +224,8 @@ export class AgentRunner {
         if (["start", "promote", "on"].includes(subject.action)) throw error;
       }
     };
+    // A fence waits for nobody.
+    if (subject.target === undefined) await this.#turnstile.pass();
     const execution = await execute({ ...command, onLaunch }, this.#pipes);
     if (noted !== undefined) this.#notes.remove(noted);
     const { text } = execution.output;

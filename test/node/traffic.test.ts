@@ -31,3 +31,24 @@ describe("an idle cluster", () => {
     expect(many.slots).to.eql(few.slots);
   });
 });
+
+describe("a node with a long backlog", () => {
+  it("reports its progress in a few large steps", () => {
+    const reports: number[] = [];
+    const before = (world) => {
+      const check = world.checker.effect.bind(world.checker);
+      world.checker.effect = (machine, effect) => {
+        if (effect.type === "post" && effect.notice.slot === "report/node2") {
+          reports.push(effect.notice.body.instances.filter(({ pending }) => pending.length > 0).length);
+        }
+        check(machine, effect);
+      };
+    };
+    const primitives = Array.from({ length: 200 }, (_, i) => `primitive service${i} ocf:systole:dummy`);
+    simulated(["rsc_defaults target-role=Stopped", "primitive power stonith:fence_model", ...primitives].join("\n"), {
+      before,
+    });
+    expect(reports.filter((backlog) => backlog > 100)).to.have.length.within(1, 5);
+    expect(reports.at(-1)).to.equal(0);
+  });
+});
