@@ -1,29 +1,11 @@
 // Takes the secrets out of all that goes into a report. It learns them first, so that it knows them wherever they turn up.
 import { HIDDEN, isSecretName, redact, shownValue } from "../../cib/secrets.ts";
 import { parseBoolean } from "../../cib/values.ts";
-import { mapStrings, type Place } from "./strings.ts";
+import { holdsSecret, isFreeText, isVariable } from "../secret-places.ts";
+import { mapStrings, type Place } from "../strings.ts";
 
 /** A shorter one is hidden where it is set. To hide it everywhere would blank out innocent text. */
 const SHORTEST_SOUGHT = 4;
-
-/** The fields of the model whose own fields are named by the operator. */
-const PAIRS = new Set(["values", "parameters", "attributes", "options", "annotations", "meta"]);
-/** The other fields of the model that hold free text. The rest are ids and keywords, which a replay needs as they are. */
-const PROSE = new Set([
-  "description",
-  "value",
-  "command",
-  "args",
-  "path",
-  "image",
-  "workingDir",
-  "exitReason",
-  "who",
-  "changes",
-]);
-
-/** It repeats a whole manifest. */
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[rn])+[\w+/=]{16,})*(?:[^"-]{0,32}-----END [A-Z ]+-----)?/g;
@@ -57,7 +39,7 @@ export class Censor {
     });
   }
 
-  /** The result is still valid. No variable of a pod keeps its value, as their names tell too little. */
+  /** The result is still valid. */
   model<Model>(model: Model): Model {
     const hidden = mapStrings(model, (text, place) => (holdsSecret(text, place) || isVariable(place) ? HIDDEN : text));
     return this.#redact(hidden, isFreeText);
@@ -100,27 +82,6 @@ export class Censor {
     const redacted = new Map([...distinct].map((text, index) => [text, parts[index]]));
     return mapStrings(data, (text, place) => (applies(place) ? (redacted.get(text) ?? HIDDEN) : text));
   }
-}
-
-function holdsSecret(text: string, { field, within, holder, previous }: Place): boolean {
-  if (PAIRS.has(within)) return isSecretName(field) || field === LAST_APPLIED;
-  // A webhook's address is often its only password.
-  if (within === "recipients" && field === "value") return text.includes("://");
-  const name = field === "value" ? (holder.name ?? holder.attribute) : flagIn(previous);
-  return typeof name === "string" && isSecretName(name);
-}
-
-/** As the `--password` before the last word of `["db", "--password", "WORD"]`. */
-function flagIn(word: unknown): string | undefined {
-  return typeof word === "string" && /^-[\w-]+$/.test(word) ? word : undefined;
-}
-
-function isVariable({ field, within }: Place): boolean {
-  return within === "env" && field === "value";
-}
-
-function isFreeText({ field, within }: Place): boolean {
-  return PAIRS.has(within) || PROSE.has(field);
 }
 
 function recordOf(line: string): object | string {
