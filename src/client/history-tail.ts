@@ -1,5 +1,6 @@
 // Follows the history as it grows, without reading it whole again.
 import type { HistoryEntry } from "../cluster/history.ts";
+import { RecentKeys } from "../system/recent-keys.ts";
 import type { Client } from "./client.ts";
 
 /** More than the store keeps, since one that has gone back is read again from its start. */
@@ -7,7 +8,7 @@ const REMEMBERED = 12_000;
 const BATCHES_AT_ONCE = 20;
 
 export class HistoryTail {
-  readonly #seen = new Set<string>();
+  readonly #seen = new RecentKeys(REMEMBERED);
   #position: string | undefined;
   #hasBegun = false;
   readonly #onPast: (entry: HistoryEntry) => void;
@@ -24,7 +25,7 @@ export class HistoryTail {
       const batch = await client.historyAfter(this.#position).catch(() => undefined);
       if (!batch) break;
       this.#position = batch.position;
-      for (const entry of batch.entries.filter((each) => this.#meet(each))) {
+      for (const entry of batch.entries.filter((each) => this.#seen.meet(JSON.stringify(each)))) {
         if (this.#hasBegun) news.push(entry);
         else this.#onPast(entry);
       }
@@ -33,15 +34,5 @@ export class HistoryTail {
       break;
     }
     return news.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
-  }
-
-  /** Whether it is the first time. */
-  #meet(entry: HistoryEntry): boolean {
-    const key = JSON.stringify(entry);
-    if (this.#seen.has(key)) return false;
-    this.#seen.add(key);
-    const [oldest = ""] = this.#seen;
-    if (this.#seen.size > REMEMBERED) this.#seen.delete(oldest);
-    return true;
   }
 }

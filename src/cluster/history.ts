@@ -84,6 +84,11 @@ export type HistoryEntry = Happening & {
 /** Ends the reason of a member that is down without a verdict, though it did not shut down. */
 export const UNFENCED_LOSS = "fencing is off";
 
+/** With fencing off, a silent node is down without a verdict. With fencing on, the verdict is the loss. */
+export function isLoss({ state, why }: Extract<Happening, { type: "member" }>): boolean {
+  return state === "condemned" || why.endsWith(UNFENCED_LOSS);
+}
+
 /** Such as "feed-a at level 2". */
 export function meansOf({ device, level }: Extract<Happening, { type: "fence" }>): string {
   return level === undefined ? device : `${device} at level ${level}`;

@@ -2,6 +2,7 @@ import { changeAskedBy } from "../cluster/changes.ts";
 import type { Happening, HistoryEntry } from "../cluster/history.ts";
 import type { Request } from "../cluster/requests.ts";
 import type { NodeStore } from "../store/node-store.ts";
+import { RecentKeys } from "../system/recent-keys.ts";
 import { logHappening, type Log } from "./log.ts";
 
 const BACKLOG_LIMIT = 5000;
@@ -12,8 +13,8 @@ export class Chronicle {
   readonly #node: string;
   readonly #store: NodeStore;
   readonly #log: Log;
+  readonly #requests = new RecentKeys(REQUESTS_REMEMBERED);
   #backlog: HistoryEntry[] = [];
-  #requests: readonly string[] = [];
 
   constructor(node: string, store: NodeStore, log: Log) {
     this.#node = node;
@@ -30,8 +31,7 @@ export class Chronicle {
   requested(request: Request): void {
     const { id, who, wish } = request;
     const change = changeAskedBy(request);
-    if (change === undefined || this.#requests.includes(id)) return;
-    this.#requests = [...this.#requests.slice(1 - REQUESTS_REMEMBERED), id];
+    if (change === undefined || !this.#requests.meet(id)) return;
     this.#log.info(`${wish.type} asked for by ${who}`, { change, request: id });
   }
 

@@ -1,5 +1,6 @@
 import type { HistoryEntry } from "../../cluster/history.ts";
 import type { NodeStore } from "../../store/node-store.ts";
+import { RecentKeys } from "../../system/recent-keys.ts";
 
 const REMEMBERED_ENTRIES = 256;
 
@@ -9,8 +10,9 @@ export type News = Extract<HistoryEntry, { type: "member" | "fence" }>;
 export class Bulletin {
   readonly #store: Pick<NodeStore, "historyAfter">;
   readonly #since: number;
+  /** An append that timed out is repeated, so an entry may be there twice. */
+  readonly #recent = new RecentKeys(REMEMBERED_ENTRIES);
   #position: string | undefined;
-  #recent: string[] = [];
 
   /** `since` is the time from which on entries are news. */
   constructor(store: Pick<NodeStore, "historyAfter">, since: number) {
@@ -25,14 +27,6 @@ export class Bulletin {
     this.#position = position;
     return entries
       .filter((entry) => entry.type === "member" || entry.type === "fence")
-      .filter((entry) => (!isFirst || Date.parse(entry.at) >= this.#since) && this.#isNew(entry));
-  }
-
-  /** An append that timed out is repeated, so an entry may be there twice. */
-  #isNew(entry: News): boolean {
-    const text = JSON.stringify(entry);
-    if (this.#recent.includes(text)) return false;
-    this.#recent = [...this.#recent.slice(1 - REMEMBERED_ENTRIES), text];
-    return true;
+      .filter((entry) => (!isFirst || Date.parse(entry.at) >= this.#since) && this.#recent.meet(JSON.stringify(entry)));
   }
 }

@@ -1,7 +1,7 @@
 // What webhooks are told. Each notice arises on one node only, the one that saw it first-hand.
 import { abridge } from "../../cib/abridge.ts";
 import type { AlertTopic } from "../../cib/configuration.ts";
-import { type Happening, meansOf, UNFENCED_LOSS } from "../../cluster/history.ts";
+import { type Happening, isLoss, meansOf } from "../../cluster/history.ts";
 import type { Overview } from "../../cluster/overview.ts";
 import type { Earshot } from "../../node/node.ts";
 
@@ -83,16 +83,15 @@ export class Correspondent {
     return { kind: "drain-failed", topic: "nodes", severity: "warning", text, node };
   }
 
-  #ofMember({ member: node, state, why, change }: Of<"member">): Notice | undefined {
+  #ofMember(member: Of<"member">): Notice | undefined {
+    const { member: node, state, why, change } = member;
     if (state === "joined" || state === "removed") return undefined;
     const about = { topic: "nodes", node } as const;
     if (state === "up") {
       const severity = this.#lost.delete(node) ? "notice" : "info";
       return { ...about, kind: "node-up", severity, text: `${node} is up: ${why}.`, key: change };
     }
-    // With fencing off, a silent node is down without a verdict. With fencing on, the verdict has been told of.
-    const isLost = state === "condemned" || why.endsWith(UNFENCED_LOSS);
-    if (!isLost) return { ...about, kind: "node-down", severity: "info", text: `${node} is ${state}: ${why}.` };
+    if (!isLoss(member)) return { ...about, kind: "node-down", severity: "info", text: `${node} is ${state}: ${why}.` };
     this.#lost.add(node);
     return { ...about, kind: "node-lost", severity: "critical", text: `${node} is lost: ${why}.`, key: change };
   }

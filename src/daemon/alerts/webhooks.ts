@@ -3,6 +3,7 @@ import { type Addressee, addresseesOf, selects } from "../../cib/alerts.ts";
 import type { Alert } from "../../cib/configuration.ts";
 import { conceal } from "../../cib/secrets.ts";
 import { formatDuration } from "../../cib/values.ts";
+import { RecentKeys } from "../../system/recent-keys.ts";
 import { type Letter, postWithRetries } from "./http-post.ts";
 import type { Notice } from "./notices.ts";
 import { nameOf, Outbox } from "./outbox.ts";
@@ -21,8 +22,8 @@ export class Webhooks {
   readonly outbox: Outbox<Letter>;
   readonly #sender: Sender;
   readonly #closing = new AbortController();
+  readonly #told = new RecentKeys(KEYS_REMEMBERED);
   #alerts: readonly Alert[] = [];
-  #told: readonly string[] = [];
 
   constructor(sender: Sender) {
     this.#sender = sender;
@@ -52,10 +53,7 @@ export class Webhooks {
   }
 
   #isNew({ kind, key }: Notice): boolean {
-    if (key === undefined) return true;
-    if (this.#told.includes(`${kind} ${key}`)) return false;
-    this.#told = [...this.#told.slice(1 - KEYS_REMEMBERED), `${kind} ${key}`];
-    return true;
+    return key === undefined || this.#told.meet(`${kind} ${key}`);
   }
 
   /** Should a second controller tell of the same event, its id is the same. */

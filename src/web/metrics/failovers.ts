@@ -1,4 +1,4 @@
-import { type HistoryEntry, UNFENCED_LOSS } from "../../cluster/history.ts";
+import { type HistoryEntry, isLoss } from "../../cluster/history.ts";
 
 const OUTAGES_REMEMBERED = 2000;
 
@@ -43,8 +43,4 @@ export class Failovers {
     const [oldest = ""] = this.#outages.keys();
     if (this.#outages.size > OUTAGES_REMEMBERED) this.#outages.delete(oldest);
   }
-}
-
-function isLoss({ state, why }: Extract<HistoryEntry, { type: "member" }>): boolean {
-  return state === "condemned" || why.endsWith(UNFENCED_LOSS);
 }
