@@ -1,9 +1,8 @@
 // A connection to one cluster: read, edit, ask and wait. Every call ends by its deadline (G6).
 import { setTimeout as sleep } from "node:timers/promises";
-import { abridge } from "../cib/abridge.ts";
 import type { Configuration } from "../cib/configuration.ts";
 import type { Problem } from "../cib/problem.ts";
-import { changeAskedBy, changeOfVersion } from "../cluster/changes.ts";
+import { changeOfVersion } from "../cluster/changes.ts";
 import type { DrainOptions, DrainPlan } from "../cluster/drains.ts";
 import type { HistoryEntry } from "../cluster/history.ts";
 import type { Edition } from "../cluster/ledger.ts";
@@ -17,21 +16,17 @@ import type { ErrandStore } from "../store/errand-store.ts";
 import { messageOf } from "../system/errors.ts";
 import { Deadline } from "./deadline.ts";
 import { resolveDir } from "./directory.ts";
-import { changesAnything, Withheld } from "./dry-run.ts";
+import { Withheld } from "./dry-run.ts";
 import { Outdated, SystoleError } from "./errors.ts";
-import { anyOverview, judge, settled, type Goal, type Verdict } from "./goals.ts";
+import { anyOverview, settled, type Goal } from "./goals.ts";
 import { inStoredForm, withAdoptedAlerts } from "./kept-alerts.ts";
-import { awaited, Lookout, type Sighting } from "./lookout.ts";
+import { Liaison, REREAD_MS, UNCHANGED } from "./liaison.ts";
+import { Lookout, type Sighting } from "./lookout.ts";
 import { storeStatusOf, type StoreStatus } from "./store-status.ts";
 
 const DEFAULT_TIMEOUT_MS = 300_000;
-const WAITS_LISTED = 8;
 const DEFAULT_REACH_TIMEOUT_MS = 3000;
-/** A push only shortens this pause; nothing depends on one. */
-const REREAD_MS = 200;
-const ASK_SLICE_MS = 1000;
 const MAX_JITTER_MS = 200;
-const UNCHANGED = "Nothing was changed.";
 
 export interface ClientOptions {
   /** Default: `SYSTOLE_DIR`, else the user's state directory. */
@@ -104,7 +99,7 @@ export class Client {
   readonly #options: ClientOptions;
   readonly #store: ClientStore;
   readonly #lookout: Lookout;
-  #progress = "";
+  readonly #liaison: Liaison;
 
   constructor(address: StoreAddress, options: ClientOptions & { readonly dir: string }) {
     this.dir = options.dir;
@@ -112,6 +107,7 @@ export class Client {
     this.#options = options;
     this.#store = new ClientStore(address);
     this.#lookout = new Lookout(this.#store, options.reachTimeoutMs ?? DEFAULT_REACH_TIMEOUT_MS);
+    this.#liaison = new Liaison(this.#store, this.#lookout, options);
     options.log?.(`using the cluster in ${this.dir}, whose store is ${describeStore(address)}`);
   }
 
@@ -136,13 +132,16 @@ export class Client {
    * `consequence` ends the message if the controller cannot be asked.
    */
   async freshStatus(deadline = this.deadline(), consequence = UNCHANGED): Promise<Overview> {
-    await this.#reachQuorum(deadline, consequence);
-    return this.waitFor(anyOverview, receiptFor(await this.#ask({ type: "sync" }, deadline, consequence), deadline));
+    await this.#liaison.reachQuorum(deadline, consequence);
+    return this.waitFor(
+      anyOverview,
+      receiptFor(await this.#liaison.ask({ type: "sync" }, deadline, consequence), deadline),
+    );
   }
 
   /** Yields what there is to see whenever it may have changed, for as long as the caller goes on. */
   async *watch(rereadMs = REREAD_MS): AsyncGenerator<Sighting> {
-    await this.#reachNode(this.deadline());
+    await this.#liaison.reachNode(this.deadline());
     while (!this.#options.signal?.aborted) {
       yield await this.#lookout.look();
       await this.#store.changed(rereadMs);
@@ -151,7 +150,7 @@ export class Client {
 
   /** The current configuration, with its version. */
   async configuration(deadline = this.deadline()): Promise<Edition> {
-    await this.#reachNode(deadline);
+    await this.#liaison.reachNode(deadline);
     return this.storedConfiguration(deadline);
   }
 
@@ -206,24 +205,24 @@ export class Client {
 
   /** Why a resource runs where it does, or what keeps it from running. Without one, all of them. */
   async explain(resource?: string, deadline = this.deadline()): Promise<readonly Explanation[]> {
-    await this.#reachQuorum(deadline, "");
-    const outcome = await this.#ask({ type: "explain", resource }, deadline);
+    await this.#liaison.reachQuorum(deadline, "");
+    const outcome = await this.#liaison.ask({ type: "explain", resource }, deadline);
     if (outcome.type !== "explained") throw unexpected(outcome);
     return outcome.explanations;
   }
 
   /** All that the controller plans on, with all that was acknowledged before this call. Fails as `trial` would. */
   async observe(trial?: Trial, deadline = this.deadline()): Promise<Observation> {
-    await this.#reachQuorum(deadline, "");
-    const outcome = await this.#ask({ type: "observe", trial }, deadline);
+    await this.#liaison.reachQuorum(deadline, "");
+    const outcome = await this.#liaison.ask({ type: "observe", trial }, deadline);
     if (outcome.type !== "observed") throw unexpected(outcome);
     return outcome;
   }
 
   /** What a drain would do if it began now. */
   async planDrain(node: string, options: DrainOptions, deadline = this.deadline()): Promise<DrainPlan> {
-    await this.#reachQuorum(deadline, "");
-    const outcome = await this.#ask({ type: "plan-drain", node, options }, deadline, "");
+    await this.#liaison.reachQuorum(deadline, "");
+    const outcome = await this.#liaison.ask({ type: "plan-drain", node, options }, deadline, "");
     if (outcome.type !== "planned") throw unexpected(outcome);
     return { departures: outcome.departures, obstacles: outcome.obstacles };
   }
@@ -231,7 +230,7 @@ export class Client {
   /** Validates the changed configuration whole and stores it atomically. Concurrent edits lose nothing. */
   async edit(change: VersionedChange, deadline = this.deadline(), lenient = false): Promise<Receipt> {
     const { review } = await import("./review.ts");
-    await this.#reachQuorum(deadline);
+    await this.#liaison.reachQuorum(deadline);
     for (let attempt = 1; ; attempt++) {
       const stored = await this.#readEdition(deadline);
       const { version: base, configuration: before } = await withAdoptedAlerts(stored);
@@ -242,7 +241,7 @@ export class Client {
       // An edit that changes nothing needs no new version, only the word that it looked at the current one.
       const idle = changes.length === 0;
       const edit = { type: "edit", base, configuration: await inStoredForm(configuration, stored) } as const;
-      const outcome = await this.#ask(idle ? { type: "sync" } : edit, deadline);
+      const outcome = await this.#liaison.ask(idle ? { type: "sync" } : edit, deadline);
       if (outcome.type === "done" && (!idle || outcome.version === base)) {
         this.#options.log?.(`version ${outcome.version}: ${changes.join("; ") || "nothing to change"}`);
         const id = idle ? undefined : this.#named(changeOfVersion(outcome.version));
@@ -258,15 +257,15 @@ export class Client {
 
   /** Leaves the configuration as it is, under a later version. An edit that comes first does that as well. */
   async bump(deadline = this.deadline()): Promise<void> {
-    await this.#reachQuorum(deadline);
+    await this.#liaison.reachQuorum(deadline);
     const { version: base, configuration } = await this.#readEdition(deadline);
-    await this.#ask({ type: "edit", base, configuration, bumps: true }, deadline);
+    await this.#liaison.ask({ type: "edit", base, configuration, bumps: true }, deadline);
   }
 
   /** Asks for anything but an edit. */
   async request(question: Question, deadline = this.deadline()): Promise<Receipt> {
-    await this.#reachQuorum(deadline);
-    const outcome = await this.#ask(question, deadline);
+    await this.#liaison.reachQuorum(deadline);
+    const outcome = await this.#liaison.ask(question, deadline);
     return { ...receiptFor(outcome, deadline), change: outcome.change && this.#named(outcome.change) };
   }
 
@@ -285,34 +284,15 @@ export class Client {
   }
 
   /** Gives the first overview that reflects the request and meets the goal. Fails as soon as none can. */
-  async waitFor(goal: Goal, { seenFrom, deadline }: Receipt, signal?: AbortSignal): Promise<Overview> {
-    for (;;) {
-      if (signal?.aborted || this.#options.signal?.aborted)
-        throw new SystoleError("failed", `Interrupted while waiting for ${goal.what}.`);
-      const sighting = await this.#lookout.look();
-      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, `Gave up waiting for ${goal.what}.`);
-      const judged =
-        sighting.type === "overview" ? judge(goal, sighting.overview, sighting.revision, seenFrom) : undefined;
-      const verdict: Verdict = judged ?? { type: "pending", waitingFor: [awaited(sighting)] };
-      if (verdict.type === "unreachable") throw new SystoleError("failed", verdict.why);
-      if (verdict.type === "reached") return verdict.overview;
-      const outstanding = abridge([...new Set(verdict.waitingFor)], WAITS_LISTED);
-      if (deadline.passed) {
-        throw new SystoleError(
-          "timeout",
-          `${deadline.timedOut} waiting for ${goal.what}. Outstanding: ${outstanding}.`,
-        );
-      }
-      this.#tell(`waiting for ${outstanding}`);
-      await this.#store.changed(Math.min(REREAD_MS, deadline.remainingMs));
-    }
+  async waitFor(goal: Goal, receipt: Receipt, signal?: AbortSignal): Promise<Overview> {
+    return this.#liaison.waitFor(goal, receipt, signal);
   }
 
   /** Waits until nothing is left to do about that request, or else about anything asked before this call. */
   async settle(after?: Receipt): Promise<Overview> {
     if (after !== undefined) return this.waitFor(settled, after);
     const deadline = this.deadline();
-    await this.#reachQuorum(deadline, "It cannot settle until then.");
+    await this.#liaison.reachQuorum(deadline, "It cannot settle until then.");
     return this.waitFor(settled, await this.request({ type: "sync" }, deadline));
   }
 
@@ -320,63 +300,15 @@ export class Client {
     this.#store.close();
   }
 
-  async #reachNode(deadline: Deadline): Promise<Sighting> {
-    return this.#lookout.reach(deadline, (seen): seen is Sighting => !["no-store", "no-node"].includes(seen.type));
-  }
-
-  /** A request that nobody could commit is better refused than sent, since then its fate is known. */
-  async #reachQuorum(deadline: Deadline, consequence = UNCHANGED): Promise<void> {
-    let sighting = await this.#reachNode(deadline);
-    while (sighting.type === "overview" && !sighting.overview.quorum) {
-      if (this.#lookout.quorumIsLost || deadline.passed) throw noQuorum(sighting, consequence);
-      await this.#store.changed(REREAD_MS);
-      sighting = await this.#lookout.look();
-    }
-  }
-
-  async #ask(wish: Wish, deadline: Deadline, consequence?: string): Promise<Outcome & { change?: string }> {
-    if (this.#options.dryRun && changesAnything(wish)) throw new Withheld(wish);
-    const { signRequest, fateOf } = await import("./request.ts");
-    const request = signRequest(wish, this.#options.who);
-    const fate = consequence ?? fateOf(wish);
-    this.#options.log?.(`asking for ${wish.type} as request ${request.id}`);
-    for (;;) {
-      const outcome = await this.#store.ask(request, Math.min(ASK_SLICE_MS, deadline.remainingMs));
-      if (outcome?.type === "refused") throw new SystoleError(outcome.kind, outcome.reason);
-      if (outcome !== undefined)
-        return outcome.type === "done" ? { ...outcome, change: changeAskedBy(request) } : outcome;
-      const sighting = await this.#lookout.look();
-      if (this.#lookout.quorumIsLost) throw noQuorum(sighting, fate);
-      if (deadline.passed) {
-        throw new SystoleError("timeout", `${deadline.timedOut} waiting for ${awaited(sighting)}. ${fate}`.trimEnd());
-      }
-      this.#tell(`waiting for ${awaited(sighting)}`);
-    }
-  }
-
   #named(change: string): string {
     this.#options.log?.(`this is change ${change}; follow it with "systole history --change ${change}"`);
     return change;
-  }
-
-  #tell(progress: string): void {
-    if (progress === this.#progress) return;
-    this.#progress = progress;
-    this.#options.log?.(progress);
-    this.#options.onProgress?.(progress);
   }
 }
 
 function receiptFor(outcome: Outcome, deadline: Deadline): Receipt {
   if (outcome.type !== "done") throw unexpected(outcome);
   return { version: outcome.version, seenFrom: outcome.seenFrom, deadline, changes: [], warnings: [] };
-}
-
-function noQuorum(sighting: Sighting, consequence: string): SystoleError {
-  const nodes = sighting.type === "overview" ? sighting.overview.nodes : [];
-  const missing = nodes.filter(({ state }) => state === "lost" || state === "offline").map(({ name }) => name);
-  const remedy = missing.length > 0 ? ` Bring back ${missing.join(" or ")}.` : "";
-  return new SystoleError("failed", `The cluster has no quorum.${remedy} ${consequence}`.trimEnd());
 }
 
 function unexpected(outcome: Outcome): SystoleError {
