@@ -50,7 +50,7 @@ export function openLog(dir: string, node: string, { verbose, quiet }: LogOption
 export function logHappening(log: Log, happening: Happening): void {
   const { change, ...facts } = happening;
   const isRoutine = happening.type === "operation" && happening.action === "probe";
-  log.log(isTrouble(happening) ? "warn" : isRoutine ? "debug" : "info", describeHappening(happening), {
+  log.log(isTrouble(happening) ? "warn" : isRoutine ? "debug" : "info", describe(happening), {
     change,
     happening: facts,
   });
@@ -68,7 +68,7 @@ function isTrouble(happening: Happening): boolean {
   return happening.type === "clock" || (happening.type === "member" && happening.state === "condemned");
 }
 
-export function describeHappening(happening: Happening): string {
+function describe(happening: Happening): string {
   switch (happening.type) {
     case "operation": {
       const { action, resource, ok, rc, exitReason, tookMs, why } = happening;

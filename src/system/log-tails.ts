@@ -14,7 +14,7 @@ const LOGS = [
   { limitBytes: MIB, files: ["redis/redis.log"] },
   { limitBytes: MIB, files: ["sentinel/redis.log"] },
 ];
-export const LOG_FILES: readonly string[] = LOGS.flatMap(({ files }) => files);
+const LOG_FILES = LOGS.flatMap(({ files }) => files);
 
 /** JSON spells a control character in six bytes. */
 const UNPACKED_LIMIT_BYTES = 6 * LOGS.reduce((sum, { limitBytes }) => sum + limitBytes, MIB);

@@ -16,7 +16,7 @@ export async function healthOf(client: Client): Promise<Health> {
 }
 
 /** What the operator has asked for, such as a standby or a stop, is no problem. */
-export function judgeHealth({ overview, store, suspects }: Glance): Health {
+function judgeHealth({ overview, store, suspects }: Glance): Health {
   const { quorum, controller, blocked, nodes, resources } = overview;
   if (!quorum) return { status: "down", problems: ["The cluster has no quorum."] };
   const [copies, wanted] = [(store?.followers ?? 0) + 1, store?.copies ?? 1];
