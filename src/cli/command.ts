@@ -65,7 +65,7 @@ export async function perform<Own extends object>(
 
 /** In a dry run, these throw `Withheld` or call `sayInstead` before they change anything. Mostly the client throws. */
 const PLANNABLE =
-  /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon)( |$)/;
+  /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon|web|report)( |$)/;
 
 function requirePlannable(command: Command): void {
   const path = pathOf(command);

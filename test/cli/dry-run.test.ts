@@ -5,6 +5,7 @@ import { SystoleCommand } from "../../src/cli/command.ts";
 import { Context } from "../../src/cli/context.ts";
 import { registerLocal } from "../../src/cli/local.ts";
 import { Output } from "../../src/cli/output.ts";
+import { registerReport } from "../../src/cli/report.ts";
 import { Withheld } from "../../src/client/dry-run.ts";
 import { powerOffNode } from "../../src/client/simulation/events.ts";
 import { settle } from "../../src/client/simulation/forecast.ts";
@@ -72,16 +73,18 @@ describe("a dry run of what befalls a set", () => {
 });
 
 describe("a dry run without a forecast", () => {
-  const local = (word: string) => (dir: string) => {
+  const rehearse = (register, dir: string, ...words: string[]) => {
     const program = new SystoleCommand("systole").option("--dry-run").option("--dir <dir>");
-    registerLocal(program);
-    return program.parseAsync(["local", word, "--dry-run", "--dir", dir], { from: "user" });
+    register(program);
+    return program.parseAsync([...words, "--dry-run", "--dir", dir], { from: "user" });
   };
+  const local = (word: string) => (dir: string) => rehearse(registerLocal, dir, "local", word);
   const COMMANDS = {
     "found a cluster": (dir) => cluster.init(new Context({ dir, dryRun: true, address: "127.0.0.1", start: false })),
     "of the token's cluster": (dir) => cluster.join(new Context({ dir, dryRun: true }), ["token"]),
     "make and start a local cluster": local("up"),
     "run the demo": local("demo"),
+    "out.tar.gz": (dir) => rehearse(registerReport, dir, "report", `${dir}/out.tar.gz`),
   };
   const result = Object.getOwnPropertyDescriptor(Output.prototype, "result")!;
   const { title } = process;

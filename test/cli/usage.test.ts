@@ -37,6 +37,8 @@ describe("the command, without a cluster", () => {
     "simulate --xml-file f": [65, "Cannot read f: there is no such file"],
     "status --timeout soon": [64, "takes a duration"],
     "status --dry-run": [64, "changes nothing, so it takes no --dry-run"],
+    "doctor --dry-run": [64, "changes nothing, so it takes no --dry-run"],
+    "window list --dry-run": [64, "changes nothing, so it takes no --dry-run"],
     "status --wacth": [64, "Did you mean --watch?"],
     "daemon --stor=redis://:sesame@nowhere": [64, 'Unknown option "--stor". '],
     status: [102, "There is no cluster in"],

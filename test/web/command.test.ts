@@ -75,6 +75,13 @@ describe("systole web", () => {
     expect(existsSync(installation.dir)).to.equal(false);
   });
 
+  it("in a dry run serves nothing and makes no token", async () => {
+    await deadCluster(installation.dir);
+    expect(await installation.ok("web", "--dry-run")).to.include("would serve the dashboard");
+    expect(await installation.ok("web", "token", "--rotate", "--dry-run")).to.include("would replace the admin token");
+    expect(existsSync(tokenPath(installation.dir, "admin"))).to.equal(false);
+  });
+
   it("serves while the cluster is down, keeps its port, prints no token to a pipe, and ends at a signal", async () => {
     await deadCluster(installation.dir);
     const web = await startWeb(installation, "--verbose");
