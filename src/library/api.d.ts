@@ -52,6 +52,8 @@ export interface EditOptions {
 
 export interface Edit {
   readonly version: number;
+  /** The id under which the history shows what comes of it. Absent if nothing changed. */
+  readonly change?: string | undefined;
   /** In words. Empty if nothing changed. */
   readonly changes: readonly string[];
   readonly warnings: readonly Problem[];
@@ -126,6 +128,8 @@ export interface HistoryEntry {
   readonly at: string;
   /** The node that saw it. */
   readonly node: string;
+  /** The id of the change that it is part of. */
+  readonly change?: string;
   readonly resource?: string;
   readonly action?: string;
   /** The node that a fence was for, or the node or resource of a window. */

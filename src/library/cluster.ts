@@ -60,7 +60,7 @@ function rethrow(error: unknown): never {
 async function edit(client: Client, change: Api.Input | Api.Change, options: Api.EditOptions = {}): Promise<Api.Edit> {
   const { replace = false, force } = checked("options", EditOptions, options);
   const { receipt } = await submit(client, await proposalOf(change, replace), { force });
-  return { version: receipt.version, changes: receipt.changes, warnings: receipt.warnings };
+  return { version: receipt.version, change: receipt.change, changes: receipt.changes, warnings: receipt.warnings };
 }
 
 async function proposalOf(change: Api.Input | Api.Change, replace: boolean): Promise<Proposal> {

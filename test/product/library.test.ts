@@ -33,7 +33,12 @@ describe("the built library, on a cluster", function () {
 
   it("edits, waits, and tells what happened and why", async () => {
     const edit = await cluster.edit("primitive db ocf:systole:dummy params delay=300ms");
-    expect(edit).to.eql({ version: edit.version, changes: ["added primitive db"], warnings: [] });
+    expect(edit).to.eql({
+      version: edit.version,
+      change: `v${edit.version}`,
+      changes: ["added primitive db"],
+      warnings: [],
+    });
     const { resources } = await cluster.wait({ resource: "db", state: "started" });
     const [{ node }] = resources.find(({ id }) => id === "db").instances;
     expect((await cluster.explain("db"))[0].summary).to.include(`db runs on ${node}`);
