@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { abridge } from "../cib/abridge.ts";
 import type { Client } from "../client/client.ts";
-import { isDown } from "./metrics/conditions.ts";
+import { isDown } from "../cluster/conditions.ts";
 import { type Glance, glanceAt } from "./metrics/glance.ts";
 
 const NAMES_SHOWN = 10;

@@ -1,7 +1,7 @@
 // The gauges, each a function of one look at the cluster. docs/monitoring.md lists them.
+import { healthyInstances, isBlocked, isDown } from "../../cluster/conditions.ts";
 import type { DrainOverview } from "../../cluster/drains.ts";
 import type { NodeOverview, ResourceOverview } from "../../cluster/overview.ts";
-import { healthyInstances, isBlocked, isDown } from "./conditions.ts";
 import type { Glance } from "./glance.ts";
 import type { HeldLock } from "./lock-ages.ts";
 
