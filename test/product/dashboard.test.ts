@@ -155,7 +155,9 @@ describe("the dashboard, in Chromium", function () {
     const target = (await cluster.locate("app")) === "node3" ? "node2" : "node3";
     await row("shop").getByRole("rowheader").click();
     await button("Move…").click();
-    await page.getByLabel("Destination").selectOption(target);
+    for (const node of ["node1", "node2", "node3", "node1", target]) {
+      await page.getByLabel("Destination").selectOption(node);
+    }
     const shown = dialog(`Move shop to ${target}`);
     await sees("Changes to the configuration", shown);
     await button("Move", shown).click();
@@ -163,6 +165,7 @@ describe("the dashboard, in Chromium", function () {
     await button("Clear move…").click();
     await button("Clear move").click();
     await until("the constraint to go", async () => !(await cluster.ok("configure", "show")).includes("cli-prefer"));
+    expect(tab.errors).to.be.empty;
   });
 
   it("drains a node, shows how far that has come, and uncordons it", async () => {

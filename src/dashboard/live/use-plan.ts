@@ -1,5 +1,5 @@
 // An action from its plan to its acceptance. It is sent only with the version of a plan that is on the screen.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Accepted, Action, Order, Plan } from "../../web/schemas.ts";
 import { asApiError, type Api } from "./api.ts";
 
@@ -27,17 +27,25 @@ export function usePlan(api: Api, action: Action, occasion: string | false): Pla
   const [attempt, setAttempt] = useState(0);
   const [isSending, setSending] = useState(false);
   const [refusal, setRefusal] = useState<Shown>();
+  // The server makes few plans at once, so each waits for the one before, and is skipped if it is outdated by then.
+  const turn = useRef(Promise.resolve());
   const retry = (): void => setAttempt((count) => count + 1);
 
   useEffect(() => {
     if (occasion === false || isSending) return undefined;
     let isWanted = true;
-    api.ask<Plan>("plans", action).then(
-      (plan) =>
-        isWanted &&
-        setShown((before) => ({ action, plan, isRenewed: before.action === action && renews(before, plan) })),
-      (error: unknown) => isWanted && setShown({ action, error: asApiError(error).message }),
-    );
+    const show = (next: (before: Shown) => Shown): void => {
+      if (isWanted) setShown(next);
+    };
+    turn.current = turn.current.then(async () => {
+      if (!isWanted) return;
+      try {
+        const plan = await api.ask<Plan>("plans", action);
+        show((before) => ({ action, plan, isRenewed: before.action === action && renews(before, plan) }));
+      } catch (error) {
+        show(() => ({ action, error: asApiError(error).message }));
+      }
+    });
     return () => void (isWanted = false);
   }, [action, occasion, attempt, isSending]);
 
