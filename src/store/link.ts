@@ -52,7 +52,7 @@ export class Link {
     this.#redis = typeof server === "string" ? new Redis(server, options) : new Redis({ ...server, ...options });
     this.#redis.on("error", (error: Error) => (this.#trouble = error.message));
     this.#redis.on("ready", () => (this.#trouble = "the connection was cut"));
-    this.#redis.on("connecting", () => (this.#attempt = this.#watchAttempt()));
+    this.#redis.on("connecting", () => void (this.#attempt = this.#watchAttempt()));
   }
 
   /** Calls back each time that the connection is made. */
