@@ -98,7 +98,7 @@ describe("the agent runner", () => {
       const script = 'echo "ocf-exit-reason:$OCF_RESKEY_login/$OCF_RESKEY_password" >&2; exit 1';
       const result = await rig.runScript(script, "start", { parameters: { login: "admin", password: "hunter2" } });
       expect(result.exitReason).to.equal("admin/******");
-      expect(rig.outputs).to.eql([["db", "start", "ocf-exit-reason:admin/******"]]);
+      expect(rig.outputs).to.eql([["db", "start", "ocf-exit-reason:admin/******", undefined]]);
     });
 
     it("reports a signal as a generic failure", async () => {
