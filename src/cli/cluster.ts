@@ -89,6 +89,7 @@ export function registerCluster(program: Command): void {
   const cluster = addCommand(program, {
     usage: "cluster",
     summary: "Form a cluster of real machines, and start and stop its nodes",
+    hasDryRun: true,
     examples: ["systole cluster init", "systole cluster join TOKEN", "systole cluster stop"],
   });
   for (const name of Object.keys(COMMANDS) as (keyof typeof COMMANDS)[]) {

@@ -18,11 +18,17 @@ export interface CommandSpec<Own extends object> {
   readonly examples: readonly string[];
   /** Flags of its own, such as `{ "--nodes <count>": "how many" }`. Their values appear in `context.options`. */
   readonly options?: Readonly<Record<string, string>>;
+  /**
+   * It and all its commands take --dry-run: they throw `Withheld` or call `sayInstead` before they change anything.
+   * Mostly the client throws. Every other command refuses the flag.
+   */
+  readonly hasDryRun?: true;
   /** `words` are the arguments as typed, at least as many as `usage` requires. Absent for a mere level. */
   readonly run?: (context: Context<Own>, words: readonly string[]) => Promise<void> | void;
 }
 
 const declaredExamples = new WeakMap<Command, readonly string[]>();
+const withDryRun = new WeakSet<Command>();
 
 /** For the command reference. Commander keeps no help text that it is given. */
 export function examplesOf(command: Command): readonly string[] {
@@ -37,12 +43,13 @@ export function addCommand<Own extends object = object>(parent: Command, spec: C
     .description(spec.details === undefined ? spec.summary : `${spec.summary}\n\n${spec.details}`)
     .addHelpText("after", examplesText(spec.examples));
   declaredExamples.set(command, spec.examples);
+  if (spec.hasDryRun ?? withDryRun.has(parent)) withDryRun.add(command);
   for (const [flags, description] of Object.entries(spec.options ?? {})) command.option(flags, description);
   const { run } = spec;
   if (run === undefined) return command;
   return command.action(() =>
     perform(new Context(command.optsWithGlobals<GlobalOptions & Own>()), (context) => {
-      if (context.options.dryRun) requirePlannable(command);
+      if (context.options.dryRun) requireDryRun(command);
       return run(context, command.args);
     }),
   );
@@ -63,13 +70,11 @@ export async function perform<Own extends object>(
   }
 }
 
-/** In a dry run, these throw `Withheld` or call `sayInstead` before they change anything. Mostly the client throws. */
-const PLANNABLE =
-  /^systole (configure|resource|node|ticket|import|apply|delete|scale|volume|cluster|local|daemon|web|report)( |$)/;
+const PLANNABLE = /^systole (apply|delete|scale)$/;
 
-function requirePlannable(command: Command): void {
+function requireDryRun(command: Command): void {
   const path = pathOf(command);
-  if (PLANNABLE.test(path)) return;
+  if (withDryRun.has(command) || PLANNABLE.test(path)) return;
   throw new SystoleError("usage", `"${path}" changes nothing, so it takes no --dry-run.`);
 }
 

@@ -142,6 +142,7 @@ export function registerConfigure(program: Command): void {
   const configure = addCommand(program, {
     usage: "configure",
     summary: "Show and change the configuration, in crmsh's language",
+    hasDryRun: true,
     details: "A change is checked whole and stored atomically. With --force, an agent's objections are only warnings.",
     examples: ["systole configure load update cluster.crm", "systole configure show"],
   });

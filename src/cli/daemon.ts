@@ -8,6 +8,7 @@ export function registerDaemon(program: Command): void {
   addCommand<{ name?: string; store?: string; quiet?: boolean } & NodeWebFlags>(program, {
     usage: "daemon",
     summary: "Run one node in the foreground",
+    hasDryRun: true,
     details: "In an empty directory it founds a cluster of one. SIGTERM or SIGINT shuts it down cleanly.",
     options: {
       "--name <name>": "the name of a new node (default: the host name)",

@@ -30,6 +30,7 @@ export function registerLocal(program: Command): void {
   const local = addCommand(program, {
     usage: "local",
     summary: "Run a cluster of real nodes on this machine",
+    hasDryRun: true,
     examples: ["systole local up", "systole local kill node1", "systole local down"],
   });
   addCommand<UpFlags>(local, {

@@ -28,6 +28,7 @@ export function registerNode(program: Command): void {
   const node = addCommand(program, {
     usage: "node",
     summary: "Take nodes out of service, bring them back, and fence them",
+    hasDryRun: true,
     examples: ["systole node standby node2", "systole node online node2"],
   });
   addCommand(node, {

@@ -6,6 +6,7 @@ export function registerReport(program: Command): void {
   addCommand<ReportFlags>(program, {
     usage: "report [file]",
     summary: "Pack logs, history, status and configuration into a .tar.gz, with secrets removed",
+    hasDryRun: true,
     details: `The file is systole-report-TIME.tar.gz unless one is named, and is overwritten only with --force.
 It works while the cluster is down or partly down, and says what is missing.`,
     options: { "--since <time>": "only the logs and history of this last while, such as 2h, or from this date on" },

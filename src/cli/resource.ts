@@ -28,6 +28,7 @@ export function registerResource(program: Command): void {
   const resource = addCommand(program, {
     usage: "resource",
     summary: "Start, stop, move and clean up resources",
+    hasDryRun: true,
     details:
       "An id names a primitive, a group, a clone or a tag. A command waits until its state holds, unless given --no-wait.",
     examples: ["systole resource start db", "systole resource move db node2 PT1H"],

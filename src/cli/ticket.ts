@@ -26,6 +26,7 @@ export function registerTicket(program: Command): void {
   const ticket = addCommand(program, {
     usage: "ticket",
     summary: "Grant and revoke the tickets that let resources run at this site",
+    hasDryRun: true,
     examples: ["systole ticket grant site-a", "systole ticket status"],
   });
   addCommand(ticket, {

@@ -6,6 +6,7 @@ export function registerVolume(program: Command): void {
   const volume = addCommand(program, {
     usage: "volume",
     summary: "Look at the locks of volumes, reuse a released volume, or give one up",
+    hasDryRun: true,
     details: '"systole get pv" lists the volumes.',
     examples: ["systole volume locks", "systole volume reuse uploads-disk"],
   });

@@ -7,6 +7,7 @@ export function registerWeb(program: Command): void {
   const web = addCommand<WebFlags>(program, {
     usage: "web",
     summary: "Serve the dashboard, the HTTP API and the metrics",
+    hasDryRun: true,
     details: `It runs until it is interrupted, and goes on while the cluster is down. Beyond loopback it needs TLS.
 On a terminal it prints a URL that holds the admin token. Elsewhere it prints no token.`,
     options: {
