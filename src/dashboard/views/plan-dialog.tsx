@@ -11,7 +11,8 @@ import { Few, Modal, Notice } from "./parts.tsx";
 export function PlanDialog({ proposed, onClose }: { proposed: Action; onClose: () => void }): VNode {
   const { api, status, role, loss } = useCluster();
   const [action, setAction] = useState(proposed);
-  const occasion = !loss && JSON.stringify([status.version, status.settled, status.nodes.map(({ state }) => state)]);
+  // Not `settled`: asking for a plan unsettles the cluster for a moment, which would ask for the next.
+  const occasion = !loss && JSON.stringify([status.version, status.nodes.map(({ state }) => state)]);
   const { plan, error, isRenewed, isSending, send, retry } = usePlan(api, action, occasion);
   const hindrance = hindranceOf(role, loss);
   const mayAct = plan?.obstacles.length === 0 && hindrance === undefined && !isSending;
