@@ -20,7 +20,7 @@ export const COLOURS = new Map<Step["action"], Colour>([
 ]);
 
 export function forecastLines(forecast: Forecast, verbose = false): Line[] {
-  const { actions, later, settles, quorum, bindings, resources } = forecast;
+  const { actions, later, settles, quorum, unfenceable, bindings, resources } = forecast;
   const lines: Line[] = quorum ? [] : [[paint("red", "In the end, the cluster has no quorum.")], ""];
   if (bindings) lines.push([paint("bold", "Bindings")], ...table(bindings.map(bindingRow), "  "), "");
   let told = 0;
@@ -40,6 +40,11 @@ export function forecastLines(forecast: Forecast, verbose = false): Line[] {
     told += rows.length;
   }
   if (told === 0 && !bindings) lines.push("No resource would start, stop or move.", "");
+  if (unfenceable)
+    lines.push(
+      [paint("red", `Nothing can fence ${nameSome(unfenceable)}, so no step that waits for that happens.`)],
+      "",
+    );
   if (!settles) lines.push([paint("red", "It does not come to rest: more steps would follow.")], "");
   if (resources.length === 0) return [...lines, "No resources are configured."];
   return [...lines, [paint("bold", "In the end")], ...table(resources.map(destinationRow), "  ")];
@@ -102,12 +107,16 @@ export function nameSome(names: readonly string[], limit = NAMES_LISTED): string
 
 export function lossLines(losses: readonly Loss[]): Line[] {
   if (losses.length === 0) return ["No node is online."];
-  return losses.flatMap(({ node, quorum, down, moved }) => {
+  return losses.flatMap(({ node, quorum, unfenceable, down, moved }) => {
     const verdict =
       down.length === 0
         ? paint("green", "nothing stays down")
         : paint("red", `${down.length} ${down.length === 1 ? "resource stays" : "resources stay"} down`);
-    const notes = `${quorum ? "" : "; there is no quorum"}${moved.length > 0 ? `; moved: ${nameSome(moved)}` : ""}`;
+    const notes = [
+      quorum ? "" : "; there is no quorum",
+      unfenceable ? "; nothing can fence it" : "",
+      moved.length > 0 ? `; moved: ${nameSome(moved)}` : "",
+    ].join("");
     const rows = down.map(({ id, role, reason = "" }) => [role === "Promoted" ? `${id} (not promoted)` : id, reason]);
     return [["Without ", paint("bold", node), ", ", verdict, notes], ...table(rows, "  ")];
   });

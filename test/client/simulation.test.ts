@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { render } from "../../src/cli/output.ts";
 import { graphOf } from "../../src/cli/simulate-graph.ts";
-import { forecastLines } from "../../src/cli/simulate-view.ts";
+import { forecastLines, lossLines } from "../../src/cli/simulate-view.ts";
 import { Withheld } from "../../src/client/dry-run.ts";
 import { failNode, failOperation, reconfigure, setTicket } from "../../src/client/simulation/events.ts";
 import { forecast, lossesOf, settle } from "../../src/client/simulation/forecast.ts";
@@ -91,6 +91,40 @@ describe("a simulation", () => {
     ]);
     expect(losses[0].moved).to.eql(["db", "web"]);
     expect(losses[1].down[0].reason).to.include("only");
+  });
+
+  describe("of a node that nothing can fence", () => {
+    const fencedBy = (device) => STACK.replace("stonith:fence_local", `stonith:fence_local ${device}`);
+    const STOPPED = fencedBy("meta target-role=Stopped");
+    const WATCHED = `${STOPPED}; property watchdog-device=/nowhere`;
+    const downIn = (scene) => lossesOf(scene)[0].down.map(({ id }) => id);
+    const textOf = (lines) => lines.map((line) => render(line, false)).join("\n");
+
+    for (const [lack, text] of Object.entries({
+      "a stopped device": STOPPED,
+      "a host list without it": fencedBy('params pcmk_host_list="n2 n3"'),
+    })) {
+      it(`leaves its resources down with ${lack}`, () => {
+        const [loss] = lossesOf(sceneWith(text));
+        expect(loss).to.deep.include({ node: "n1", unfenceable: true, moved: [] });
+        expect(textOf(lossLines([loss]))).to.match(/2 resources stay down; nothing can fence it\n +db +waits for the/);
+      });
+    }
+
+    it("shows the plan once, and that it does not happen", () => {
+      const outlook = forecast(failNode(rested(STOPPED), "n1"));
+      expect(outlook.actions.map(label)).to.include("start db on n2");
+      expect(outlook).to.deep.include({ unfenceable: ["n1"], later: [], settles: true });
+      expect(textOf(forecastLines(outlook))).to.match(/Nothing can fence n1[^]*db .*waits for the fence of n1/);
+    });
+
+    it("counts a watchdog, unless a live cluster says that it is not armed", () => {
+      const scene = rested(WATCHED);
+      const voters = new Map(Object.entries({ n1: true, n2: true, n3: true }));
+      const nodes = scene.status.nodes.map((node) => ({ ...node, fenceable: false }));
+      expect([downIn(scene), downIn({ ...scene, voters })]).to.eql([[], []]);
+      expect(downIn({ ...scene, voters, status: { ...scene.status, nodes } })).to.eql(["db", "web"]);
+    });
   });
 
   it("counts the votes that are left, where it knows them", () => {

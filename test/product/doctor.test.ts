@@ -64,7 +64,7 @@ describe("systole doctor", function () {
 
   it("mends a stopped fence device", async () => {
     await cluster.ok("resource", "stop", "local-power");
-    await mends("unfenceable-node");
+    await mends("unfenceable-node", "node-loss");
   });
 
   it("mends a forgotten move and a forgotten ban", async () => {

@@ -8,10 +8,12 @@ import { configurationAt } from "../../cib/moment.ts";
 import { isActive, type ClusterStatus } from "../../cib/status.ts";
 import { upkeep } from "../../controller/inventory/upkeep.ts";
 import { shortReason } from "../../scheduler/explain.ts";
+import type { Action } from "../../scheduler/plan.ts";
 import type { Schedule } from "../../scheduler/schedule.ts";
 import type { Binding } from "../../scheduler/volumes/seating.ts";
 import { carryOut } from "./effects.ts";
 import { failNode, reconfigure } from "./events.ts";
+import { type Impasse, impasseOf } from "./impasse.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { planOf, type Scene } from "./scene.ts";
 
@@ -40,6 +42,8 @@ export interface Forecast {
   /** False if there was still something to do after the last of them. */
   readonly settles: boolean;
   readonly quorum: boolean;
+  /** The nodes that nothing can fence, if any are to be fenced. The steps that wait for that do not happen. */
+  readonly unfenceable?: readonly string[];
   /** The claims that are bound on the way, if any are. */
   readonly bindings?: readonly Binding[];
   readonly resources: readonly Destination[];
@@ -48,6 +52,8 @@ export interface Forecast {
 export interface Loss {
   readonly node: string;
   readonly quorum: boolean;
+  /** Nothing can fence it, so what waits for that stays down. */
+  readonly unfenceable?: true;
   /** What is left with no instance, with none promoted, or with none that is known to run. */
   readonly down: readonly { readonly id: string; readonly role: "Started" | "Promoted"; readonly reason?: string }[];
   /** What runs on a node where it did not before. */
@@ -56,8 +62,9 @@ export interface Loss {
 
 interface Rest {
   readonly scene: Scene;
-  /** The last plan, which has nothing to do unless the rounds ran out. */
+  /** The last plan, which has nothing feasible to do unless the rounds ran out. */
   readonly plan: Schedule;
+  readonly impasse: Impasse;
 }
 
 /** `onPlan` sees each plan that has anything to do. */
@@ -70,13 +77,15 @@ export function settle(first: Scene, onPlan?: (plan: Schedule, scene: Scene) => 
   for (let round = 0; round < rounds; round++) {
     const { configuration, status, now } = scene;
     const kept = upkeep({ configuration, version: round }, { configuration: inEffect(scene), status, plan }, now);
-    if (!hasWork(plan) && !kept) break;
+    const { feasible } = impasseOf(scene, inEffect(scene), plan.actions);
+    // The first plan is told even if none of it can happen.
+    if (!hasWork(round === 0 ? plan.actions : feasible) && !kept) break;
     onPlan?.(plan, scene);
-    scene = { ...scene, status: carryOut(inEffect(scene), status, plan.actions, now) };
+    scene = { ...scene, status: carryOut(inEffect(scene), status, feasible, now) };
     if (kept) scene = reconfigure(scene, kept);
     plan = planOf(scene, plan);
   }
-  return { scene, plan };
+  return { scene, plan, impasse: impasseOf(scene, inEffect(scene), plan.actions) };
 }
 
 /** A claim that comes from a file has none yet, and a binding goes by it. */
@@ -87,7 +96,7 @@ function withClaimUids(configuration: Configuration): Configuration {
   return withInventory(configuration, { ...inventory, claims });
 }
 
-function hasWork({ actions }: Schedule): boolean {
+function hasWork(actions: readonly Action[]): boolean {
   return actions.some(({ action }) => action !== "point");
 }
 
@@ -100,17 +109,19 @@ export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Foreca
   const rounds: Step[][] = [];
   const bindings: Binding[] = [];
   const record = (plan: Schedule, at: Scene): void => {
-    if (hasWork(plan)) rounds.push(stepsOf(plan, inEffect(at)));
+    if (hasWork(plan.actions)) rounds.push(stepsOf(plan, inEffect(at)));
     bindings.push(...plan.seating.bindings);
   };
   const first = settle(scene, record);
   const rest = sequel ? settle(sequel(first.scene), record) : first;
   const [actions = [], ...later] = rounds;
+  const { feasible, unfenceable } = rest.impasse;
   return {
     actions,
     later,
-    settles: !hasWork(rest.plan),
+    settles: !hasWork(feasible),
     quorum: rest.scene.status.quorum,
+    ...(unfenceable.length > 0 && { unfenceable }),
     ...(bindings.length > 0 && { bindings }),
     resources: destinationsOf(scene.status, rest),
   };
@@ -132,19 +143,30 @@ export function lossesOf(scene: Scene): Loss[] {
     const moved = destinations.filter(({ before, instances }) =>
       instances.some(({ node, role }) => !before.some((copy) => copy.node === node && copy.role === role)),
     );
-    return { node: name, quorum: rest.scene.status.quorum, down, moved: moved.map(({ id }) => id) };
+    return {
+      node: name,
+      quorum: rest.scene.status.quorum,
+      ...(rest.impasse.unfenceable.includes(name) && { unfenceable: true }),
+      down,
+      moved: moved.map(({ id }) => id),
+    };
   });
 }
 
-function destinationsOf(from: ClusterStatus, { scene, plan }: Rest): Destination[] {
+function destinationsOf(from: ClusterStatus, { scene, plan, impasse }: Rest): Destination[] {
   const [before, after] = [copiesIn(from), copiesIn(scene.status)];
   const configured = primitivesOf(inEffect(scene)).map(({ primitive }) => primitive.id);
   return [...new Set([...configured, ...before.keys(), ...after.keys()])].map((id) => ({
     id,
     before: before.get(id) ?? [],
     instances: after.get(id) ?? [],
-    reason: shortReason(plan, id),
+    reason: reasonToWait(impasse, id) ?? shortReason(plan, id),
   }));
+}
+
+function reasonToWait({ waiting }: Impasse, id: string): string | undefined {
+  const node = waiting.get(id);
+  return node && `waits for the fence of ${node}, which nothing can fence`;
 }
 
 function copiesIn({ nodes }: ClusterStatus): Map<string, Copy[]> {

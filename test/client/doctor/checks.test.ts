@@ -245,6 +245,13 @@ describe("the doctor's checks", () => {
       expect(findings.map(({ subjects }) => subjects)).to.eql([["n2", "db"]]);
     });
 
+    it("find what stays down for want of a fence", () => {
+      const text = `primitive power stonith:fence_local meta target-role=Stopped; ${DB}; location home db 9: n2`;
+      const findings = found("node-loss", text, { losses: lossesOf(sceneWith(text)) });
+      expect(findings.map(({ subjects }) => subjects)).to.eql([["n2", "db"]]);
+      expect(findings[0].message).to.include("nothing can fence");
+    });
+
     it("find mixed releases", () => {
       const [{ message }] = found("mixed-releases", POWER, { nodes: { n1: { release: "1" }, n2: { release: "2" } } });
       expect(message).to.include("1 on n1; 2 on n2");
