@@ -18,7 +18,7 @@ export function registerDaemon(program: Command): void {
     },
     examples: ["systole daemon --dir /var/lib/systole --name alpha", "systole daemon --web 7393"],
     async run(context) {
-      const { dir, options, output } = context;
+      const { dir, options } = context;
       const { remember } = await readWebFlags(options);
       if (options.dryRun) return context.sayInstead(`run the node in ${dir}, and found a cluster if none is there`);
       const storeUrl = options.store ?? (process.env.SYSTOLE_STORE_URL || undefined);
@@ -29,12 +29,10 @@ export function registerDaemon(program: Command): void {
       const { runDaemon } = await import("../daemon/main.ts");
       const ending = new AbortController();
       let web: Promise<void> | undefined;
-      const onMovedIn = (): void => {
+      const onMovedIn = (warn: (message: string) => void): void => {
         if (remember !== undefined) rememberSite(dir, remember);
         if (!hasSite(dir)) return;
-        web = import("../web/supervisor.ts").then(({ superviseWeb }) =>
-          superviseWeb(dir, (message) => output.warn(message), ending.signal),
-        );
+        web = import("../web/supervisor.ts").then(({ superviseWeb }) => superviseWeb(dir, warn, ending.signal));
       };
       try {
         const { name, verbose = false, quiet } = options;

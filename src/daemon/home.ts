@@ -17,8 +17,6 @@ export interface HomeOptions {
   readonly dir: string;
   readonly name?: string;
   readonly storeUrl?: string;
-  /** Called once the directory holds a node, and is this daemon's alone. */
-  readonly onMovedIn?: () => void;
 }
 
 export interface Home extends Identity {
@@ -69,7 +67,6 @@ export async function moveIn(options: HomeOptions): Promise<Home> {
   const [rscTmp, varRun] =
     dir === SYSTEM_DIR ? ["/run/resource-agents", "/var/run"] : [join(runDir, "resource-agents"), join(runDir, "var")];
   if (dir !== SYSTEM_DIR) for (const path of [rscTmp, varRun]) makePrivateDir(path);
-  options.onMovedIn?.();
   return { ...identity, dir, address, runDir, rscTmp, varRun };
 }
 

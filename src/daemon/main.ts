@@ -21,7 +21,10 @@ const LOG_FLUSH_MS = 500;
 /** Time for the caller to print an error and set the exit code. */
 const LINGER_MS = 200;
 
-export type DaemonOptions = HomeOptions & LogOptions;
+export interface DaemonOptions extends HomeOptions, LogOptions {
+  /** Called once the directory holds a node, and is this daemon's alone. `warn` writes to its log. */
+  readonly onMovedIn?: (warn: (message: string) => void) => void;
+}
 
 /** Runs one node until it is told to shut down. */
 export async function runDaemon(options: DaemonOptions): Promise<void> {
@@ -31,6 +34,7 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
   const ballot = loadBallot(home.dir);
   const log = openLog(home.dir, home.name, options);
   try {
+    options.onMovedIn?.((message) => log.warn(message));
     const { dismissed } = await runNode(home, ballot, signals, log);
     if (dismissed) {
       await retireNode(home.dir, home);

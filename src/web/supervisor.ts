@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants, setPriority } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "../runtime/package-root.ts";
 import { messageOf } from "../system/errors.ts";
@@ -16,7 +17,7 @@ export async function superviseWeb(dir: string, warn: (message: string) => void,
   const isOver = (): boolean => signal.aborted;
   for (let pauseMs = FIRST_PAUSE_MS; !isOver() && hasSite(dir); pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
     const startedAt = performance.now();
-    const ending = await runServer(dir, signal).catch(messageOf);
+    const ending = await runServer(dir, warn, signal).catch(messageOf);
     if (isOver()) return;
     if (performance.now() - startedAt > LONGEST_PAUSE_MS) pauseMs = FIRST_PAUSE_MS;
     warn(`The web server is down, and is started again in ${pauseMs / 1000} s. ${ending}`);
@@ -24,17 +25,18 @@ export async function superviseWeb(dir: string, warn: (message: string) => void,
   }
 }
 
-/** Gives how it ended. */
-async function runServer(dir: string, signal: AbortSignal): Promise<string> {
+/** Passes on what it complains of, and gives how it ended. */
+async function runServer(dir: string, warn: (message: string) => void, signal: AbortSignal): Promise<string> {
   const flags = Object.entries(recallSite(dir)).map(([name, value]) => `--${name}=${value}`);
   const command = [join(packageRoot(), "dist", "systole.cjs"), "web", "--dir", dir, "--attached", ...flags];
   // Its input ends when this process does, however that comes about. Its own session spares it a terminal's Ctrl-C.
-  const child = spawn(process.execPath, command, { detached: true, stdio: ["pipe", "ignore", "inherit"] });
+  const child = spawn(process.execPath, command, { detached: true, stdio: ["pipe", "ignore", "pipe"] });
+  createInterface(child.stderr).on("line", (line) => warn(`The web server says: ${line}`));
   const kill = (): boolean => child.kill("SIGKILL");
   signal.addEventListener("abort", kill);
   try {
     if (child.pid !== undefined) yieldToDaemon(child.pid);
-    await once(child, "exit");
+    await once(child, "close");
     return child.signalCode ? `It got ${child.signalCode}.` : `It exited with ${child.exitCode ?? 0}.`;
   } finally {
     signal.removeEventListener("abort", kill);

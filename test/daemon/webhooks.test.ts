@@ -4,7 +4,7 @@ import { checkAlerts } from "../../src/cib/alert-checks.ts";
 import { pauseAfter } from "../../src/daemon/alerts/http-post.ts";
 import { Correspondent } from "../../src/daemon/alerts/notices.ts";
 import { Webhooks } from "../../src/daemon/alerts/webhooks.ts";
-import { startReceiver } from "../support/receiver.ts";
+import { startReceiver, startSecureReceiver } from "../support/receiver.ts";
 import { until } from "../support/until.ts";
 
 const setsOf = (values) => [{ values }];
@@ -80,6 +80,17 @@ describe("a webhook", () => {
     tell("y");
     await texts();
     expect(warnings.join()).to.match(/no answer within 200ms.*ECONNREFUSED/);
+  });
+
+  it("sends nothing to a server whose certificate it cannot trust", async () => {
+    const { host, received, stop } = await startSecureReceiver();
+    endings.push(stop);
+    const { tell, texts, warnings, webhooks } = await rig();
+    webhooks.configure([alertTo(`https://${host}/hunter3`, { token: "hunter2" }, { retries: "0" })]);
+    tell("x");
+    await texts();
+    expect(received).to.eql([]);
+    expect(warnings.join()).to.include("UNABLE_TO_VERIFY_LEAF_SIGNATURE");
   });
 
   it("is not tried again once it is deleted", async () => {

@@ -1,11 +1,12 @@
 // A node that serves the dashboard itself.
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "chai";
 import { readIfPresent } from "../../src/local/process-record.ts";
 import { Daemon, Installation } from "../support/cluster.ts";
+import { startSecureReceiver } from "../support/receiver.ts";
 import { until } from "../support/until.ts";
 
 async function takePort() {
@@ -33,14 +34,16 @@ describe("a daemon with --web", function () {
   });
   after(() => daemon.stop());
 
+  const log = () => readFileSync(join(daemon.dir, "systole.log"), "utf8");
   const servers = async () =>
     (await daemon.processes()).filter((pid) => readIfPresent(`/proc/${pid}/cmdline`)?.includes("\0--attached\0"));
 
   it("runs though the port is in use, and serves once that is free", async () => {
-    await until("the complaint", () => daemon.output().includes("the port is in use"));
+    await until("the complaint", () => log().includes("the port is in use"));
+    expect(daemon.output()).to.include("the port is in use");
     await taken.release();
     const token = await untilServed(daemon, taken.port);
-    expect(daemon.output() + readFileSync(join(daemon.dir, "systole.log"))).not.to.include(token);
+    expect(daemon.output() + log()).not.to.include(token);
   });
 
   it("starts the server again when it dies", async () => {
@@ -50,6 +53,7 @@ describe("a daemon with --web", function () {
     expect(await servers())
       .to.have.length(1)
       .and.not.include(first);
+    expect(log()).to.match(/The web server is down.*SIGKILL/);
   });
 
   it("takes the server with it when it is killed, and serves again without being told", async () => {
@@ -70,7 +74,7 @@ describe("a daemon with --web", function () {
   });
 });
 
-describe("cluster init --web", function () {
+describe("a node that the cluster commands start", function () {
   this.timeout(180_000);
   let machine;
   before(() => (machine = new Installation()));
@@ -79,7 +83,7 @@ describe("cluster init --web", function () {
     await machine.stop();
   });
 
-  it("changes nothing if it could not serve, and otherwise serves", async () => {
+  it("is not founded if --web could not serve, and otherwise serves", async () => {
     const { port, release } = await takePort();
     const init = (...flags) => machine.run("cluster", "init", "--address", "127.0.0.1", ...flags);
     expect((await init("--web", port)).stderr).to.include("the port is in use");
@@ -89,5 +93,24 @@ describe("cluster init --web", function () {
     await release();
     expect((await init("--web", port)).stdout).to.include(`http://127.0.0.1:${port}/`);
     await untilServed(machine, port);
+  });
+
+  it("takes --web from cluster start, and posts over HTTPS under the authority that it is started with", async () => {
+    const [{ port, release }, receiver] = [await takePort(), await startSecureReceiver()];
+    try {
+      await machine.ok("cluster", "stop");
+      expect((await machine.run("cluster", "start", "--web", port)).stderr).to.include("the port is in use");
+      await release();
+      machine.env.NODE_EXTRA_CA_CERTS = join(machine.scratch, "authority.pem");
+      writeFileSync(machine.env.NODE_EXTRA_CA_CERTS, receiver.authority);
+      expect(await machine.ok("cluster", "start", "--web", port)).to.include(`http://127.0.0.1:${port}/`);
+      delete machine.env.NODE_EXTRA_CA_CERTS;
+      await untilServed(machine, port);
+      await machine.load(`alert ops webhook meta routine=true to https://${receiver.host}/`);
+      await machine.load("primitive db ocf:systole:dummy");
+      await until("word of the start", () => receiver.received.some(({ event }) => /start of db/.test(event.text)));
+    } finally {
+      receiver.stop();
+    }
   });
 });

@@ -1,8 +1,10 @@
 // A real HTTP server on loopback, to post webhooks to.
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { certify, newAuthority, newKey } from "../../src/servers/certificates.ts";
 
 export interface Received {
   url: string;
@@ -15,9 +17,10 @@ export interface Received {
 /** `answer` is given each request, and how many came before it. */
 export async function startReceiver(
   answer = (response: ServerResponse, _earlier: number, _request: Received): unknown => response.end(),
+  tls?: { cert: string; key: string },
 ) {
   const received: Received[] = [];
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer(tls) : createServer()).on("request", async (request, response) => {
     const [{ url, headers }, body] = [request, await text(request)];
     received.push({ url, headers, body, event: JSON.parse(body), atMs: performance.now() });
     answer(response, received.length - 1, received.at(-1));
@@ -28,4 +31,15 @@ export async function startReceiver(
     received,
     stop: () => server.close().closeAllConnections(),
   };
+}
+
+/** Over HTTPS, under an authority of its own, whose certificate is `authority`. */
+export async function startSecureReceiver() {
+  const [authority, key] = [await newAuthority(), newKey()];
+  const cert = await certify(
+    authority,
+    { name: "hooks", hosts: ["127.0.0.1"], key },
+    new Date(Date.now() + 86_400_000),
+  );
+  return { ...(await startReceiver(undefined, { cert, key })), authority: authority.certificate };
 }
