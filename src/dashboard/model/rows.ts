@@ -1,8 +1,9 @@
 // The rows of the grid: which resources a search leaves, and the groups and clones that head them.
 import { readVolumePartId } from "../../cib/inventory/names.ts";
 import { describeFailure } from "../../client/goals.ts";
+import { isRunning } from "../../cluster/conditions.ts";
 import type { ResourceOverview } from "../../cluster/overview.ts";
-import { isRunning, isTrouble, stateOfResource } from "./state.ts";
+import { isTrouble, stateOfResource } from "./state.ts";
 import { clauses } from "./words.ts";
 
 export const PAGE_SIZE = 50;

@@ -1,5 +1,5 @@
 // What a resource or a node is doing, in a word. Each tone has a shape of its own, so colour never tells alone.
-import { readVolumePartId } from "../../cib/inventory/names.ts";
+import { isMeantToRun } from "../../cluster/conditions.ts";
 import type { InstanceOverview, NodeOverview, ResourceOverview } from "../../cluster/overview.ts";
 
 export type Tone = "good" | "lead" | "follow" | "busy" | "idle" | "held" | "warn" | "unknown" | "bad";
@@ -23,18 +23,9 @@ export function stateOfResource(resource: ResourceOverview): State {
   return { label: "Down", tone: failures.length > 0 ? "bad" : "warn" };
 }
 
-/** A volume's parts run only for its consumer. */
-function isMeantToRun({ id, disabled, removed, wanted }: ResourceOverview): boolean {
-  return !disabled && !removed && wanted !== 0 && !readVolumePartId(id);
-}
-
 function lacksSomething({ instances, wanted = 1, promotable, reason }: ResourceOverview): boolean {
   if (reason === undefined) return false;
   return instances.length < wanted || (promotable === true && instances.every(({ role }) => role !== "Promoted"));
-}
-
-export function isRunning({ instances }: ResourceOverview): boolean {
-  return instances.some(({ failed, lost }) => !failed && !lost);
 }
 
 export function isTrouble({ tone }: State): boolean {

@@ -1,10 +1,11 @@
 // The cluster in one look: a verdict, the facts that it rests on, and what to see to first.
 import type { VNode } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { isRunning } from "../../cluster/conditions.ts";
 import type { Status } from "../../web/schemas.ts";
 import { concernsOf, verdictOf, type Concern } from "../model/attention.ts";
 import { withoutRoutineParts } from "../model/rows.ts";
-import { isRunning, isUp, type State } from "../model/state.ts";
+import { isUp, type State } from "../model/state.ts";
 import { useCluster } from "./context.ts";
 import { ToneIcon } from "./icons.tsx";
 import { Few } from "./parts.tsx";
