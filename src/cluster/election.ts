@@ -61,10 +61,15 @@ export class Election {
 
   /** The newest ledger among its backers holds every committed write, once a majority of that ledger's members back it. */
   #callRoll(term: number): Ledger | undefined {
-    const backs = (vote: Vote | undefined): vote is Required<Vote> =>
-      vote?.term === term && vote.candidate === this.#name && vote.ledger !== undefined;
-    let newest = this.#voter.ballot.ledger;
+    const own = this.#voter.ballot.ledger;
+    const backs = (vote: Vote | undefined): boolean =>
+      vote?.term === term &&
+      vote.candidate === this.#name &&
+      vote.stamp.era < term &&
+      (vote.ledger !== undefined || !isNewer(vote.stamp, own.stamp));
+    let newest = own;
     for (const vote of this.#board.votes.values()) {
+      if (vote.ledger === undefined) continue;
       if (backs(vote) && isNewer(vote.stamp, newest.stamp)) newest = vote.ledger;
     }
     if (!ownMember({ ...this.#voter.ballot, ledger: newest }, this.#name)) return undefined;

@@ -15,7 +15,7 @@ export interface Vote {
   /** Whom it backs in this term, unless it learnt of the term only after the election. */
   readonly candidate: string | null;
   readonly stamp: Revision;
-  /** Its answer to the roll call: present until it has stored a ledger of this term. */
+  /** Its answer to the roll call: until it has stored a ledger of this term. Left out if the candidate has no use for it. */
   readonly ledger?: Ledger;
 }
 

@@ -96,9 +96,20 @@ export class Voter {
     this.#ballot = { ...this.#ballot, term, candidate };
   }
 
-  #cast({ incarnation, term, candidate, ledger }: Ballot): void {
-    const answer = ledger.stamp.era < term ? { ledger } : {};
+  #cast(ballot: Ballot): void {
+    const { incarnation, term, candidate, ledger } = ballot;
+    const answer = ledger.stamp.era < term && this.#candidateNeedsLedger(ballot) ? { ledger } : {};
     const vote = { life: lifeOf(incarnation), term, candidate, stamp: ledger.stamp, ...answer };
     this.#board.post(`vote/${this.#name}`, incarnation, vote);
+  }
+
+  /**
+   * Every node reads every vote, so a ledger in each would swamp the store of a large cluster. A candidate that shows
+   * its own is of an earlier release, and counts no vote without one.
+   */
+  #candidateNeedsLedger({ term, candidate, ledger }: Ballot): boolean {
+    if (candidate === this.#name) return false;
+    const call = candidate === null ? undefined : this.#board.votes.get(candidate);
+    return call?.term !== term || call.ledger !== undefined || isNewer(ledger.stamp, call.stamp);
   }
 }
