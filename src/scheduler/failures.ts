@@ -111,13 +111,15 @@ function countedFailures({ configuration }: Cluster, instance: Instance, sightin
 
 /** The nodes that its failures rule out. */
 export function bansAfterFailures(cluster: Cluster, instance: Instance): { node: Node; source: ScoreSource }[] {
-  return instance.sightings
-    .filter(({ record }) => record.failures.length > 0)
-    .flatMap((sighting) =>
-      [hardError, tooManyFailures, stoppedThere]
-        .flatMap((rule) => rule(cluster, instance, sighting) ?? [])
-        .map((source) => ({ node: sighting.node, source })),
-    );
+  const bans = [];
+  for (const sighting of instance.sightings) {
+    if (sighting.record.failures.length === 0) continue;
+    for (const rule of [hardError, tooManyFailures, stoppedThere]) {
+      const source = rule(cluster, instance, sighting);
+      if (source) bans.push({ node: sighting.node, source });
+    }
+  }
+  return bans;
 }
 
 function hardError(cluster: Cluster, instance: Instance, sighting: Sighting): ScoreSource | undefined {

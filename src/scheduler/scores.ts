@@ -31,11 +31,15 @@ export class Scores {
 
   get contributions(): Contribution[] {
     const banned = new Set<Node>();
-    return this.terms.flatMap((term) => {
-      const contributions = this.spellOut(term).filter(({ node }) => !("totals" in term && banned.has(node)));
-      for (const { node, score } of contributions) if (score <= -INFINITY) banned.add(node);
-      return contributions;
-    });
+    const contributions = [];
+    for (const term of this.terms) {
+      for (const contribution of this.spellOut(term)) {
+        if ("totals" in term && banned.has(contribution.node)) continue;
+        if (contribution.score <= -INFINITY) banned.add(contribution.node);
+        contributions.push(contribution);
+      }
+    }
+    return contributions;
   }
 
   of(node: Node): number {
