@@ -14,4 +14,11 @@ describe("the turnstile for launches", () => {
     await Promise.all(["a", "b", "c"].map(launch));
     expect(story).to.eql(["a", "turn", "b", "turn", "c"]);
   });
+
+  it("lets what has been written go out before the first", async () => {
+    let hasTurned = false;
+    setImmediate(() => (hasTurned = true));
+    await new Turnstile().pass();
+    expect(hasTurned).to.equal(true);
+  });
 });
