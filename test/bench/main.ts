@@ -20,7 +20,7 @@ import { status } from "./status.ts";
 const BENCHMARKS = new Map([
   ["loss", { run: loss, takes: "240 s" }],
   ["failover", { run: failover, takes: "120 s" }],
-  ["scale", { run: scale, takes: "4 min" }],
+  ["scale", { run: scale, takes: "7 min" }],
   ["group", { run: group, takes: "30 s" }],
   ["release", { run: release, takes: "90 s" }],
   ["drain", { run: drain, takes: "110 s" }],
