@@ -135,7 +135,8 @@ export interface FailureOverview {
 /** Reads `ID` or `ID:N`. */
 export function splitLane(lane: string): { readonly id: string; readonly number?: number } {
   const colon = lane.lastIndexOf(":");
-  const digits = colon === -1 ? "" : lane.slice(colon + 1);
+  if (colon === -1) return { id: lane };
+  const digits = lane.slice(colon + 1);
   return /^\d+$/.test(digits) ? { id: lane.slice(0, colon), number: Number(digits) } : { id: lane };
 }
 

@@ -6,7 +6,7 @@ import { NODE_ATTRIBUTES, readOptions } from "../cib/options.ts";
 import { agentName, primitivesOf, referentsOf } from "../cib/resources.ts";
 import { shownValue } from "../cib/secrets.ts";
 import { resourceSettings } from "../cib/settings.ts";
-import { isArriving, mayRun, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
+import { isActive, isArriving, mayRun, type InstanceStatus, type NodeStatus } from "../cib/status.ts";
 import {
   instanceOverview,
   splitLane,
@@ -130,7 +130,7 @@ function resourcesOf(situation: Situation, waits: Waits): ResourceOverview[] {
       const { agent } = instance;
       const { id } = splitLane(instance.resource);
       if (!known.has(id)) known.set(id, { identity: { id, agent, managed: true, removed: true }, sightings: [] });
-      known.get(id)?.sightings.push({ node, instance });
+      if (isActive(instance) || instance.failures.length > 0) known.get(id)?.sightings.push({ node, instance });
     }
   }
   const releasing = releasingOf(situation);

@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Ballot } from "../cluster/voter.ts";
-import { decode, encode, NewerFormatError } from "../store/format.ts";
+import { decode, encode, NewerFormatError, withField } from "../store/format.ts";
+import { ledgerText } from "../store/ledger-text.ts";
 import { messageOf } from "../system/errors.ts";
 import { commitPrivateFile } from "../system/private-files.ts";
 import { PermanentError } from "./errors.ts";
@@ -16,15 +17,16 @@ export function hasBallot(dir: string): boolean {
   return existsSync(ballotPath(dir));
 }
 
-export function ballotText(ballot: Ballot): string {
-  return `${encode({ checksum: checksumOf(ballot), ballot })}\n`;
+export function ballotText({ ledger, ...rest }: Ballot): string {
+  const json = withField(JSON.stringify(rest), "ledger", ledgerText(ledger, JSON.stringify));
+  return `${withField(encode({ checksum: checksumOf(json) }), "ballot", json)}\n`;
 }
 
 export function loadBallot(dir: string): Ballot {
   const path = ballotPath(dir);
   try {
     const { checksum, ballot } = decode(readFileSync(path, "utf8"), path) as { checksum: string; ballot: Ballot };
-    if (checksum !== checksumOf(ballot)) throw new Error("its checksum does not match");
+    if (checksum !== checksumOf(JSON.stringify(ballot))) throw new Error("its checksum does not match");
     return ballot;
   } catch (error) {
     if (error instanceof NewerFormatError) throw error;
@@ -41,6 +43,6 @@ export async function saveBallot(dir: string, ballot: Ballot): Promise<void> {
   await commitPrivateFile(ballotPath(dir), ballotText(ballot));
 }
 
-function checksumOf(ballot: Ballot): string {
-  return createHash("sha256").update(JSON.stringify(ballot)).digest("hex");
+function checksumOf(json: string): string {
+  return createHash("sha256").update(json).digest("hex");
 }

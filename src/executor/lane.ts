@@ -99,6 +99,7 @@ export class Lane {
 
   /** Drops queued jobs, and says whether there were any. */
   withdraw(isUnwanted: (job: Job) => boolean): boolean {
+    if (this.#queue.length === 0) return false;
     const kept = this.#queue.filter((job) => !isUnwanted(job));
     if (kept.length === this.#queue.length) return false;
     this.#setQueue(kept);

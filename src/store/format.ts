@@ -18,6 +18,11 @@ export function encode(value: object): string {
   return JSON.stringify({ format: FORMAT, systole: thisRelease(), ...value });
 }
 
+/** Adds a last field to the text of an object that is not empty. */
+export function withField(objectJson: string, name: string, valueJson: string): string {
+  return `${objectJson.slice(0, -1)},"${name}":${valueJson}}`;
+}
+
 /** `where` names the source, for the error. The caller vouches for the type: only systole writes these. */
 export function decode(text: string, where: string): unknown {
   const { format, systole, ...value } = parse(text, where);

@@ -11,7 +11,7 @@ import { ErrandStore } from "./errand-store.ts";
 import { Fetcher } from "./fetcher.ts";
 import { decodeIfSound, encode } from "./format.ts";
 import { Keys } from "./keys.ts";
-import { fetchNotices, parseRevision } from "./notices.ts";
+import { encodeBody, fetchNotices, parseRevision } from "./notices.ts";
 import { Relay } from "./relay.ts";
 import { Route } from "./route.ts";
 import { ANSWER, COLLECT, POST } from "./scripts.ts";
@@ -72,10 +72,11 @@ export class NodeStore {
     await this.#send(notice).finally(() => this.#posting.delete(notice));
   }
 
-  async #send({ slot, revision, body }: Notice): Promise<void> {
+  async #send(notice: Notice): Promise<void> {
+    const { slot, revision, body } = notice;
     const { notices, index, editions, pushes } = this.#keys;
     const version = slot === "edition" ? [(body as Edition).version] : [];
-    const args = [pushes, slot, revision.era, revision.serial, encode(body), ...version];
+    const args = [pushes, slot, revision.era, revision.serial, encodeBody(notice), ...version];
     await runScript(this.#connection, POST, [notices, index, editions], args);
   }
 

@@ -7,7 +7,7 @@ import { modelRig } from "./model-rig.ts";
 import { redisRig, startServers } from "./redis-rig.ts";
 import { UNANSWERED, type Peer, type Rig } from "./rig.ts";
 
-const [MINE, YOURS]: Slot[] = ["report/a", "report/b"];
+const [MINE, YOURS]: Slot[] = ["vote/a", "vote/b"];
 const CONFLICT = { type: "conflict" } as const;
 
 // The store never looks into a body.
