@@ -29,8 +29,9 @@ import { changesOfWindows, Warden } from "./windows/warden.ts";
 
 /** While a plan is being carried out, the overview is written no more often than this. */
 const OVERVIEW_PAUSE_MS = 100;
+const SHORT_OVERVIEW_ITEMS = 400;
 /** A long one costs more to write, and to read: so much for each of its resources and steps, up to a limit. */
-const OVERVIEW_PAUSE_PER_ITEM_MS = 0.25;
+const OVERVIEW_PAUSE_PER_ITEM_MS = 1;
 const LONGEST_OVERVIEW_PAUSE_MS = 2000;
 
 /** Date rules and windows follow the wall clock, which may step while the controller sleeps. */
@@ -195,10 +196,10 @@ export class Controller {
 
   #nextOverviewAt({ plan, time: { now } }: Situation): number {
     if (plan.actions.length === 0) return now;
-    const pauseMs = Math.floor((plan.actions.length + plan.instances.size) * OVERVIEW_PAUSE_PER_ITEM_MS);
-    if (pauseMs <= OVERVIEW_PAUSE_MS) return this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
-    // What has just been decided goes out first.
-    return Math.max(now + 1, this.#lastOverviewAt + Math.min(pauseMs, LONGEST_OVERVIEW_PAUSE_MS));
+    const items = plan.actions.length + plan.instances.size;
+    if (items <= SHORT_OVERVIEW_ITEMS) return this.#lastOverviewAt + OVERVIEW_PAUSE_MS;
+    // Counted from now, so that carrying out what has just been decided comes first.
+    return now + Math.min(items * OVERVIEW_PAUSE_PER_ITEM_MS, LONGEST_OVERVIEW_PAUSE_MS);
   }
 
   #amendLedger(situation: Situation): void {

@@ -8,7 +8,6 @@ import type { Reloading } from "../cib/metadata.ts";
 import { OCF } from "../cib/ocf.ts";
 import type { AgentResult } from "../cib/status.ts";
 import { makePrivateDir, PRIVATE_FILE } from "../system/private-files.ts";
-import { readMetadata } from "./catalog.ts";
 import { baseVariables, callVariables, type Variables } from "./environment.ts";
 import { type Command, execute, type Execution } from "./execute.ts";
 import { fenceArguments, fenceArgumentsAgainst, fenceInput, fenceResult } from "./fence-protocol.ts";
@@ -18,6 +17,7 @@ import { invocationOf } from "./invocation.ts";
 import { Notes } from "./notes.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { monotonicMs } from "./processes.ts";
+import { Reloadings } from "./reloadings.ts";
 import { missing, presentable, printable, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
 import { Turnstile } from "./turnstile.ts";
@@ -57,6 +57,7 @@ export class AgentRunner {
   readonly #env: Variables;
   readonly #notes: Notes;
   readonly #pipes: OutputPipes;
+  readonly #reloadings: Reloadings;
   readonly #turnstile = new Turnstile();
   readonly #startedDevicesDir: string;
 
@@ -81,6 +82,7 @@ export class AgentRunner {
     };
     this.#notes = new Notes(join(ownDir, "notes"));
     this.#pipes = new OutputPipes(join(ownDir, "pipes"), this.#env);
+    this.#reloadings = new Reloadings(this.#env);
   }
 
   /** Runs one action of a resource. Never rejects. */
@@ -130,8 +132,8 @@ export class AgentRunner {
   }
 
   /** How an agent takes new parameters without a restart, if it can. Never rejects. */
-  async reloadingOf(agent: Agent): Promise<Reloading | undefined> {
-    return (await readMetadata(agent, this.#env).catch(() => undefined))?.reloading;
+  reloadingOf(agent: Agent): Promise<Reloading | undefined> {
+    return this.#reloadings.of(agent);
   }
 
   /** The resources whose agent was launched by an earlier daemon, and still runs. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const SLICE_MS = 100;
+const SLICE_MS = 300;
 
 /**
  * Lets callers through in order, and gives the event loop a turn before each slice of time. A launch holds up the thread

@@ -9,7 +9,7 @@ describe("the turnstile for launches", () => {
       await turnstile.pass();
       story.push(name);
       setImmediate(() => story.push("turn"));
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 320);
     };
     await Promise.all(["a", "b", "c"].map(launch));
     expect(story).to.eql(["a", "turn", "b", "turn", "c"]);
