@@ -47,6 +47,8 @@ export class ClientStore {
   readonly #keys: Keys;
   readonly #connection: ClientConnection;
   readonly #sleepers = new Set<() => void>();
+  /** A watcher looks every second, and a large cluster's overview is long. */
+  #lastOverview = { revisionText: "", body: "" };
   #pushes = 0;
   #pushesWhenRead = 0;
 
@@ -64,8 +66,12 @@ export class ClientStore {
   async readOverview(): Promise<Look> {
     const { notices, index, heartbeats, arrivals, audit } = this.#keys;
     const connection = this.#beginRead();
-    const reply = await runScript(connection, LOOK, [notices, index, heartbeats, arrivals, audit], [ALIVE_MS]);
-    const [body, revisionText, heartbeatTexts, auditText] = reply as [string, string, string[], string];
+    const known = this.#lastOverview;
+    const args = [ALIVE_MS, known.revisionText];
+    const reply = await runScript(connection, LOOK, [notices, index, heartbeats, arrivals, audit], args);
+    const [news, revisionText, heartbeatTexts, auditText] = reply as [string, string, string[], string];
+    const body = revisionText === known.revisionText ? known.body : news;
+    this.#lastOverview = { revisionText, body };
     const beating = heartbeatTexts.flatMap(
       (text) => (decodeIfSound(text, "a heartbeat") as Heartbeat | undefined) ?? [],
     );

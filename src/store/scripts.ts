@@ -59,8 +59,9 @@ redis.call("SET", KEYS[1], ARGV[2], "PX", 60000)
 return redis.call("PUBLISH", ARGV[1], "answer")`;
 
 /**
- * KEYS: notices, index, heartbeats, arrivals, audit. ARGV: the greatest age of a heartbeat, in milliseconds.
- * Returns the overview, its revision, the heartbeats of the nodes that are alive, and the audit's warnings.
+ * KEYS: notices, index, heartbeats, arrivals, audit. ARGV: the greatest age of a heartbeat in milliseconds, and the
+ * revision of the overview that the caller has. Returns the overview unless it is that one, its revision, the heartbeats
+ * of the nodes that are alive, and the audit's warnings.
  */
 export const LOOK = `${NOW_MS}
 local alive, arrivals = {}, redis.call("HGETALL", KEYS[4])
@@ -70,4 +71,5 @@ for i = 1, #arrivals, 2 do
   end
 end
 local function field(key, name) return redis.call("HGET", key, name) or "" end
-return { field(KEYS[1], "overview"), field(KEYS[2], "overview"), alive, field(KEYS[5], "warnings") }`;
+local revision = field(KEYS[2], "overview")
+return { revision == ARGV[2] and "" or field(KEYS[1], "overview"), revision, alive, field(KEYS[5], "warnings") }`;

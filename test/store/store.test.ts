@@ -1,5 +1,6 @@
 // What the simulator does not model. The rest is in contract.test.ts.
 import { expect } from "chai";
+import { Redis } from "ioredis";
 import { randomUUID } from "node:crypto";
 import { emptyConfiguration } from "../../src/cib/resources.ts";
 import { StoreError } from "../../src/store/caller.ts";
@@ -41,6 +42,35 @@ describe("the store", () => {
     await post(3, 2, 2);
     expect(await client.readConfiguration()).to.include({ version: 3 });
     expect((await client.readVersions()).map(({ version }) => version)).to.eql([1, 3]);
+  });
+
+  it("sends a watcher an overview only once", async () => {
+    const publish = (serial: number, applicant: string) => {
+      const body = {
+        controller: null,
+        nodes: [],
+        resources: [],
+        waitingFor: [],
+        warnings: [],
+        applicants: [applicant],
+      } as never;
+      return node.post({ slot: "overview", revision: { era: 1, serial }, body });
+    };
+    const applicantsSeen = async () => (await client.readOverview()).latest.overview.applicants;
+    const admin = new Redis(redis.url);
+    const bytesSent = async () => Number(/total_net_output_bytes:(\d+)/.exec(await admin.info("stats"))[1]);
+    try {
+      const long = "x".repeat(100_000);
+      await publish(1, long);
+      expect(await applicantsSeen()).to.include(long);
+      const before = await bytesSent();
+      expect(await applicantsSeen()).to.include(long);
+      expect((await bytesSent()) - before).to.be.below(long.length);
+      await publish(2, "news");
+      expect(await applicantsSeen()).to.include("news");
+    } finally {
+      admin.disconnect();
+    }
   });
 
   it("keeps clusters that share a Redis apart", async () => {
