@@ -14,12 +14,18 @@ export function readSource(given: Source): Draft {
   if (isXml(given.text)) return readXml(normalize(given), readItem);
   if (given.text.length > MAX_SOURCE_BYTES) return unreadable(tooLarge(given.name));
   const source = normalize(given);
-  if (!holdsManifests(source)) return openingOf(source)?.line.startsWith("{") ? readJson(source) : readCrm(source);
+  if (!holdsManifests(source)) return isMeantAsJson(source) ? readJson(source) : readCrm(source);
   const draft = readManifests(source);
   // As a replacement it would delete everything, and it is what a template or a query leaves that found nothing.
   if (!draft.isBlank) return draft;
   const remedy = "Check that it is the right file.";
   return unreadable({ severity: "error", at: positionAt(source, 0), cause: "The input holds no manifest.", remedy });
+}
+
+/** A comment makes it invalid, which is best said in JSON's terms. */
+function isMeantAsJson(source: Source): boolean {
+  const line = openingOf(source)?.line ?? "";
+  return line.startsWith("{") || (/^\/[/*]/.test(line) && /^[ \t]*\{/m.test(source.text));
 }
 
 export function holdsManifests(given: Source): boolean {

@@ -22,6 +22,7 @@ describe("JSON", () => {
     ['{"password": hunter2}', "f:1:14: This is not valid JSON."],
     ['{"a": "hunter2"\n "b": 1}', "f:2:2: This is not valid JSON."],
     ["{} {}", "f:1:4: This is not valid JSON."],
+    ["// ours\n{}", "f:1:1: This is not valid JSON."],
     ['{"a": "hunter2', "f:1:15: The JSON ends too early."],
   ]) {
     it(`locates the mistake in ${JSON.stringify(text)} without quoting it`, () => {
