@@ -11,7 +11,7 @@ import { amend } from "./amendments.ts";
 import { order } from "./dispatch.ts";
 import { planDrain } from "./drain/wishes.ts";
 import { noSuchNode, refusal, type Reply } from "./replies.ts";
-import type { MemberView } from "./roster.ts";
+import { isAlive, type MemberView } from "./roster.ts";
 import { liftsLocks } from "./shutdown-locks.ts";
 import { instancesOn, type Situation } from "./situation.ts";
 
@@ -76,7 +76,7 @@ export class Desk {
     const { configuration } = ledger.edition;
     for (const [id, { request }] of this.#waiting) {
       if (request.wish.type !== "observe") continue;
-      const voters = members.map(({ name, heard }) => ({ name, heard }));
+      const voters = members.map((member) => ({ name: member.name, heard: isAlive(member) }));
       this.#waiting.delete(id);
       const { trial } = request.wish;
       const verdict = trial && amend(ledger, { ...request, wish: trial }, situation).reply;

@@ -179,7 +179,12 @@ export function isAbsent({ state }: MemberView): boolean {
   return state === "offline" || state === "away";
 }
 
-/** It is absent, but is alive and knows it. One that was heard just before its fence is neither. */
+/** Being heard is not enough: a member is still heard for a moment after its fence. */
+export function isAlive(member: MemberView): boolean {
+  return member.heard && (member.current || member.witness === true || !isAbsent(member));
+}
+
+/** It is absent, but is alive and knows it. */
 export function isJoining(member: MemberView): boolean {
   const { witness, departing, heard, current, report } = member;
   // One that is departing still has to stop what it left running.
