@@ -160,11 +160,16 @@ describe("the agent runner", () => {
     });
 
     it("believes an agent that ended in time while the daemon was held up", async () => {
-      await new Promise(setImmediate); // From here, the event loop reaches its timers before it hears of an exit.
+      await new Promise(setImmediate);
       const running = rig.runScript('echo $$ > "$RIG/new"; mv "$RIG/new" "$RIG/pid"', "start", { timeoutMs: 10 });
+      // It is launched in the next turn. From there, the event loop reaches its timers before it hears of an exit.
       await new Promise(process.nextTick);
-      do Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
-      while (!existsSync(join(rig.dir, "pid")) || isAlive(Number(rig.read("pid"))));
+      await new Promise(setImmediate);
+      const deadline = Date.now() + 30_000;
+      do {
+        expect(Date.now(), "the agent has not ended").to.be.below(deadline);
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+      } while (!existsSync(join(rig.dir, "pid")) || isAlive(Number(rig.read("pid"))));
       expect(await running).to.eql(OK);
     });
 
