@@ -4,7 +4,7 @@ import { createServer, type IncomingHttpHeaders, type ServerResponse } from "nod
 import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { certify, newAuthority, newKey } from "../../src/servers/certificates.ts";
+import { serverCertificate } from "./certificates.ts";
 
 export interface Received {
   url: string;
@@ -35,11 +35,6 @@ export async function startReceiver(
 
 /** Over HTTPS, under an authority of its own, whose certificate is `authority`. */
 export async function startSecureReceiver() {
-  const [authority, key] = [await newAuthority(), newKey()];
-  const cert = await certify(
-    authority,
-    { name: "hooks", hosts: ["127.0.0.1"], key },
-    new Date(Date.now() + 86_400_000),
-  );
-  return { ...(await startReceiver(undefined, { cert, key })), authority: authority.certificate };
+  const { cert, key, ca } = await serverCertificate("hooks", ["127.0.0.1"]);
+  return { ...(await startReceiver(undefined, { cert, key })), authority: ca };
 }

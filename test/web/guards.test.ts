@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
-import { certify, newAuthority, newKey } from "../../src/servers/certificates.ts";
 import { openApiDocument } from "../../src/web/openapi.ts";
 import { ErrorBody } from "../../src/web/schemas.ts";
 import { rotateToken, tokenPath } from "../../src/web/tokens.ts";
+import { serverCertificate } from "../support/certificates.ts";
 import { tempDir } from "../support/temp.ts";
 import { until } from "../support/until.ts";
 import { startServer } from "./rig.ts";
@@ -138,14 +138,12 @@ describe("the guards of the API", () => {
   });
 
   it("with TLS, takes the names of its certificate", async () => {
-    const [authority, secret, dir] = [await newAuthority(), newKey(), tempDir()];
-    const subject = { name: "alpha", hosts: ["alpha.example"], key: secret };
+    const [made, dir] = [await serverCertificate("alpha", ["alpha.example"]), tempDir()];
     const [cert, key] = [join(dir, "web.crt"), join(dir, "web.key")];
-    const pem = await certify(authority, subject, new Date(Date.now() + 3_600_000));
-    writeFileSync(cert, `\ufeff${pem.replaceAll("\n", "\r\n")}`);
-    writeFileSync(key, secret);
+    writeFileSync(cert, `\ufeff${made.cert.replaceAll("\n", "\r\n")}`);
+    writeFileSync(key, made.key);
     await restartWith({ cert, key });
-    const tls = { ca: authority.certificate, servername: "alpha.example" };
+    const tls = { ca: made.ca, servername: "alpha.example" };
     const headers = { host: "alpha.example", origin: "https://alpha.example" };
     expect(await server.statusOf(SESSION, { ...tls, headers })).to.equal(200);
     expect(await server.statusOf(SESSION, { ...tls, headers: { host: "beta.example" } })).to.equal(403);
