@@ -40,6 +40,8 @@ export type DownCause = Veto | Hold | Bar | { readonly kind: "nowhere" };
 export type Obstacle =
   | { readonly kind: "ordering-loop" }
   | { readonly kind: "stops-after"; readonly other: string }
+  /** `other` is a surplus copy that cannot be stopped. */
+  | { readonly kind: "no-room-in-clone"; readonly clone: string; readonly other: string }
   | { readonly kind: "awaits-start"; readonly other: string; readonly origin: Origin }
   /** An order puts it after an action that `other` is not free to take. */
   | { readonly kind: "awaits-action"; readonly other: string; readonly action: OrderedAction }

@@ -3,6 +3,7 @@ import type { OrderedAction } from "../cib/configuration.ts";
 import { isUpward } from "../cib/dependencies.ts";
 import { evictedReplicas } from "./cordons.ts";
 import type { Step } from "./graph.ts";
+import { groupBy } from "./group-by.ts";
 import type { Relations } from "./relations.ts";
 import { mayBePromoted } from "./roles.ts";
 import type { Clone, Cluster, Instance, Replica, Sighting } from "./state.ts";
@@ -16,6 +17,7 @@ export function orderCollectives({ clones, groups }: Cluster, work: Work, { unit
     const unit = unitOf(clone.id);
     const phases = phasesOf(work, unit);
     orderInPhases(work, unit.instances, phases, isHandingOver(clone) ? HANDOVER_PHASES : PHASES);
+    guardStarts(work, clone);
     guardPromotions(work, clone, unit.instances, phases);
     if (clone.settings.ordered) for (const action of PHASES) orderReplicas(work, clone, action);
   }
@@ -57,6 +59,30 @@ function orderInPhases(
     for (const step of earlier) graph.order(step, phase.open, "optional");
     earlier.push(phase.end);
     if (action === "stop" && phases.vacate) earlier.push(phases.vacate.end);
+  }
+}
+
+/** Never more running than `clone-max`: a surplus copy takes the place of a newcomer until it has really stopped. */
+function guardStarts(work: Work, { id, replicas, size, settings }: Clone): void {
+  if (settings.globallyUnique || replicas.length <= size) return;
+  const isStuck = ({ copies, hold, pinnedBy }: Instance): boolean =>
+    copies.length > 0 && (hold ?? pinnedBy) !== undefined;
+  const instances = replicas.flatMap(({ members }) => members);
+  for (const alike of groupBy(instances, ({ lane }) => lane).values()) {
+    const [wanted, surplus] = [alike.slice(0, size), alike.slice(size).filter(({ copies }) => copies.length > 0)];
+    const staying = wanted.filter((each) => isStuck(each) || (!each.starts && each.role !== "Stopped"));
+    // Once the free places are taken, each further newcomer needs one more of these to go.
+    const holders = [...surplus.filter((each) => !isStuck(each)), ...surplus.filter(isStuck)];
+    const newcomers = wanted.filter(({ starts }) => starts);
+    const free = size - staying.length - surplus.length;
+    newcomers.forEach((newcomer, rank) => {
+      const { start, migrate } = trackOf(work, newcomer);
+      const { open } = migrate ?? start;
+      for (const holder of holders.slice(0, Math.max(0, rank + 1 - free))) {
+        if (isStuck(holder)) work.graph.block(open, { kind: "no-room-in-clone", clone: id, other: holder.id });
+        else work.graph.order(trackOf(work, holder).stop.end, open);
+      }
+    });
   }
 }
 

@@ -165,6 +165,7 @@ const REMEDIES: Remedies = {
 
   "ordering-loop": () => run(["configure", "verify"], "it names the constraints of the loop"),
   "stops-after": null,
+  "no-room-in-clone": null,
   "awaits-start": ({ origin }) => drop(origin),
   "awaits-action": null,
   "no-quorum-to-fence": restoreQuorum,

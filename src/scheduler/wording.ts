@@ -206,6 +206,7 @@ const WORDS: Words = {
 
   "ordering-loop": () => "the order constraints that it depends on form a loop",
   "stops-after": ({ other }) => `cannot stop before ${other}`,
+  "no-room-in-clone": ({ clone, other }) => `would exceed the clone-max of ${clone}, as ${other} cannot be stopped`,
   "awaits-start": ({ other, origin }) => `waits for ${other} to start (${describeOrigin(origin)}), which it cannot`,
   "awaits-action": ({ other, action }) => `an order has it wait for the ${action} of ${other}, which cannot happen`,
   "no-quorum-to-fence": ({ node }) => `waits for the fence of ${node}, for which there is no quorum`,

@@ -30,6 +30,26 @@ describe("a promotion", () => {
   });
 });
 
+describe("the start of a replica", () => {
+  const GROUP = "primitives vol db; group g vol db meta ordered=false";
+  /** Its group has begun on n1, and n2 still has a copy of `db`. */
+  const halfMoved = (more = "") => new World(`${GROUP}; clone c g meta clone-max=1; ${more}`).run("vol", "n1");
+
+  it("does not happen while a surplus copy cannot be stopped", () => {
+    const world = halfMoved().mark("n2", { fenceable: false }).fail("db", "n2", "stop");
+    expect(world.actions()).to.eql([]);
+  });
+
+  it("does not happen while an order keeps a surplus copy from stopping", () => {
+    const stuck = `${primitive("ip", "op stop on-fail=block")}; order o ip:stop c:stop symmetrical=false`;
+    expect(halfMoved(stuck).run("db", "n2").fail("ip", "n1", "stop").actions()).to.eql([]);
+  });
+
+  it("otherwise follows the stop of that copy", () => {
+    expect(halfMoved().run("db", "n2").before("start db n1")).to.include("stop db n2");
+  });
+});
+
 describe("a live migration", () => {
   const AWAY = `${primitive("db", "meta allow-migrate=true")}; location away db -inf: n1`;
 
