@@ -58,7 +58,9 @@ describe("crm_mon and crm_simulate on a live cluster", function () {
   });
 
   it("redraws a terminal as the cluster changes, takes keys, and restores it", async () => {
-    const child = spawn("script", ["-qec", "stty rows 50; crm_mon -i 1h", "/dev/null"], { env: env() });
+    const child = spawn("script", ["-qec", "stty rows 50; exec crm_mon -i 1h", "/dev/null"], {
+      env: { ...env(), TERM: "xterm" },
+    });
     let screen = "";
     child.stdout.on("data", (chunk) => (screen += chunk));
     try {

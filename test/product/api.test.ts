@@ -197,7 +197,7 @@ describe("the HTTP API", function () {
   });
 
   it("prints its token on a terminal, in the URL's fragment", async () => {
-    const terminal = onTerminal(`exec ${process.execPath} ${SYSTOLE} web --listen 0`, cluster.env);
+    const terminal = onTerminal(`${process.execPath} ${SYSTOLE} web --listen 0`, cluster.env);
     await terminal.type("", `/#token=${web.adminToken}`);
     await terminal.type("\x03");
     expect(await terminal.exit).to.equal(0);

@@ -6,8 +6,9 @@ import { stripVTControlCharacters } from "node:util";
 import { until } from "./until.ts";
 
 export function onTerminal(command: string, env: NodeJS.ProcessEnv) {
-  const child = spawn("script", ["-qec", `stty cols 200 rows 50; ${command}`, "/dev/null"], {
-    env: { ...env, TERM: "xterm" },
+  // Without `exec`, dash would stay as the program's parent, and die of a Ctrl-C that the program outlives.
+  const child = spawn("script", ["-qec", `stty cols 200 rows 50; exec ${command}`, "/dev/null"], {
+    env: { ...env, SHELL: "/bin/sh", TERM: "xterm" },
   });
   const exit = once(child, "exit").then(([code]) => code);
   let [screen, seen] = ["", 0];
