@@ -86,6 +86,8 @@ export interface Ledger {
   readonly windows?: WindowBook;
   /** The latest requests that changed it, each with the version that it left, so that a repeat changes nothing. */
   readonly receipts: readonly { readonly id: string; readonly version: number }[];
+  /** The ids of the latest requests that were refused, so that a copy which lands late is not granted. */
+  readonly refusals?: readonly string[];
   /** Deleted primitives that some node may still run, and the dependencies that order their stops. */
   readonly removed: {
     readonly resources: readonly { readonly id: string; readonly agent: string }[];

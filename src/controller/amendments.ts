@@ -13,6 +13,10 @@ import type { Situation } from "./situation.ts";
 import { withTicket } from "./tickets.ts";
 
 const RECEIPTS_KEPT = 256;
+const REFUSALS_KEPT = 64;
+const REFUSED_EARLIER = refusal(
+  "This was refused when it first arrived, for a reason that no longer holds. Ask again.",
+);
 
 export interface Amendment {
   readonly draft: Ledger;
@@ -23,11 +27,17 @@ export function amend(draft: Ledger, request: Request, situation: Situation): Am
   const receipt = draft.receipts.find(({ id }) => id === request.id);
   if (receipt) return { draft, reply: { type: "done", version: receipt.version } };
   const result = carryOut(draft, request, situation);
-  if ("type" in result) return { draft, reply: result };
+  if (draft.refusals?.includes(request.id)) return { draft, reply: "type" in result ? result : REFUSED_EARLIER };
+  if ("type" in result)
+    return { draft: result.type === "refused" ? withRefusal(draft, request) : draft, reply: result };
 
   const { version } = result.edition;
   const receipts = [...draft.receipts, { id: request.id, version }].slice(-RECEIPTS_KEPT);
   return { draft: request.wish.type === "sync" ? draft : { ...result, receipts }, reply: { type: "done", version } };
+}
+
+function withRefusal(draft: Ledger, { id }: Request): Ledger {
+  return { ...draft, refusals: [...(draft.refusals ?? []), id].slice(-REFUSALS_KEPT) };
 }
 
 function carryOut(draft: Ledger, { id, who, wish }: Request, situation: Situation): Ledger | Reply {

@@ -66,6 +66,7 @@ const LEDGER = [
     "false",
   ]),
   rule("a repeated request is recognised", ["controller/amendments", "if (receipt) return", "if (false) return"]),
+  rule("a refused request stays refused", ["controller/amendments", "draft.refusals?.includes(request.id)", "false"]),
   rule("a request is dropped when its client stops repeating it", [
     "cluster/time",
     "REQUEST_LIFE_MS = 2000",

@@ -108,6 +108,16 @@ export default [
     ],
   },
   {
+    name: "a refused request stays refused when its first copy lands late, under the next controller",
+    configuration: `${serviceOn("node2")}\nlocation db-only db rule -inf: #uname eq node1`,
+    steps: [
+      { when: "node standby node3; settle; mute the operator; node drain node2; wait 1ms; reconnect the operator" },
+      { when: "", expect: ["the drain of node2 is refused"] },
+      { when: "node online node3; settle; crash node1; boot node1; settle", expect: ["leads"] },
+      { when: "heal the operator; wait 5s; settle", never: ["the drain of node2 begins", "stop db"] },
+    ],
+  },
+  {
     name: "a controller that pauses before any one effect, is replaced, and resumes, leaves one owner",
     configuration: serviceOn("node2") + serviceOn("node3", "web"),
     sweep: 36,
