@@ -1,5 +1,7 @@
 // A forecast in words.
 import { abridge } from "../cib/abridge.ts";
+import { SPELLINGS } from "../client/kinds.ts";
+import type { Lingering } from "../client/simulation/lingering.ts";
 import type { Copy, Destination, Forecast, Loss } from "../client/simulation/forecast.ts";
 import { ROUTINE, type Step, subjectOf } from "../client/simulation/steps.ts";
 import { type Colour, type Line, paint, type Span } from "./output.ts";
@@ -20,7 +22,7 @@ export const COLOURS = new Map<Step["action"], Colour>([
 ]);
 
 export function forecastLines(forecast: Forecast, verbose = false): Line[] {
-  const { actions, later, settles, quorum, unfenceable, bindings, resources } = forecast;
+  const { actions, later, settles, quorum, unfenceable, bindings, lingering, resources } = forecast;
   const lines: Line[] = quorum ? [] : [[paint("red", "In the end, the cluster has no quorum.")], ""];
   if (bindings) lines.push([paint("bold", "Bindings")], ...table(bindings.map(bindingRow), "  "), "");
   let told = 0;
@@ -45,6 +47,8 @@ export function forecastLines(forecast: Forecast, verbose = false): Line[] {
       [paint("red", `Nothing can fence ${nameSome(unfenceable)}, so no step that waits for that happens.`)],
       "",
     );
+  if (lingering)
+    lines.push([paint("bold", "Deleted, but not removed")], ...table(lingering.map(lingeringRow), "  "), "");
   if (!settles) lines.push([paint("red", "It does not come to rest: more steps would follow.")], "");
   if (resources.length === 0) return [...lines, "No resources are configured."];
   return [...lines, [paint("bold", "In the end")], ...table(resources.map(destinationRow), "  ")];
@@ -54,6 +58,10 @@ function bindingRow(binding: NonNullable<Forecast["bindings"]>[number]): Span[] 
   if ("volume" in binding) return [binding.claim, binding.volume];
   const { class: name, node } = binding.provision;
   return [binding.claim, `a new volume of class ${name}${node === undefined ? "" : `, for ${node}`}`];
+}
+
+function lingeringRow({ section, key, usedBy }: Lingering): Span[] {
+  return [`${SPELLINGS[section].noun} ${key}`, usedBy.length > 0 ? `in use by ${nameSome(usedBy)}` : ""];
 }
 
 function stepRow(step: Step): Span[] {

@@ -72,6 +72,12 @@ describe("deleting, on a real node", () => {
     expect(await cluster.status()).to.include({ version });
   });
 
+  it("says in a dry run that a claim would outlast its deletion, and who keeps it", async () => {
+    const alone = await cluster.ok("delete", "pvc", "notes", "--dry-run");
+    expect(alone).to.match(/Deleted, but not removed\n +claim notes +in use by writer\n/);
+    expect(await cluster.ok("delete", "-f", pod, "--dry-run")).not.to.include("not removed");
+  });
+
   it("waits out namesakes that are being deleted, and gives the new claim a new volume", async () => {
     const [old] = made();
     writeFileSync(cluster.hold, "");

@@ -14,6 +14,7 @@ import type { Binding } from "../../scheduler/volumes/seating.ts";
 import { carryOut } from "./effects.ts";
 import { failNode, reconfigure } from "./events.ts";
 import { type Impasse, impasseOf } from "./impasse.ts";
+import { type Lingering, lingeringIn } from "./lingering.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { planOf, type Scene } from "./scene.ts";
 
@@ -46,6 +47,8 @@ export interface Forecast {
   readonly unfenceable?: readonly string[];
   /** The claims that are bound on the way, if any are. */
   readonly bindings?: readonly Binding[];
+  /** The deletions that are not carried out in the end, if any are not. */
+  readonly lingering?: readonly Lingering[];
   readonly resources: readonly Destination[];
 }
 
@@ -116,6 +119,9 @@ export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Foreca
   const rest = sequel ? settle(sequel(first.scene), record) : first;
   const [actions = [], ...later] = rounds;
   const { feasible, unfenceable } = rest.impasse;
+  const resources = destinationsOf(scene.status, rest);
+  const running = new Set(resources.flatMap(({ id, instances }) => (instances.length > 0 ? id : [])));
+  const lingering = lingeringIn(rest.scene.configuration, (id) => running.has(id));
   return {
     actions,
     later,
@@ -123,7 +129,8 @@ export function forecast(scene: Scene, sequel?: (scene: Scene) => Scene): Foreca
     quorum: rest.scene.status.quorum,
     ...(unfenceable.length > 0 && { unfenceable }),
     ...(bindings.length > 0 && { bindings }),
-    resources: destinationsOf(scene.status, rest),
+    ...(lingering.length > 0 && { lingering }),
+    resources,
   };
 }
 
