@@ -169,6 +169,33 @@ describe("what a node tells webhooks", () => {
     ]);
   });
 
+  it("is a drain that fails or times out, and no other turn of one", () => {
+    const told = (["begun", "evicting", "forcing", "done", "cancelled", "failed", "timed-out"] as const).flatMap(
+      (state) => new Correspondent("a").happened({ type: "drain", member: "b", state, why: "db stays." }),
+    );
+    expect(told.map(({ kind, node, text }) => [kind, node, text])).to.eql([
+      ["drain-failed", "b", "The drain of b failed: db stays."],
+      ["drain-failed", "b", "The drain of b timed out: db stays."],
+    ]);
+  });
+
+  it("is one event for a device that fails, however often it is tried under one verdict", () => {
+    const failure = { type: "fence", target: "b", action: "off", ok: false, why: "lost", error: "no route" } as const;
+    const [first, again, otherDevice, otherVerdict] = [
+      { device: "bmc", change: "c1" },
+      { device: "bmc", change: "c1" },
+      { device: "pdu", change: "c1" },
+      { device: "bmc", change: "c2" },
+    ].flatMap((attempt) => new Correspondent("a").happened({ ...failure, ...attempt }));
+    expect(first).to.include({
+      kind: "fence-failed",
+      severity: "critical",
+      text: "b could not be fenced by bmc: no route",
+    });
+    expect(again.key).to.equal(first.key);
+    expect(new Set([first.key, otherDevice.key, otherVerdict.key]).size).to.equal(3);
+  });
+
   it("is a loss with fencing off too, but neither the end of a fence nor a shutdown", () => {
     const severityOf = (why, silentMs?) =>
       new Correspondent("a").happened({ type: "member", member: "b", state: "down", why, silentMs })[0].severity;

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { join } from "node:path";
 import { openTab, startBrowser } from "../support/browser.ts";
 import { startCluster } from "../support/cluster.ts";
 import { needs } from "../support/needs.ts";
@@ -228,6 +229,40 @@ describe("the dashboard, in Chromium", function () {
     await button("Clean up…").click();
     await button("Clean up").click();
     await sees("All is well");
+  });
+
+  it("names the holder of a volume, follows its move, and says when it is free", async () => {
+    await open();
+    await cluster.load(`primitive disk ocf:systole:pv params path=${join(cluster.scratch, "disk")} create=true`);
+    const [locks, holder] = [page.getByRole("region", { name: "Volume locks" }), await cluster.locate("disk")];
+    await sees(`held by ${holder}`, locks);
+    const target = holder === "node1" ? "node2" : "node1";
+    await cluster.ok("resource", "move", "disk", target);
+    await sees(`held by ${target}`, locks);
+    await cluster.ok("resource", "stop", "disk");
+    await sees(/^free$/, locks);
+    await cluster.ok("configure", "delete", "disk");
+    await locks.waitFor({ state: "detached", timeout: 90_000 });
+  });
+
+  it("turns the pages of a long grid, keeps the focus in it, and searches them all", async () => {
+    const ids = Array.from({ length: 60 }, (_, index) => `job${100 + index}`);
+    await cluster.load(ids.map((id) => `primitive ${id} ocf:systole:dummy meta target-role=Stopped`).join("\n"));
+    await open();
+    await page.getByRole("searchbox").fill("job1");
+    await sees("1–50 of 60 resources");
+    await press("ArrowDown", "PageDown");
+    await sees("51–60 of 60 resources");
+    expect(await page.getByRole("rowheader").allTextContents()).to.eql(ids.slice(50));
+    expect(await focused()).to.equal("job150");
+    expect(await button("Next page").isDisabled()).to.be.true;
+
+    await button("Previous page").click();
+    await sees("1–50 of 60 resources");
+    await page.getByRole("searchbox").fill("job159");
+    await sees(/^1 resource$/);
+    expect(await page.getByRole("rowheader").allTextContents()).to.eql(["job159"]);
+    await cluster.ok("configure", "delete", ...ids);
   });
 
   it("says that it has lost the server, and recovers", async () => {
