@@ -186,11 +186,11 @@ export function isAlive(member: MemberView): boolean {
 
 /** It is absent, but is alive and knows it. */
 export function isJoining(member: MemberView): boolean {
-  const { witness, departing, heard, current, report } = member;
+  const { witness, departing, report } = member;
   // One that is departing still has to stop what it left running.
   const isWanted = !witness && (!departing || member.state === "away");
   const isWilling = report?.intent !== "leaving" && report?.vitals.watchdogError === undefined;
-  return isAbsent(member) && heard && current && isWanted && isWilling;
+  return isAbsent(member) && isAlive(member) && isWanted && isWilling;
 }
 
 /** It is shutting down or departing from the cluster, so its resources are to move. */

@@ -4,6 +4,7 @@ import { isUpward } from "../cib/dependencies.ts";
 import { evictedReplicas } from "./cordons.ts";
 import type { Step } from "./graph.ts";
 import { groupBy } from "./group-by.ts";
+import { willNotStop } from "./pins.ts";
 import type { Relations } from "./relations.ts";
 import { mayBePromoted } from "./roles.ts";
 import type { Clone, Cluster, Instance, Replica, Sighting } from "./state.ts";
@@ -65,21 +66,19 @@ function orderInPhases(
 /** Never more running than `clone-max`: a surplus copy takes the place of a newcomer until it has really stopped. */
 function guardStarts(work: Work, { id, replicas, size, settings }: Clone): void {
   if (settings.globallyUnique || replicas.length <= size) return;
-  const isStuck = ({ copies, hold, pinnedBy }: Instance): boolean =>
-    copies.length > 0 && (hold ?? pinnedBy) !== undefined;
   const instances = replicas.flatMap(({ members }) => members);
   for (const alike of groupBy(instances, ({ lane }) => lane).values()) {
     const [wanted, surplus] = [alike.slice(0, size), alike.slice(size).filter(({ copies }) => copies.length > 0)];
-    const staying = wanted.filter((each) => isStuck(each) || (!each.starts && each.role !== "Stopped"));
+    const staying = wanted.filter((each) => willNotStop(each) || (!each.starts && each.role !== "Stopped"));
     // Once the free places are taken, each further newcomer needs one more of these to go.
-    const holders = [...surplus.filter((each) => !isStuck(each)), ...surplus.filter(isStuck)];
+    const holders = [...surplus.filter((each) => !willNotStop(each)), ...surplus.filter(willNotStop)];
     const newcomers = wanted.filter(({ starts }) => starts);
     const free = size - staying.length - surplus.length;
     newcomers.forEach((newcomer, rank) => {
       const { start, migrate } = trackOf(work, newcomer);
       const { open } = migrate ?? start;
       for (const holder of holders.slice(0, Math.max(0, rank + 1 - free))) {
-        if (isStuck(holder)) work.graph.block(open, { kind: "no-room-in-clone", clone: id, other: holder.id });
+        if (willNotStop(holder)) work.graph.block(open, { kind: "no-room-in-clone", clone: id, other: holder.id });
         else work.graph.order(trackOf(work, holder).stop.end, open);
       }
     });

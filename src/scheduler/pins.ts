@@ -37,6 +37,11 @@ export function cannotStop({ hold, pinnedBy, copies }: Instance): boolean {
   return copies.length > 0 && (hold?.kind === "blocked" || pinnedBy !== undefined);
 }
 
+/** It cannot stop, or is left alone on purpose. */
+export function willNotStop({ hold, pinnedBy, copies }: Instance): boolean {
+  return copies.length > 0 && (hold ?? pinnedBy) !== undefined;
+}
+
 /** What cannot stop also keeps what it needs from being demoted, and the earlier members of its group from starting. */
 export function blockBehindPins(work: Work, { needs }: Relations): void {
   for (const need of needs) {
