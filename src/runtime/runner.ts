@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Agent } from "../cib/configuration.ts";
 import type { AgentCall, FenceCall } from "../cib/definition.ts";
 import type { Reloading } from "../cib/metadata.ts";
@@ -226,6 +227,8 @@ export class AgentRunner {
         if (["start", "promote", "on"].includes(subject.action)) throw error;
       }
     };
+    // Launches take turns. Something may be waiting for a start or a stop, so a monitor lets those go first.
+    if (subject.action === "monitor") await nextTurn();
     // A fence waits for nobody.
     if (subject.target === undefined) await this.#turnstile.pass();
     const execution = await execute({ ...command, onLaunch }, this.#pipes);
