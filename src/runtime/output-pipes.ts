@@ -49,9 +49,9 @@ export class OutputPipes {
     const { path, readFd, agentFd } = ends;
     const poll = (): void => {
       const wasBusy = readOnce(readFd, onData) === "data";
-      timer = setTimeout(poll, wasBusy ? BUSY_POLL_MS : QUIET_POLL_MS);
+      timer = setTimeout(poll, wasBusy ? BUSY_POLL_MS : QUIET_POLL_MS).unref();
     };
-    let timer = setTimeout(poll, QUIET_POLL_MS);
+    let timer = setTimeout(poll, QUIET_POLL_MS).unref();
     const close = (): void => {
       clearTimeout(timer);
       closeSync(agentFd);

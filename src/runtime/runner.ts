@@ -21,6 +21,7 @@ import { monotonicMs } from "./processes.ts";
 import { Reloadings } from "./reloadings.ts";
 import { missing, presentable, printable, resultOf } from "./result.ts";
 import { type Environment, explainAbsence, locate } from "./search-path.ts";
+import { SpareGate } from "./spare-gate.ts";
 import { Turnstile } from "./turnstile.ts";
 
 export interface RunnerOptions {
@@ -58,6 +59,7 @@ export class AgentRunner {
   readonly #env: Variables;
   readonly #notes: Notes;
   readonly #pipes: OutputPipes;
+  readonly #spareGate: SpareGate;
   readonly #reloadings: Reloadings;
   readonly #turnstile = new Turnstile();
   readonly #startedDevicesDir: string;
@@ -83,6 +85,7 @@ export class AgentRunner {
     };
     this.#notes = new Notes(join(ownDir, "notes"));
     this.#pipes = new OutputPipes(join(ownDir, "pipes"), this.#env);
+    this.#spareGate = new SpareGate(this.#env, this.#pipes);
     this.#reloadings = new Reloadings(this.#env);
   }
 
@@ -231,7 +234,8 @@ export class AgentRunner {
     if (subject.action === "monitor") await nextTurn();
     // A fence waits for nobody.
     if (subject.target === undefined) await this.#turnstile.pass();
-    const execution = await execute({ ...command, onLaunch }, this.#pipes);
+    const gate = command.stdin === "gate" ? this.#spareGate.take(command.env) : undefined;
+    const execution = await execute({ ...command, onLaunch }, this.#pipes, gate);
     if (noted !== undefined) this.#notes.remove(noted);
     const { text } = execution.output;
     if (text.trim() !== "")

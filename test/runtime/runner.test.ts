@@ -215,7 +215,8 @@ describe("the agent runner", () => {
       await until("descriptors to be closed", () => usage() <= before, 5000);
       rig.touch("go");
       expect(readdirSync(join(rig.options.runDir, "runner/notes"))).to.eql([]);
-      expect(readdirSync(join(rig.options.runDir, "runner/pipes"))).to.have.length.at.most(8);
+      // A batch, and the spare gate's.
+      expect(readdirSync(join(rig.options.runDir, "runner/pipes"))).to.have.length.at.most(9);
     });
   });
 });
