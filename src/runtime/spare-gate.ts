@@ -15,6 +15,7 @@ export class SpareGate {
   readonly #pipes: OutputPipes;
   #spare: Launch | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #takenAtOnce = 0;
 
   /** `env` is what every agent gets. */
   constructor(env: Variables, pipes: OutputPipes) {
@@ -22,17 +23,22 @@ export class SpareGate {
     this.#pipes = pipes;
   }
 
-  /** The spare, if there is one that can give an agent these variables. Either way there is one soon after. */
+  /** The spare, if there is one that can give an agent these variables. */
   take(env: Variables): Launch | undefined {
     const spare = this.#spare;
     if (spare && !canSupply(spare.env, env)) return undefined;
     this.#spare = undefined;
+    this.#takenAtOnce++;
     this.#after(LAUNCH_AFTER_MS, this.#launch);
     spare?.child?.ref();
     return spare;
   }
 
   readonly #launch = (): void => {
+    // Several at once are no chain, and need the processor themselves.
+    const isChain = this.#takenAtOnce === 1;
+    this.#takenAtOnce = 0;
+    if (!isChain) return;
     const spare = launch(gateWith(this.#env), { input: true, capture: "stderr" }, this.#pipes);
     if (spare.child?.pid === undefined) return;
     this.#spare = spare;
