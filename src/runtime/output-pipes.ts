@@ -87,6 +87,8 @@ export class OutputPipes {
       for (let reads = 1; state === "data" && reads < FINAL_READS; reads++) state = readOnce(readFd, onData);
       if (state === "closed") this.#idle.push(path);
       else this.#discardRest(path, readFd);
+    } catch {
+      // No memory for a `cat`, or a read-only disk. The pipe keeps its name, and the agent's result stands.
     } finally {
       closeSync(readFd);
     }

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import type { Variables } from "./environment.ts";
 import { canSupply, gateWith } from "./gate.ts";
+import { readProcess } from "./host.ts";
 import { type Launch, launch } from "./launch.ts";
 import type { OutputPipes } from "./output-pipes.ts";
 
@@ -25,6 +26,7 @@ export class SpareGate {
 
   /** The spare, if there is one that can give an agent these variables. */
   take(env: Variables): Launch | undefined {
+    if (this.#spare && !isWaiting(this.#spare)) this.#dismiss();
     const spare = this.#spare;
     if (spare && !canSupply(spare.env, env)) return undefined;
     this.#spare = undefined;
@@ -45,9 +47,6 @@ export class SpareGate {
     // It keeps no command from exiting, and ends when its input does.
     spare.child.unref();
     (spare.child.stdin as Socket).unref();
-    spare.child.on("exit", () => {
-      if (this.#spare === spare) this.#spare = undefined;
-    });
     this.#after(KEPT_MS, this.#dismiss);
   };
 
@@ -59,5 +58,15 @@ export class SpareGate {
   #after(delayMs: number, act: () => void): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(act, delayMs).unref();
+  }
+}
+
+/** The kernel is asked, since word of a death comes later. A stop that fell to a dead shell would get the node fenced. */
+function isWaiting({ child }: Launch): boolean {
+  if (child?.pid === undefined || child.exitCode !== null || child.signalCode !== null) return false;
+  try {
+    return readProcess(child.pid)?.paused === false;
+  } catch {
+    return false;
   }
 }

@@ -203,6 +203,13 @@ describe("the agent runner", () => {
       expect(rig.outputs, "the service's output is not taken for the next agent's").to.eql([]);
     });
 
+    it("keeps an agent's result when its pipe cannot be cleared away", async () => {
+      // A directory in the pipe's place cannot be removed as a file, by root either.
+      const script = `${awaitFile("go")} &\npipe=$(readlink /proc/$$/fd/2); rm "$pipe"; mkdir "$pipe"`;
+      expect(await rig.runScript(script)).to.eql(OK);
+      rig.touch("go");
+    });
+
     it("leaks no descriptor and no file", async () => {
       const usage = () => readdirSync("/proc/self/fd").length;
       await rig.runScript("true");

@@ -1,9 +1,12 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { canSupply, wordFor } from "../../src/runtime/gate.ts";
+import { OutputPipes } from "../../src/runtime/output-pipes.ts";
+import { SpareGate } from "../../src/runtime/spare-gate.ts";
 import { createRig, isAlive, type Rig } from "../support/agent-rig.ts";
 import { tempDir } from "../support/temp.ts";
 import { until } from "../support/until.ts";
@@ -49,13 +52,16 @@ describe("the spare gate", () => {
   let rig: Rig;
   beforeEach(() => (rig = createRig()));
 
+  function ownChild(): number {
+    const isOurs = (pid: string) => readFileSync(`/proc/${pid}/environ`, "utf8").includes(`RIG=${rig.dir}\0`);
+    return Number(readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").match(/\d+/g)?.findLast(isOurs));
+  }
+
   /** Runs actions until one has left a spare, and gives its pid. */
   function spare(): Promise<number> {
-    const isOurs = (pid: string) => readFileSync(`/proc/${pid}/environ`, "utf8").includes(`RIG=${rig.dir}\0`);
-    const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").match(/\d+/g) ?? [];
     return until("a spare", async () => {
       await rig.runScript("sleep 0.05", "start", { parameters: { earlier: "1" } });
-      return Number(children().find(isOurs));
+      return ownChild();
     });
   }
 
@@ -80,11 +86,17 @@ describe("the spare gate", () => {
     expect(variablesIn(rig.read("env"))).to.include({ "OCF_RESKEY_max-size": "3" });
   });
 
-  it("fails no action by having been killed", async () => {
-    const pid = await spare();
+  it("is not handed out once it is dead, though the daemon has yet to hear of that", async () => {
+    const env = { PATH: process.env.PATH, RIG: rig.dir };
+    const spares = new SpareGate(env, new OutputPipes(join(rig.dir, "pipes"), env));
+    const pid = await until("a spare", async () => {
+      spares.take(env)?.child.stdin.end();
+      await sleep(50);
+      return ownChild();
+    });
     process.kill(pid, "SIGKILL");
-    await until("it to be reaped", () => !existsSync(`/proc/${pid}`));
-    expect(await rig.runScript("true", "stop")).to.eql(OK);
+    while (isAlive(pid));
+    expect(spares.take(env)).to.equal(undefined);
   });
 
   it("goes when nothing needs it", async () => {
