@@ -3,8 +3,10 @@ import { memoise } from "../cib/memoise.ts";
 import type { InstanceStatus } from "../cib/status.ts";
 import { changeOfFailure, changeOfMember, changeOfRequest, changeOfVersion } from "../cluster/changes.ts";
 import type { Action } from "../scheduler/plan.ts";
-import { isOnItsWayOut, type MemberView } from "./roster.ts";
+import { isAbsent, isOnItsWayOut, type MemberView } from "./roster.ts";
 import type { Situation } from "./situation.ts";
+
+const UNNAMED = "plan-";
 
 /** The steps that one change has added to the plan. */
 export interface Planned {
@@ -18,6 +20,10 @@ interface Cause {
   readonly change: string;
   /** The resource whose failure it is. */
   readonly failed?: string;
+  /** Its work is plainly unfinished. To a new controller only such a cause is new. */
+  readonly isOpen?: boolean;
+  /** It is the loss of a member that this controller never had a report from, such as the last controller. */
+  readonly isUnheard?: boolean;
 }
 
 interface Course {
@@ -47,14 +53,19 @@ export class Causes {
   follow(situation: Situation): Planned[] {
     const { plan, members } = situation;
     const causes = causesIn(situation);
-    const known = this.#known ?? dealtWith(members);
-    const news = causes.filter(({ key }) => !known.has(key));
+    const news = causes.filter(({ key, isOpen }) => (this.#known ? !this.#known.has(key) : isOpen));
     this.#known = new Set(causes.map(({ key }) => key));
+    if (news.some(({ isUnheard }) => isUnheard)) this.#forgetUnnamed();
     this.#latest = news[0]?.change ?? this.#latest;
     const planned = plan === this.#plan ? [] : this.#attribute(plan.actions, news);
     this.#plan = plan;
     if (plan.actions.length === 0 && !members.some(({ state }) => state === "pending")) this.#latest = undefined;
     return planned;
+  }
+
+  /** What was planned while such a member was awaited turns out to be the recovery from its loss. */
+  #forgetUnnamed(): void {
+    this.#courses = new Map([...this.#courses].filter(([, { change }]) => !change?.startsWith(UNNAMED)));
   }
 
   #attribute(actions: readonly Action[], news: readonly Cause[]): Planned[] {
@@ -67,7 +78,7 @@ export class Causes {
       course.change = earlier?.change;
       if (added.length === 0) continue;
       course.change = failures.get(subject) ?? news[0]?.change ?? course.change;
-      course.change ??= this.#latest ??= `plan-${this.#term}.${++this.#unnamed}`;
+      course.change ??= this.#latest ??= `${UNNAMED}${this.#term}.${++this.#unnamed}`;
       const steps = planned.get(course.change) ?? [];
       steps.push(...added);
       planned.set(course.change, steps);
@@ -92,18 +103,24 @@ function coursesOf(actions: readonly Action[]): Map<string, Course> {
 /** The weightiest first, for when several are new at once. */
 function causesIn({ members, ledger }: Situation): Cause[] {
   const named = (change: string): Cause => ({ key: change, change });
-  const ofMembers = (way: "up" | "down", isMeant: (member: MemberView) => boolean): Cause[] =>
-    members.filter(isMeant).map((member) => named(changeOfMember(member, way)));
   const drains = (ledger.drains ?? []).filter(({ outcome }) => !outcome);
   const errands = members.flatMap(({ unconfirmed }) => unconfirmed.filter(isErrand).flatMap((it) => it.change ?? []));
   return [
-    ...ofMembers("down", isGoing),
+    ...members.filter(isGoing).map((member) => ({
+      ...named(changeOfMember(member, "down")),
+      isOpen: !isAbsent(member),
+      isUnheard: !member.reported,
+    })),
     ...members.flatMap(({ report }) => (report ? failuresIn(report.instances) : [])),
-    ...drains.map(({ id, evictions }) => ({ key: `${id} ${evictions.length}`, change: changeOfRequest(id) })),
+    ...drains.map(({ id, evictions }) => ({
+      key: `${id} ${evictions.length}`,
+      change: changeOfRequest(id),
+      isOpen: true,
+    })),
     named(changeOfVersion(ledger.edition.version)),
     ...[...new Set(errands)].map(named),
     ...ledger.receipts.slice(-1).map(({ id }) => named(changeOfRequest(id))),
-    ...ofMembers("up", ({ standing }) => standing.state === "up"),
+    ...members.filter(({ standing }) => standing.state === "up").map((member) => named(changeOfMember(member, "up"))),
   ];
 }
 
@@ -115,18 +132,11 @@ function isGoing(member: MemberView): boolean {
   return member.standing.state !== "up" || member.lost !== undefined || isOnItsWayOut(member);
 }
 
-/** To a new controller all is new, but for the members that are down and the failures that have been recovered from. */
-function dealtWith(members: readonly MemberView[]): Set<string> {
-  const down = members.filter(({ standing }) => standing.state === "down" || standing.state === "away");
-  const recovered = members.flatMap(({ report }) => report?.instances.filter(({ failed }) => !failed) ?? []);
-  return new Set([...down.map((it) => changeOfMember(it, "down")), ...failuresIn(recovered).map(({ key }) => key)]);
-}
-
 const failuresIn = memoise((instances: readonly InstanceStatus[]): Cause[] =>
-  instances.flatMap(({ resource, failures }) =>
+  instances.flatMap(({ resource, failures, failed }) =>
     failures.map((failure) => {
       const change = changeOfFailure(resource, failure);
-      return { key: change, change, failed: resource };
+      return { key: change, change, failed: resource, isOpen: failed !== undefined };
     }),
   ),
 );

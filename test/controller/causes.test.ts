@@ -6,7 +6,8 @@ import { Causes } from "../../src/controller/causes.ts";
 function follower({ isNew = false } = {}) {
   const causes = new Causes(4);
   const follow = (version: number, steps: string[], b = {}) => {
-    const member = (name) => ({ name, timesUp: 1, standing: { state: "up" }, state: "online", unconfirmed: [] });
+    const online = { timesUp: 1, standing: { state: "up" }, state: "online", reported: true, unconfirmed: [] };
+    const member = (name) => ({ name, ...online });
     const actions = steps.map((step) => step.split(" ")).map(([action, resource]) => ({ action, resource }));
     const members = [member("a"), { ...member("b"), ...b }];
     const planned = causes.follow({
@@ -48,7 +49,24 @@ describe("the change behind an order", () => {
 
   it("is no failure that was recovered from before this controller's time", () => {
     const report = { instances: [{ resource: "db", failures: [{ at: 10 }] }] };
-    expect(follower({ isNew: true }).follow(7, ["start db"], { report })).to.eql(["v7: start db"]);
+    expect(follower({ isNew: true }).follow(7, ["start db"], { report })).to.eql(["plan-4.1: start db"]);
+  });
+
+  it("is a failure or a loss that the last controller left unfinished", () => {
+    const report = { instances: [{ resource: "db", failed: true, failures: [{ at: 10 }] }] };
+    expect(follower({ isNew: true }).follow(7, ["stop db"], { report })).to.eql(["db-failed-a: stop db"]);
+    const condemned = { standing: { state: "condemned" }, state: "lost" };
+    expect(follower({ isNew: true }).follow(7, ["start db"], condemned)).to.eql(["b-down-1: start db"]);
+  });
+
+  it("is the loss of the last controller, even for what was planned while that was awaited", () => {
+    const { causes, follow } = follower({ isNew: true });
+    const awaited = { state: "pending", reported: false };
+    follow(7, ["promote db"], awaited);
+    follow(8, ["promote db", "start mail"], awaited);
+    const planned = follow(8, ["promote db", "start mail", "start web"], { ...awaited, lost: "silent" });
+    expect(planned).to.eql(["b-down-1: promote db, start web"]);
+    expect(["db", "mail"].map((id) => causes.changeOf(id))).to.eql(["b-down-1", "v8"]);
   });
 
   it("is not one that the cluster has come to rest from", () => {
