@@ -7,7 +7,16 @@ const VALUE = String.raw`("[^"\n]{1,1024}"|'[^'\n]{1,1024}'|[^\s,;&"']+)`;
 /** Each of these captures what leads up to a secret within a longer text, and then the secret. */
 const IN_URL = /(:\/\/[^\s:/@]{0,256}:)(?!\d+\/)(\S{1,1024})(?=@)/g;
 const IN_ASSIGNMENT = new RegExp(`(${END_OF_NAME}=)${VALUE}`, "gi");
+const AFTER_SCHEME = /(\bBearer +|\bAuthorization"?: *"?\w+ +)([\w.~+/=-]{8,})/gi;
+const PRIVATE_KEY =
+  /()(-----BEGIN [A-Z ]{0,32}PRIVATE KEY-----(?:(?:\s|\\[rn])+[\w+/=]{16,})*(?:[^"-]{0,32}-----END [A-Z ]+-----)?)/g;
 const AFTER_FLAG = new RegExp(String.raw`(--[\w-]{0,64}?${END_OF_NAME} +)(?!-)${VALUE}`, "gi");
+/** As in JSON, YAML, a header or an INI file, but not as in `secrets.example:8200`. */
+const IN_SETTING = new RegExp(String.raw`(${END_OF_NAME}(?:["'] ?: ?|: | = ?))${VALUE}`, "gi");
+
+const UNMISTAKABLE = [PRIVATE_KEY, IN_URL, IN_ASSIGNMENT, AFTER_SCHEME];
+/** In a message, `--token needs a value` and `bad key: try again` hold no secret. So these go for values alone. */
+const WITHIN_VALUES = [...UNMISTAKABLE, AFTER_FLAG, IN_SETTING];
 
 /** `bypass=1` within a value must not blank out every 1. */
 const SHORTEST_INNER_SECRET = 4;
@@ -20,14 +29,23 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
 
-/** Blanks out what the text itself gives away as a secret: a URL's password, and the value in `password=VALUE`. */
+/** Blanks out what the text itself gives away as a secret, such as a URL's password or a private key. */
 export function conceal(text: string): string {
-  return text.replace(IN_URL, `$1${HIDDEN}`).replace(IN_ASSIGNMENT, `$1${HIDDEN}`);
+  return blankOut(UNMISTAKABLE, text);
+}
+
+/** A key spans lines, so it must go before a text is split. */
+export function withoutPrivateKeys(text: string): string {
+  return blankOut([PRIVATE_KEY], text);
 }
 
 /** The value of a parameter or an attribute, as far as it may be shown. */
 export function shownValue(name: string, value: string): string {
-  return isSecretName(name) ? HIDDEN : conceal(value).replace(AFTER_FLAG, `$1${HIDDEN}`);
+  return isSecretName(name) ? HIDDEN : blankOut(WITHIN_VALUES, value);
+}
+
+function blankOut(patterns: readonly RegExp[], text: string): string {
+  return patterns.reduce((shown, pattern) => shown.replace(pattern, `$1${HIDDEN}`), text);
 }
 
 /** Blanks out the secrets of these parameters too, wherever they occur in the text. */
@@ -53,8 +71,7 @@ function variablesIn(list = "[]"): [name: string, value: string][] {
 }
 
 function secretsWithin(value: string): string[] {
-  return [IN_URL, IN_ASSIGNMENT, AFTER_FLAG]
-    .flatMap((pattern) => [...value.matchAll(pattern)])
+  return WITHIN_VALUES.flatMap((pattern) => [...value.matchAll(pattern)])
     .map(([, , secret = ""]) => secret.replace(/^["']|["']$/g, ""))
     .flatMap((secret) => [secret, percentDecoded(secret)])
     .filter((secret) => secret.length >= SHORTEST_INNER_SECRET);

@@ -29,6 +29,24 @@ describe("secrets", () => {
     ]);
   });
 
+  it("are found in settings, headers and keys of any notation", () => {
+    const key = `-----BEGIN PRIVATE KEY-----\n${"hush".repeat(16)}\n-----END PRIVATE KEY-----`;
+    const values = [
+      ['{"user":"app","password":"hush"}', '{"user":"app","password":******}'],
+      ["X-Api-Key: hush", "X-Api-Key: ******"],
+      ["user: app\npassword: hush", "user: app\npassword: ******"],
+      ["password = hush", "password = ******"],
+      ["Bearer hushhush", "Bearer ******"],
+      ["Authorization: Basic hushhush=", "Authorization: Basic ******"],
+      [key, "******"],
+    ];
+    for (const [value, shown] of values) {
+      expect(shownValue("innocent", value)).to.equal(shown);
+      expect(redact(`saw ${/(hush)+=?/.exec(value)[0]}`, { innocent: value })).to.equal("saw ******");
+    }
+    for (const plain of ["secrets.example:8200", "token-service:1.2"]) expect(shownValue("x", plain)).to.equal(plain);
+  });
+
   it("are known as a shell traces them, and as other programs quote them", () => {
     for (const password of [`zq1'zq2 zq3`, `zq1"zq2\\zq3$`, "zq1ü\tzq2"]) {
       const script = 'set -x; : "$1"; printf "%q\\n" "$1" >&2';
@@ -47,6 +65,7 @@ describe("secrets", () => {
   it("leave other text alone, and take no time over a long one", () => {
     const plain = "GET http://host:8080/users/a@b failed: the token has expired, rc=1";
     expect(conceal(plain)).to.equal(plain);
-    for (const unit of ["://:", "token", "--", "key='"]) redact("", { value: unit.repeat(30_000) });
+    for (const unit of ["://:", "token", "--", "key='", "key: ", "Bearer ", "-----BEGIN PRIVATE KEY-----"])
+      redact("", { value: unit.repeat(30_000) });
   });
 });

@@ -1,5 +1,5 @@
 // Takes the secrets out of all that goes into a report. It learns them first, so that it knows them wherever they turn up.
-import { HIDDEN, isSecretName, redact, shownValue } from "../../cib/secrets.ts";
+import { HIDDEN, isSecretName, redact, shownValue, withoutPrivateKeys } from "../../cib/secrets.ts";
 import { parseBoolean } from "../../cib/values.ts";
 import { holdsSecret, isFreeText, isVariable } from "../secret-places.ts";
 import { mapStrings, type Place } from "../strings.ts";
@@ -7,10 +7,7 @@ import { mapStrings, type Place } from "../strings.ts";
 /** A shorter one is hidden where it is set. To hide it everywhere would blank out innocent text. */
 const SHORTEST_SOUGHT = 4;
 
-const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:(?:\s|\\[rn])+[\w+/=]{16,})*(?:[^"-]{0,32}-----END [A-Z ]+-----)?/g;
 const JOIN_TOKEN = /systole1-[\w-]{16,}/g;
-const AFTER_SCHEME = /(\bBearer +|\bAuthorization: *\w+ +)([\w.~+/=-]{8,})/gi;
 
 /** No pattern of a secret reaches across a line, so many texts can be redacted as one. */
 const SEPARATOR = "\n\0\n";
@@ -27,7 +24,6 @@ export class Censor {
 
   learnWithin(text: string): void {
     if (shownValue("", text) !== text) this.#bearers.add(text);
-    for (const [, , secret = ""] of text.matchAll(AFTER_SCHEME)) this.learnSecret(secret);
   }
 
   /** `model` is made of configurations and statuses. */
@@ -56,7 +52,7 @@ export class Censor {
 
   /** A line of JSON stays one, and its escapes hide nothing. */
   log(text: string): string {
-    const lines = text.replace(PRIVATE_KEY, HIDDEN).split("\n").map(recordOf);
+    const lines = withoutPrivateKeys(text).split("\n").map(recordOf);
     return this.data(lines)
       .map((line) => (typeof line === "string" ? line : JSON.stringify(line)))
       .join("\n");
@@ -72,13 +68,8 @@ export class Censor {
       ...[...this.#secrets].map((secret, index) => [`secret${index}`, secret] as const),
       ...[...this.#bearers].map((text, index) => [`text${index}`, text] as const),
     ]);
-    const joined = [...distinct]
-      .map((text) => text.replaceAll("\0", "\ufffd").replace(PRIVATE_KEY, HIDDEN))
-      .join(SEPARATOR);
-    const parts = shownValue("", redact(joined, known))
-      .replace(JOIN_TOKEN, HIDDEN)
-      .replace(AFTER_SCHEME, `$1${HIDDEN}`)
-      .split(SEPARATOR);
+    const joined = [...distinct].map((text) => withoutPrivateKeys(text.replaceAll("\0", "\ufffd"))).join(SEPARATOR);
+    const parts = shownValue("", redact(joined, known)).replace(JOIN_TOKEN, HIDDEN).split(SEPARATOR);
     const redacted = new Map([...distinct].map((text, index) => [text, parts[index]]));
     return mapStrings(data, (text, place) => (applies(place) ? (redacted.get(text) ?? HIDDEN) : text));
   }
