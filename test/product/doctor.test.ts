@@ -102,7 +102,7 @@ describe("systole doctor", function () {
     expect((await cluster.run("resource", "start", "slow")).code).to.equal(1);
     await cluster.ok("wait");
     shell('rm "$SYSTOLE_DIR/broken"');
-    await mends("fail-count");
+    await mends("fail-count", "stranded");
   });
 
   it("runs no agent that may call a cloud, and says so", async () => {

@@ -12,6 +12,7 @@ import {
   voters,
 } from "./checks/members.ts";
 import { shortTimeouts, unmonitored } from "./checks/operations.ts";
+import { strandedResources } from "./checks/stranded.ts";
 import type { Concern, Facts, FactsWith, Gap, LiveFacts, Verdicts } from "./facts.ts";
 
 interface Check {
@@ -37,6 +38,7 @@ export const CHECKS: readonly Check[] = [
   { name: "left-alone", run: leftAlone },
   live("fail-count", "overview", failCounts),
   live("stale-lock", "suspects", staleLocks),
+  live("stranded", "losses", strandedResources),
   live("node-loss", "losses", costlyLosses),
   live("mixed-releases", "overview", mixedReleases),
   live("certificate", "checkups", endingCertificates),

@@ -206,6 +206,24 @@ describe("the doctor's checks", () => {
       expect(after(3, "migration-threshold=3 failure-timeout=1h")).to.eql([]);
     });
 
+    it("find what is meant to run and will not, but not what is kept down on purpose", () => {
+      const stranded = (text: string) => found("stranded", `${POWER}; ${DB}; ${text}`);
+      const subjects = (text: string) => stranded(text).flatMap((finding) => finding.subjects);
+      const web = "primitive web ocf:x:web; group g db web";
+      expect(stranded("property stop-all-resources=true")[0].message).to.include("stop-all-resources is true");
+      expect(subjects(`${web}; location nowhere db rule -inf: defined #uname`)).to.eql(["db", "web"]);
+      expect(subjects("clone all db; location nowhere all rule -inf: defined #uname")).to.eql(["db"]);
+      expect(subjects("clone all db; location some all -inf: n1")).to.eql([]);
+      expect(subjects(`${web} meta target-role=Stopped`)).to.eql([]);
+      expect(subjects("primitive ip ocf:x:ip meta target-role=Stopped; colocation with inf: db ip")).to.eql([]);
+      expect(subjects("rsc_ticket site east: db")).to.eql([]);
+    });
+
+    it("do not blame one node for a bad configuration", () => {
+      const resources = [{ id: "db", failures: [{ node: "n1", count: 1_000_000, rc: 6 }] }];
+      expect(found("fail-count", DB, { resources })).to.eql([]);
+    });
+
     it("find what the audit of locks has found", () => {
       expect(commands("stale-lock", DB, { suspects: [{ id: "disk" }, { id: "disk" }] })).to.eql([
         "systole volume break disk",
@@ -269,7 +287,7 @@ describe("the doctor's checks", () => {
       const { findings, unchecked } = diagnose({ ...examination, unanswered: new Map([["n2", "it did not answer"]]) });
       expect(findings.map(({ check }) => check)).to.eql(["unfenceable-node"]);
       expect(unchecked.map(({ what, why }) => `${what}: ${why}`)).to.eql([
-        "node-loss: no quorum",
+        "stranded, node-loss: no quorum",
         "the agents and certificates of n2: it did not answer",
       ]);
     });

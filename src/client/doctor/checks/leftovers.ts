@@ -1,5 +1,6 @@
 // What was meant for a while, or happened once, and still binds the cluster.
 import type { Location, Rule } from "../../../cib/configuration.ts";
+import { OCF } from "../../../cib/ocf.ts";
 import { findResource, parentsOf, resourcesOf } from "../../../cib/resources.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../../../cib/settings.ts";
 import { INFINITY } from "../../../cib/values.ts";
@@ -61,7 +62,8 @@ export function* leftAlone(facts: Facts): Verdicts {
 export function* failCounts({ configuration, overview }: FactsWith<"overview">): Verdicts {
   const tallies = overview.resources.flatMap(({ id, failures }) => {
     const resource = failures.length > 0 ? findResource(configuration, id) : undefined;
-    if (!resource) return [];
+    // A bad configuration rules out every node, which the check for stranded resources says.
+    if (!resource || failures.some(({ rc }) => rc === OCF.notConfigured)) return [];
     const { migrationThreshold, failureTimeoutMs } = resourceSettings(
       configuration,
       resource,
