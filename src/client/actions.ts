@@ -14,7 +14,7 @@ import { setNodeMode } from "./nodes.ts";
 import { observed } from "./observed.ts";
 import { recheck, startResources, stopResources } from "./resources.ts";
 import { forecastWish } from "./simulation/wishes.ts";
-import type { Forecast } from "./simulation/forecast.ts";
+import type { Destination, Forecast } from "./simulation/forecast.ts";
 import { liveScene } from "./simulation/scene.ts";
 import { ROUTINE, subjectOf, type Step } from "./simulation/steps.ts";
 
@@ -99,7 +99,11 @@ export async function planAction(rehearser: Client, action: Action): Promise<Pla
     ...empty,
     changes: outcome.changes,
     steps: steps.filter((step) => step.action !== "point" && !ROUTINE.has(step.action)).map(forecastStep),
-    warnings: [...outcome.warnings.map(formatProblem), ...surprisesIn(forecast, action, overview)],
+    warnings: [
+      ...outcome.warnings.map(formatProblem),
+      ...surprisesIn(forecast, action, overview),
+      ...shortfallsIn(forecast, action, overview),
+    ],
   };
 }
 
@@ -128,4 +132,24 @@ function surprisesIn({ resources, settles }: Forecast, action: Action, overview:
     ...down.map(({ id, reason }) => `${id} would not run in the end${reason === undefined ? "" : `: ${reason}`}.`),
     ...(settles ? [] : ["It does not come to rest: more steps would follow."]),
   ];
+}
+
+/** What is told to leave a node and would stay, or to go to one and would not arrive. */
+function shortfallsIn({ resources }: Forecast, action: Action, overview: Overview): string[] {
+  const named = new Set("resource" in action ? observed(overview, action.resource).map(({ id }) => id) : []);
+  const unmanaged = new Set(overview.resources.flatMap(({ id, managed }) => (managed ? [] : id)));
+  return resources.flatMap((destination) => {
+    const { id, instances, reason = unmanaged.has(id) ? "it is not managed" : undefined } = destination;
+    const isMeant = named.has(id) || action.type === "standby";
+    if (!isMeant || instances.length === 0 || !fallsShort(destination, action)) return [];
+    const nodes = [...new Set(instances.map(({ node }) => node))].join(", ");
+    return `${id} would stay on ${nodes}${reason === undefined ? `. "systole explain ${id}" shows why` : `: ${reason}`}.`;
+  });
+}
+
+function fallsShort({ before, instances }: Destination, action: Action): boolean {
+  const isOn = (name: string): boolean => instances.some(({ node }) => node === name);
+  if (action.type === "standby") return isOn(action.node);
+  if (action.type !== "move") return action.type === "stop";
+  return action.node === undefined ? before.every(({ node }) => isOn(node)) : !isOn(action.node);
 }

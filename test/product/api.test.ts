@@ -154,6 +154,27 @@ describe("the HTTP API", function () {
     expect(await overtaken.catch(({ message }) => message)).to.match(/Plan again/);
   });
 
+  it("warns of an action that would not take effect", async () => {
+    const home = await cluster.locate("db");
+    const other = home === "node1" ? "node2" : "node1";
+    const warnings = async (action) => (await plan(action)).warnings.filter((text) => text.startsWith("db "));
+    const move = { type: "move", resource: "db", node: other };
+    const leaving = [
+      { type: "stop", resource: "db" },
+      { type: "move", resource: "db" },
+      { type: "standby", node: home },
+    ];
+    for (const action of [move, ...leaving]) expect(await warnings(action)).to.eql([]);
+
+    await cluster.ok("configure", "location", "never", "db", "-inf:", other);
+    expect((await warnings(move)).join()).to.match(new RegExp(`^db would stay on ${home}`));
+    await cluster.ok("configure", "delete", "never");
+
+    await cluster.ok("resource", "unmanage", "db");
+    for (const action of [move, ...leaving]) expect((await warnings(action)).join()).to.match(/stay on .*managed/);
+    await cluster.ok("resource", "manage", "db");
+  });
+
   it("moves, clears, and takes nodes out and back", async () => {
     const home = await cluster.locate("db");
     const other = home === "node1" ? "node2" : "node1";
