@@ -130,7 +130,10 @@ export function failOperation(scene: Scene, text: string): Scene {
   const rc = Number(code);
   if (!FALLIBLE.includes(action) || rc === 0 || rc > 255) {
     const parts = `OPERATION is one of ${FALLIBLE.join(", ")}, and RC is 1 to 255`;
-    throw new SystoleError("usage", `--op-fail takes RESOURCE:OPERATION[@NODE][=RC], not ${quote(text)}. ${parts}.`);
+    throw new SystoleError(
+      "usage",
+      `A failure is written RESOURCE:OPERATION[@NODE][=RC], not ${quote(text)}. ${parts}.`,
+    );
   }
   const lanes = lanesOf(scene.configuration, scene.status.nodes.length).map((each) => each.lane);
   if (!lanes.includes(lane)) throw noSuch("primitive", lane, lanes);
@@ -157,7 +160,7 @@ function placeOf(scene: Scene, lane: string, action: string): string {
     )?.name;
   const node = planned ?? hosting(({ role }) => role === "Promoted") ?? hosting(isActive);
   if (node !== undefined) return node;
-  throw new SystoleError("usage", `${lane} is not running, so say where it fails: --op-fail ${lane}:${action}@NODE.`);
+  throw new SystoleError("usage", `${lane} is not running, so say where it fails, as in ${lane}:${action}@NODE.`);
 }
 
 export function afterFailure(

@@ -70,7 +70,7 @@ function requireXml(source: Source): void {
   const format = opening.startsWith("{") ? "JSON" : CRM_OPENING.test(opening) ? "crm text" : "not XML";
   throw new SystoleError(
     "unreadable",
-    `Cannot read ${source.name}: it is ${format}, and --xml-file takes a CIB, as "cibadmin --query" prints it. ` +
+    `Cannot read ${source.name}: it is ${format}, and a simulation takes a CIB, as "cibadmin --query" prints it. ` +
       'To try a configuration, use "systole simulate --load FILE", on the live cluster or with a CIB as --xml-file.',
   );
 }
