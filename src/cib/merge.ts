@@ -93,9 +93,9 @@ function mergeForeign(base: readonly Foreign[], update: Configuration): Foreign[
 
 /** A set joins the one with its id; a set without an id joins the first that has no rule. */
 function mergeSets(base: readonly AttributeSet[], update: readonly AttributeSet[], table: OptionTable): AttributeSet[] {
-  const merged = [...base];
+  const { merged, rest } = withExceptionsAhead(base, update);
   const namesGiven = new Map<number, string[]>();
-  for (const set of update) {
+  for (const set of rest) {
     const found = merged.findIndex(({ id, rule }) => (set.id === undefined ? !rule && !set.rule : id === set.id));
     const position = found === -1 ? merged.length : found;
     const old = merged[position];
@@ -117,4 +117,21 @@ function mergeSets(base: readonly AttributeSet[], update: readonly AttributeSet[
     for (const name of namesGiven.get(position) ?? []) stale.delete(name);
     return withoutValues([set], stale);
   });
+}
+
+/** A new set with a rule goes before the old values that it is an exception to, as the first set that applies wins. */
+function withExceptionsAhead(
+  base: readonly AttributeSet[],
+  update: readonly AttributeSet[],
+): { merged: AttributeSet[]; rest: AttributeSet[] } {
+  const [merged, rest]: [AttributeSet[], AttributeSet[]] = [[...base], []];
+  for (const set of update) {
+    const overlaps = ({ values }: AttributeSet): boolean =>
+      Object.keys(values).some((name) => Object.hasOwn(set.values, name));
+    const isNew = set.id === undefined || !merged.some(({ id }) => id === set.id);
+    const usual = set.rule && isNew ? merged.findIndex((old) => !old.rule && overlaps(old)) : -1;
+    if (usual === -1 || rest.some(overlaps)) rest.push(set);
+    else merged.splice(usual, 0, set);
+  }
+  return { merged, rest };
 }
