@@ -11,6 +11,13 @@ const CAUSES = new Map([
   ["EACCES", "permission denied"],
 ]);
 
+/** The first bytes of a compressed file, such as one of Pacemaker's saved inputs, and the program that unpacks it. */
+const UNPACKERS: readonly (readonly [opening: string, program: string])[] = [
+  ["BZh", "bunzip2"],
+  ["\x1f\x8b", "gunzip"],
+  ["\xfd7zXZ", "unxz"],
+];
+
 /** Reads a file, or standard input for `-`. It stops at the size limit, so an endless input does no harm. */
 export async function readSourceFile(path: string): Promise<Source> {
   const name = path === "-" ? "standard input" : path;
@@ -29,9 +36,12 @@ export async function readSourceFile(path: string): Promise<Source> {
     const cause = CAUSES.get((error as NodeJS.ErrnoException).code ?? "") ?? messageOf(error);
     throw new SystoleError("unreadable", `Cannot read ${name}: ${cause}.`);
   }
+  const [first, second] = chunks;
+  const [, unpacker] = UNPACKERS.find(([opening]) => first?.toString("latin1", 0, opening.length) === opening) ?? [];
+  if (unpacker !== undefined)
+    throw new SystoleError("unreadable", `Cannot read ${name}: it is compressed. Unpack it with ${unpacker} first.`);
   if (sizeBytes > limitBytes)
     throw new SystoleError("unreadable", `Cannot read ${name}.`, [tooLarge(name, limitBytes)]);
-  const [first, second] = chunks;
   return { name, text: decode(first && !second ? first : Buffer.concat(chunks)) };
 }
 

@@ -14,14 +14,20 @@ const IN_CRMSH = new RegExp(
   String.raw`^${CRM_PROMPT}(?: *(?:configure(?: *$| +))?(?:show\b.*|(?:verify|commit) *$)?)`,
   "gm",
 );
+/** What crmsh says on standard error before it prints. */
+const REMARKS = /^\s*(?:(?:INFO|WARNING|ERROR): .*\n)+(?=\s*\S)/;
 
 export function withoutTerminal(given: Source): Source {
   const source = normalize(given);
-  const text = source.text.replace(COLOUR, "").replace(OPENING, "$1").replace(IN_CRMSH, blanked);
+  const text = source.text
+    .replace(COLOUR, "")
+    .replace(OPENING, "$1")
+    .replace(IN_CRMSH, blanked)
+    .replace(REMARKS, blanked);
   const lastLineAt = text.trimEnd().lastIndexOf("\n") + 1;
   return { ...source, text: CLOSING.test(text.slice(lastLineAt).trimEnd()) ? text.slice(0, lastLineAt) : text };
 }
 
 function blanked(text: string): string {
-  return " ".repeat(text.length);
+  return text.replace(/./g, " ");
 }

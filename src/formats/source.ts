@@ -18,9 +18,17 @@ export function isXml(text: string): boolean {
   return /^\s*</.test(text);
 }
 
-/** Reads UTF-8 or UTF-16. A byte that fits neither becomes U+FFFD, which the formats refuse outside comments. */
+const DECLARED_LATIN = /^\s*<\?xml [^>]{0,64}encoding\s*=\s*["'](iso-8859-(?:1|15)|latin1|windows-1252)["']/i;
+
+/**
+ * Reads UTF-8, UTF-16, or the Western code page that an XML declaration names. A byte that fits none of them becomes
+ * U+FFFD, which the formats refuse outside comments.
+ */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // Editors save as UTF-8 and leave the declaration, so it counts only for what is not UTF-8.
+  const [, declared] = DECLARED_LATIN.exec(text) ?? [];
+  return declared !== undefined && text.includes("\ufffd") ? new TextDecoder(declared).decode(bytes) : text;
 }
 
 /** Every format starts with an ASCII character, so UTF-16 shows itself even without a byte order mark. */

@@ -3,6 +3,7 @@ import { expect } from "chai";
 import { emptyConfiguration, objectIds } from "../../src/cib/resources.ts";
 import { survey } from "../../src/client/import/survey.ts";
 
+const STICKINESS = "resource-stickiness";
 const input = (name) => readFileSync(new URL(`../inputs/${name}`, import.meta.url), "utf8");
 const surveyOf = (text, members?) => survey({ name: "site", text }, members);
 const reasonsIn = ({ omissions }) => Object.fromEntries(omissions.map(({ id, why }) => [id, why]));
@@ -45,6 +46,27 @@ describe("import", () => {
       <nodes/><resources/><constraints/></configuration></cib>`);
     const { properties } = proposal.apply(emptyConfiguration()).configuration;
     expect(properties.map(({ values }) => values["maintenance-mode"])).to.eql(["true", "true"]);
+  });
+
+  it("lets a default under a rule outrank the stickiness that a new cluster has", async () => {
+    const founded = {
+      ...emptyConfiguration(),
+      resourceDefaults: [{ id: "rsc-options", values: { [STICKINESS]: "1" } }],
+    };
+    const ranked = async (...sets) => {
+      const { proposal } = await surveyOf(sets.map((set) => `rsc_defaults ${set}\n`).join(""));
+      return proposal.apply(founded).configuration.resourceDefaults.flatMap(({ values }) => values[STICKINESS] ?? []);
+    };
+    const office = `office: rule date spec hours=9-16 ${STICKINESS}=500`;
+    expect(await ranked(office)).to.eql(["500", "1"]);
+    expect(await ranked("other: priority=2", office, `rsc-options: ${STICKINESS}=0`)).to.eql(["500", "0"]);
+    expect(await ranked(`rsc-options: ${STICKINESS}=0`, office)).to.eql(["0", "500"]);
+  });
+
+  it("passes over what crmsh remarks before it prints, but takes no remarks alone for a configuration", async () => {
+    const remarks = "\x1b[33mWARNING\x1b[0m: (unpack_config) Blind faith\nINFO: building help index\n";
+    expect(objectIds((await surveyOf(`${remarks}primitive a Dummy\n`)).configuration)).to.eql(["a"]);
+    expect((await failureOf(surveyOf(remarks))).kind).to.equal("unreadable");
   });
 
   it("names what is tied to a container, plug-ins with bare names and paths for agents", async () => {

@@ -152,6 +152,15 @@ describe("CIB XML", () => {
     expect(formatProblem(error.problems[0])).to.match(/^f:5:33: .*"wbe".*Did you mean "web"\?/);
   });
 
+  it("reads the code page that it declares, unless an editor has made it UTF-8", () => {
+    const text =
+      '<?xml version="1.0" encoding="ISO-8859-1"?>\n<primitive id="a" class="lsb" type="a" description="café"/>';
+    for (const encoding of ["latin1", "utf8"] as const) {
+      const { apply } = proposeLoad("update", [{ name: "f", text: decode(Buffer.from(text, encoding)) }]);
+      expect(apply(emptyConfiguration()).configuration.resources[0].description).to.equal("café");
+    }
+  });
+
   describe("refuses", () => {
     const laughs = Array.from(
       { length: 12 },
