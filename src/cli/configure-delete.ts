@@ -12,8 +12,9 @@ import type { Context } from "./context.ts";
 
 export async function remove(context: Context, ids: readonly string[]): Promise<void> {
   const { output, options } = context;
-  if (options.crm) await requireVanishingStopped(context, proposeDeletion(ids));
-  if (options.crm || options.pending) return change(context, proposeDeletion(ids));
+  const proposal = proposeDeletion(ids, { asCrmsh: options.crm !== undefined });
+  if (options.crm) await requireVanishingStopped(context, proposal);
+  if (options.crm || options.pending) return change(context, proposal);
   const client = await context.client();
   const { receipt, alsoDeleted, primitives, unmanaged, ungrouped, outgoing } = await deleteObjects(client, ids);
   output.say(`Deleted ${ids.join(", ")}.`);

@@ -5,6 +5,7 @@ import { markDeleted } from "../cib/inventory/edits.ts";
 import { didYouMean, quote } from "../cib/problem.ts";
 import type { Removal } from "../cib/removal.ts";
 import { findResource, parentsOf, primitivesOf } from "../cib/resources.ts";
+import { withConstraintsHandedDown } from "../cib/succession.ts";
 import { clusterSettings, nodeSettings, resourceSettings } from "../cib/settings.ts";
 import { closest } from "../cib/suggest.ts";
 import { isItem, ITEM_SECTIONS, type ItemStatement, type Statement, statementsOf } from "../formats/crm/statement.ts";
@@ -61,10 +62,15 @@ export async function deleteObjects(client: Client, ids: readonly string[]): Pro
   return { receipt, ...effects };
 }
 
-export function proposeDeletion(ids: readonly string[]): Proposal {
+export function proposeDeletion(ids: readonly string[], { asCrmsh = false } = {}): Proposal {
   return {
     drafts: [],
-    apply: (current) => ({ configuration: withoutObjects(current, ids).configuration, problems: [] }),
+    apply(current) {
+      const prepared = asCrmsh ? withConstraintsHandedDown(current, ids) : current;
+      const { configuration, alsoRemoved } = withoutObjects(prepared, ids);
+      const cause = `Also deleted, as they cannot stand alone: ${alsoRemoved.join(", ")}.`;
+      return { configuration, problems: alsoRemoved.length > 0 ? [{ severity: "warning", cause }] : [] };
+    },
   };
 }
 

@@ -2,6 +2,7 @@ import { expect } from "chai";
 import { spawnSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { Installation, SYSTOLE } from "../support/cluster.ts";
 import { needs } from "../support/needs.ts";
 
@@ -77,6 +78,36 @@ describe("crm, on a CIB_file", () => {
     writeFileSync(file, CIB);
     expect(run("/usr/sbin/crm", "-F", script).status).to.equal(0);
     expect(ours).to.have.members(statements());
+  });
+
+  it("reads the quotes that a script's shell leaves in its arguments", () => {
+    const fake = (...words) => {
+      ok(["configure", "primitive", "q", "Dummy", "params", ...words]);
+      const value = ok("resource param q show fake").trim();
+      writeFileSync(file, CIB);
+      return value;
+    };
+    expect(fake('fake="abc"', "op", "monitor", 'interval="5s"')).to.equal("abc");
+    expect(fake("fake='x", "y", "z'")).to.equal("x y z");
+    for (const value of ['"x y"', "it's", '{"a":"b"}', '"a","b"', '"open'])
+      expect(fake(`fake=${value}`)).to.equal(value);
+    ok(["resource", "param", "a", "set", "fake", '"two"']);
+    expect(ok("resource param a show fake")).to.equal("two\n");
+  });
+
+  it("passes the constraints of a deleted group or clone to its first member, and names those that must go", () => {
+    const constraints = () => ok("configure show").match(/^(location|colocation|order) .*/gm);
+    ok(
+      "configure",
+      "primitive s Dummy\nms m s\nlocation l g -inf: n1\nlocation k m 5: n2\norder p Mandatory: m:promote a:start\n",
+    );
+    expect(crm("configure delete g m").stderr).to.include("cannot stand alone: p.");
+    expect(constraints()).to.have.members(["location l b -inf: n1", "location k s 5: n2", "order o Mandatory: a b"]);
+  });
+
+  it("says of a compressed file that it is", () => {
+    writeFileSync(file, gzipSync(CIB));
+    expect(crm("configure show").stderr).to.include("it is compressed. Unpack it with gunzip first.");
   });
 
   it("stores a script as one change at its end, with references to what comes later", () => {

@@ -7,6 +7,7 @@ import { chooseWord } from "../command.ts";
 import type { GlobalOptions } from "../context.ts";
 import { Output } from "../output.ts";
 import { createProgram, report } from "../program.ts";
+import { wordsOf } from "./crm-arguments.ts";
 import { runAsCrm, translate, withHelpFlag } from "./crmsh.ts";
 import { findCommand, isLevel } from "./words.ts";
 
@@ -53,7 +54,7 @@ export async function runCrm(typed: readonly string[]): Promise<number> {
         ...(given.has("no") && { ask: () => Promise.resolve(false) }),
       };
       for (const [name, value] of Object.entries(options)) program.setOptionValue(name, value);
-      await dispatch(program, await unjoined(typed.slice(end)), given.get("file"));
+      await dispatch(program, await wordsOf(typed.slice(end)), given.get("file"));
     }
     return 0;
   } catch (error) {
@@ -68,17 +69,6 @@ function endOfFlags(words: readonly string[]): number {
   const isValue = (index: number): boolean => /^(-[Fnwd]*[fD]|--file|--display)$/.test(words[index - 1] ?? "");
   const end = words.findIndex((word, index) => !word.startsWith("-") && !isValue(index));
   return end === -1 ? words.length : end;
-}
-
-/** A whole command may come as one argument, as in `crm configure "property a=b"`. */
-async function unjoined(words: readonly string[]): Promise<readonly string[]> {
-  const last = words.at(-1) ?? "";
-  if (words.length > 2 || !/\S\s+\S/.test(last)) return words;
-  const { lex } = await import("../../formats/crm/lexer.ts");
-  const [sentence, ...others] = lex({ name: "command line", text: last });
-  if (sentence?.problem) throw new SystoleError("unreadable", "Cannot read the command.", [sentence.problem]);
-  if (others.length > 0) throw new SystoleError("usage", "Give several commands on standard input, one a line.");
-  return [...words.slice(0, -1), ...(sentence?.words ?? []).map(({ text }) => text)];
 }
 
 async function dispatch(program: Command, typed: readonly string[], file: string | undefined): Promise<void> {
