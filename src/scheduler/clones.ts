@@ -3,6 +3,7 @@ import type { Capacity } from "./capacity.ts";
 import { assign, assignBest } from "./choice.ts";
 import { byMerits } from "./merits.ts";
 import type { Tie } from "./parties.ts";
+import { willNotStop } from "./pins.ts";
 import type { Origin } from "./reasons.ts";
 import { type Wish, addIfBearable } from "./scores.ts";
 import { handOverIdleSightings } from "./sightings.ts";
@@ -36,6 +37,7 @@ export function placeReplicas(clone: Clone, audience: Audience, capacity: Capaci
   const placesOn = (node: Node): number => Math.max(0, fairShare - countOn(node));
 
   const waiting = new Set(contendersOf(clone, wishes));
+  if (!settings.globallyUnique) for (const contender of waiting) keepWithStuckMember(contender);
   let unplaced = [...waiting].filter(({ lead }) => !lead.veto).length;
   const seat = (contender: Contender): void => {
     const { lead } = contender;
@@ -96,6 +98,15 @@ function contendersOf({ replicas }: Clone, wishes: readonly Wish[]): Contender[]
       home ? (outlookOf(contender, wishes)[home.index] ?? 0) : 0,
     ];
   });
+}
+
+/** Anonymous replicas are told apart by node. Members started elsewhere would count as one too many, and stop again. */
+function keepWithStuckMember({ lead, followers }: Contender): void {
+  const stuck = followers.find(willNotStop);
+  if (!stuck) return;
+  const origin: Origin = { kind: "group", id: stuck.group?.id ?? stuck.id };
+  const nodes = stuck.copies.map(({ node }) => node);
+  lead.scores.banAllBut(nodes, { kind: "dependent", other: stuck.id, origin });
 }
 
 /** Unique replicas have promotion scores of their own. */

@@ -32,6 +32,15 @@ describe("the placement of a clone", () => {
     expect(world.set("a", "n1", { pending: ["stop"] }).actions()).to.eql([]);
   });
 
+  it("starts no part of a replica elsewhere while another part of it cannot leave its node", () => {
+    const text = "primitives a b; group g a b; clone c g meta clone-max=2; location l c -inf: n2";
+    const stuck = (more: string) => new World(`${text}; ${more}`, 3).run("a b", "n1").run("b", "n2");
+    const world = stuck("property stonith-enabled=false").fail("b", "n2", "stop");
+    expect(world.settle()).to.eql([]);
+    expect(world.set("b", "n2", { role: "Stopped", failed: undefined }).settle()).to.eql(["start a n3", "start b n3"]);
+    expect(stuck("node n2 attributes maintenance=true").settle()).to.eql([]);
+  });
+
   it("restarts a failed replica on its node, although the others are numbered afresh meanwhile", () => {
     const world = new World("primitives a; clone c a meta clone-max=2", 4).run("a", "n4").fail("a", "n3", "monitor");
     expect(world.settle()).to.eql(["stop a n3", "start a n3"]);
