@@ -128,7 +128,12 @@ function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, La
   );
   if (hosts.length > size) {
     const staying = new Set(active.filter(({ stopping, node }) => !stopping && !node.fence).map(({ node }) => node));
-    hosts.sort((a, b) => Number(staying.has(b)) - Number(staying.has(a)));
+    // A group that is moving is on two nodes for a while. The one that its first member has left is the one to go.
+    const led = new Set(
+      byMember[0]?.filter(({ active, stopping, node }) => active && !stopping && !node.fence).map(({ node }) => node),
+    );
+    const merit = (node: Node): number => Number(staying.has(node)) + Number(led.has(node));
+    hosts.sort((a, b) => merit(b) - merit(a));
   }
   const replicaOn = new Map<Node, Replica | undefined>(hosts.map((node, number) => [node, replicas[number]]));
   byMember.forEach((sightings, position) => {

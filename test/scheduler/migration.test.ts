@@ -20,6 +20,23 @@ describe("live migration", () => {
     expect(world.runnable()).to.eql([]);
   });
 
+  it("lets a replica of a cloned group move, whichever members may migrate", () => {
+    for (const migratable of ["", "a", "b", "c", "ab", "ac", "bc", "abc"]) {
+      for (const ordered of [true, false]) {
+        const members = [..."abc"].map((id) => (migratable.includes(id) ? vm(id) : `primitives ${id}`)).join("; ");
+        const clone = `group g a b c meta ordered=${ordered}; clone k g meta clone-max=2; location away k -inf: n2`;
+        const world = new World(`${members}; ${clone}`, 3).run("a b c", "n1").run("a b c", "n2");
+        const steps = world.settle();
+        const setting = `${migratable}, ordered=${ordered}: ${steps.join(", ")}`;
+        expect(
+          steps.filter((step) => /^stop . n[13]/.test(step)),
+          setting,
+        ).to.eql([]);
+        for (const id of "abc") expect(world.where(id), setting).to.eql(["n1", "n3"]);
+      }
+    }
+  });
+
   it("is not for what has failed", () => {
     expect(new World(AWAY).fail("a", "n1", "monitor").actions()).to.eql(["stop a n1", "start a n2"]);
   });
