@@ -94,6 +94,7 @@ export async function planAction(rehearser: Client, action: Action): Promise<Pla
   if (outcome instanceof SystoleError && outcome.kind === "failed") return { ...empty, obstacles: [outcome.message] };
   if (!(outcome instanceof Withheld)) throw outcome;
   const forecast = forecastWish(await liveScene(rehearser), outcome);
+  const named = new Set("resource" in action ? observed(overview, action.resource).map(({ id }) => id) : []);
   const steps = [forecast.actions, ...forecast.later].flat();
   return {
     ...empty,
@@ -101,8 +102,8 @@ export async function planAction(rehearser: Client, action: Action): Promise<Pla
     steps: steps.filter((step) => step.action !== "point" && !ROUTINE.has(step.action)).map(forecastStep),
     warnings: [
       ...outcome.warnings.map(formatProblem),
-      ...surprisesIn(forecast, action, overview),
-      ...shortfallsIn(forecast, action, overview),
+      ...surprisesIn(forecast, action, named),
+      ...shortfallsIn(forecast, action, named, overview),
     ],
   };
 }
@@ -122,8 +123,7 @@ function departureStep(node: string, departure: Departure): PlanStep {
 }
 
 /** What would be down in the end, though it runs now and is not told to stop, or is told to run. */
-function surprisesIn({ resources, settles }: Forecast, action: Action, overview: Overview): string[] {
-  const named = new Set("resource" in action ? observed(overview, action.resource).map(({ id }) => id) : []);
+function surprisesIn({ resources, settles }: Forecast, action: Action, named: ReadonlySet<string>): string[] {
   const down = resources.filter(
     ({ id, before, instances }) =>
       instances.length === 0 && (named.has(id) ? action.type !== "stop" : before.length > 0),
@@ -135,8 +135,12 @@ function surprisesIn({ resources, settles }: Forecast, action: Action, overview:
 }
 
 /** What is told to leave a node and would stay, or to go to one and would not arrive. */
-function shortfallsIn({ resources }: Forecast, action: Action, overview: Overview): string[] {
-  const named = new Set("resource" in action ? observed(overview, action.resource).map(({ id }) => id) : []);
+function shortfallsIn(
+  { resources }: Forecast,
+  action: Action,
+  named: ReadonlySet<string>,
+  overview: Overview,
+): string[] {
   const unmanaged = new Set(overview.resources.flatMap(({ id, managed }) => (managed ? [] : id)));
   return resources.flatMap((destination) => {
     const { id, instances, reason = unmanaged.has(id) ? "it is not managed" : undefined } = destination;

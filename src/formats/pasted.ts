@@ -1,5 +1,5 @@
 // What comes along when crm text or a CIB is copied from a terminal. Every word keeps its line.
-import { normalize, type Source } from "./source.ts";
+import { blanked, normalize, type Source } from "./source.ts";
 
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b(?:\[[\d;]*[mK]|\[\?\d+[hl]|\(B)/g;
@@ -26,8 +26,4 @@ export function withoutTerminal(given: Source): Source {
     .replace(REMARKS, blanked);
   const lastLineAt = text.trimEnd().lastIndexOf("\n") + 1;
   return { ...source, text: CLOSING.test(text.slice(lastLineAt).trimEnd()) ? text.slice(0, lastLineAt) : text };
-}
-
-function blanked(text: string): string {
-  return text.replace(/./g, " ");
 }

@@ -3,7 +3,7 @@
 import { keywordOf, pairOf } from "./crm/cursor.ts";
 import { lex, type Word } from "./crm/lexer.ts";
 import { SECTION_KEYWORDS } from "./crm/vocabulary.ts";
-import { isXml, normalize, positionAt, type Position, type Source } from "./source.ts";
+import { blanked, isXml, normalize, positionAt, type Position, type Source } from "./source.ts";
 import { descendantsOf, type Element, parseTree } from "./xml/tree.ts";
 
 export interface Aside {
@@ -37,7 +37,7 @@ export function setAside(given: Source): { readonly source: Source; readonly asi
   let [text, offset] = ["", 0];
   for (const { start, end } of cuts) {
     if (start < offset) continue;
-    text += source.text.slice(offset, start) + source.text.slice(start, end).replace(/[^\n]/g, " ");
+    text += source.text.slice(offset, start) + blanked(source.text.slice(start, end));
     offset = end;
   }
   return { source: { ...source, text: text + source.text.slice(offset) }, asides: cuts.map(({ aside }) => aside) };

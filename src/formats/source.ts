@@ -45,6 +45,11 @@ export function normalize({ name, text }: Source): Source {
   return { name, text: bare.includes("\r") ? bare.replace(/\r\n?/g, "\n") : bare };
 }
 
+/** To take text out, while every word after it keeps its line and column. */
+export function blanked(text: string): string {
+  return text.replace(/[^\n]/g, " ");
+}
+
 /** The first line that is neither blank nor a comment, without its indentation. */
 export function openingOf({ text }: Source): { line: string; offset: number } | undefined {
   const match = /^([ \t\u00a0\ufeff]*)([^\s#].*)/m.exec(text);

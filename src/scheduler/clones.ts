@@ -104,9 +104,8 @@ function contendersOf({ replicas }: Clone, wishes: readonly Wish[]): Contender[]
 function keepWithStuckMember({ lead, followers }: Contender): void {
   const stuck = followers.find(willNotStop);
   if (!stuck) return;
-  const origin: Origin = { kind: "group", id: stuck.group?.id ?? stuck.id };
   const nodes = stuck.copies.map(({ node }) => node);
-  lead.scores.banAllBut(nodes, { kind: "dependent", other: stuck.id, origin });
+  lead.scores.banAllBut(nodes, { kind: "dependent", other: stuck.id, origin: membershipOf(stuck) });
 }
 
 /** Unique replicas have promotion scores of their own. */
@@ -148,6 +147,11 @@ function originOf({ group }: Instance): Origin | undefined {
   return group?.settings.collocated ? { kind: "group", id: group.id } : undefined;
 }
 
+/** Whether or not the group is collocated. */
+function membershipOf({ group, id }: Instance): Origin {
+  return { kind: "group", id: group?.id ?? id };
+}
+
 function wishesOfFollowers({ lead, followers }: Contender): Wish[] {
   const origin = originOf(lead);
   if (!origin) return [];
@@ -161,7 +165,7 @@ function wishesOfFollowers({ lead, followers }: Contender): Wish[] {
 function placeFollowers({ lead, followers }: Contender, capacity: Capacity): void {
   let previous = lead;
   for (const follower of followers) {
-    const origin: Origin = { kind: "group", id: follower.group?.id ?? follower.id };
+    const origin = membershipOf(follower);
     if (!previous.unseen)
       follower.scores.banAllBut(previous.node ? [previous.node] : [], { kind: "with", other: previous.id, origin });
     assignBest(follower, capacity);

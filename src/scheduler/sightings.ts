@@ -127,11 +127,9 @@ function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, La
     (a, b) => rankOf(a) - rankOf(b),
   );
   if (hosts.length > size) {
-    const staying = new Set(active.filter(({ stopping, node }) => !stopping && !node.fence).map(({ node }) => node));
+    const staying = nodesKeeping(active);
     // A group that is moving is on two nodes for a while. The one that its first member has left is the one to go.
-    const led = new Set(
-      byMember[0]?.filter(({ active, stopping, node }) => active && !stopping && !node.fence).map(({ node }) => node),
-    );
+    const led = nodesKeeping(byMember[0] ?? []);
     const merit = (node: Node): number => Number(staying.has(node)) + Number(led.has(node));
     hosts.sort((a, b) => merit(b) - merit(a));
   }
@@ -143,6 +141,11 @@ function dealToReplicas({ replicas, size }: Clone, lanes: ReadonlyMap<string, La
       ]?.sightings.push(sighting);
     }
   });
+}
+
+function nodesKeeping(sightings: readonly Sighting[]): Set<Node> {
+  const kept = sightings.filter(({ active, stopping, node }) => active && !stopping && !node.fence);
+  return new Set(kept.map(({ node }) => node));
 }
 
 /** By target. The two ends of a live migration are one replica. */

@@ -21,15 +21,22 @@ async function split(command: string): Promise<string[]> {
 /** The quotes of `crm configure $LINE` reach us, around what the shell has split. An argument with a blank is as it is. */
 function unquoted(args: readonly string[]): string[] {
   const words: string[] = [];
-  for (let index = 0; index < args.length; index++) {
-    const arg = args[index] ?? "";
-    const [, name = "", quote, opening = ""] = (/\s/.test(arg) ? undefined : OPENING.exec(arg)) ?? [];
-    const pieces = quote === undefined ? [] : [opening, ...args.slice(index + 1)];
-    const last = pieces.findIndex((piece) => piece.includes(quote ?? ""));
-    const value = pieces.slice(0, last + 1).join(" ");
-    const isEnclosed = last !== -1 && value.indexOf(quote ?? "") === value.length - 1;
-    words.push(isEnclosed ? name + value.slice(0, -1) : arg);
-    if (isEnclosed) index += last;
+  const rest = [...args];
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
+    const quoted = /\s/.test(arg) ? undefined : quotedWord(arg, rest);
+    words.push(quoted?.word ?? arg);
+    rest.splice(0, quoted?.taken ?? 0);
   }
   return words;
+}
+
+/** Undefined unless the quote that `arg` opens ends an argument. `taken` counts those after `arg` that are in it. */
+function quotedWord(arg: string, following: readonly string[]): { word: string; taken: number } | undefined {
+  const [, name = "", quote, opening = ""] = OPENING.exec(arg) ?? [];
+  if (quote === undefined) return undefined;
+  const pieces = [opening, ...following];
+  const taken = pieces.findIndex((piece) => piece.includes(quote));
+  const value = pieces.slice(0, taken + 1).join(" ");
+  const isEnclosed = taken !== -1 && value.indexOf(quote) === value.length - 1;
+  return isEnclosed ? { word: name + value.slice(0, -1), taken } : undefined;
 }
